@@ -1,0 +1,128 @@
+//! Lower confidence bounds as the point where the evidence against a mean runs out.
+
+use super::atoms::{Atom, mean_and_squares, mirrored, total_weight};
+use super::{Interval, MeanMethod, betting, gaffke};
+
+/// The largest `x` in [0, `start`] at which `excess`, a falling function, is not negative; or 0.
+///
+/// `step` is a guess at the distance from `start`. The answer is always a point where `excess` was seen to hold, so
+/// what error there is widens the interval.
+pub fn last_refuted(start: f64, mut step: f64, excess: impl Fn(f64) -> f64) -> f64 {
+    const NEGLIGIBLE: f64 = 1e-15;
+    if start < NEGLIGIBLE {
+        return 0.0;
+    }
+    let (mut high, mut at_high) = (start, excess(start));
+    let (mut low, mut at_low) = (high, at_high);
+    while at_low < 0.0 {
+        (high, at_high) = (low, at_low);
+        low = (high - step).max(high / 16.0);
+        if low < NEGLIGIBLE {
+            return 0.0;
+        }
+        at_low = excess(low);
+        step *= 2.0;
+    }
+    // False position, halving the end that stays put (the Illinois rule) so that both ends close in.
+    let mut low_moved_last = None;
+    for _ in 0..100 {
+        if high - low <= 1e-13 * high || at_low == 0.0 {
+            break;
+        }
+        let secant = low + (high - low) * at_low / (at_low - at_high);
+        let next = if low < secant && secant < high { secant } else { low.midpoint(high) };
+        let at_next = excess(next);
+        let low_moves = at_next >= 0.0;
+        let damping = if low_moved_last == Some(low_moves) { 0.5 } else { 1.0 };
+        if low_moves {
+            (low, at_low, at_high) = (next, at_next, at_high * damping);
+        } else {
+            (high, at_high, at_low) = (next, at_next, at_low * damping);
+        }
+        low_moved_last = Some(low_moves);
+    }
+    low
+}
+
+/// A method that bounds the mean of values in [-1, 1] from below, and is monotone in each of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Floor {
+    Betting,
+    Gaffke,
+}
+
+impl Floor {
+    /// The conditional method needs counts, so other means keep the default.
+    pub fn for_method(method: MeanMethod) -> Self {
+        if method == MeanMethod::Gaffke { Self::Gaffke } else { Self::Betting }
+    }
+
+    pub fn method(self) -> MeanMethod {
+        match self {
+            Self::Betting => MeanMethod::Betting,
+            Self::Gaffke => MeanMethod::Gaffke,
+        }
+    }
+
+    /// How far the log evidence against a mean of `mean` or less is past what `alpha` asks for, on the unit scale.
+    fn excess(self, unit_atoms: &[Atom], mean: f64, alpha: f64) -> f64 {
+        let evidence = match self {
+            Self::Betting => betting::log_capital(unit_atoms, mean),
+            Self::Gaffke => -gaffke::log_chance_at_most(unit_atoms, mean),
+        };
+        evidence - (2.0 / alpha).ln()
+    }
+
+    pub fn of(self, atoms: &[Atom], alpha: f64) -> f64 {
+        let unit_atoms = on_unit_scale(atoms);
+        let (mean, squares) = mean_and_squares(&unit_atoms);
+        let step = 2.0 * (squares.sqrt() + 1.0) / total_weight(atoms);
+        2.0 * last_refuted(mean, step, |mean| self.excess(&unit_atoms, mean, alpha)) - 1.0
+    }
+
+    /// Whether the floor is at least `line`, at the cost of one evaluation.
+    pub fn reaches(self, atoms: &[Atom], line: f64, alpha: f64) -> bool {
+        line <= -1.0 || self.excess(&on_unit_scale(atoms), line.midpoint(1.0), alpha) >= 0.0
+    }
+
+    pub fn interval(self, lowest: &[Atom], highest: &[Atom], alpha: f64) -> Interval {
+        Interval::new(self.of(lowest, alpha), -self.of(&mirrored(highest), alpha))
+    }
+
+    pub fn shows(self, atoms: &[Atom], region: Interval, alpha: f64) -> bool {
+        self.reaches(atoms, region.lower, alpha) && self.reaches(&mirrored(atoms), -region.upper, alpha)
+    }
+}
+
+fn on_unit_scale(atoms: &[Atom]) -> Vec<Atom> {
+    let present = atoms.iter().filter(|atom| atom.weight > 0.0);
+    present.map(|atom| Atom { value: atom.value.midpoint(1.0), ..*atom }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::atoms::Bins;
+    use rand::{RngExt, SeedableRng};
+
+    #[test]
+    fn binning_moves_no_bound_by_a_billionth_of_the_range() {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let shapes: [fn(f64) -> f64; 5] = [
+            |u| 2.0 * u - 1.0,
+            |u| 0.004 * u,
+            |u| 0.3 + 1e-5 * u,
+            |u| 2.0 * u.powi(12) - 1.0,
+            |u| if u < 0.01 { 1.0 } else { -1.0 + 0.002 * u },
+        ];
+        for (shape, size) in shapes.into_iter().flat_map(|shape| [5, 300, 3000].map(|size| (shape, size))) {
+            let exact: Vec<_> = (0..size).map(|_| Atom { value: shape(rng.random()), weight: 1.0 }).collect();
+            let binned = exact.iter().map(|atom| atom.value).collect::<Bins>().atoms();
+            for floor in [Floor::Betting, Floor::Gaffke] {
+                let (want, got) = (floor.interval(&exact, &exact, 0.05), floor.interval(&binned, &binned, 0.05));
+                let error = (want.lower - got.lower).abs().max((want.upper - got.upper).abs());
+                assert!(error < 1e-9, "{floor:?} on {size}: {want:?} became {got:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The distribution of a uniformly reweighted mean, by a contour integral through its saddle point.
+//!
+//! The bound is due to Gaffke (2005) and to Learned-Miller and Thomas (arXiv:1905.06208). The textbook alternating
+//! sum for this distribution cancels catastrophically in floating point.
+
+use std::f64::consts::PI;
+
+use super::atoms::{Atom, total_weight};
+
+const STEP: f64 = 0.1;
+
+/// The log chance that a random weighting of the values, in [0, 1], and of one extra zero is at most `line`.
+///
+/// Above their mean it gives the chance at the mean, which is over a third and so past any tail that is asked for.
+pub fn log_chance_at_most(atoms: &[Atom], line: f64) -> f64 {
+    let sum: f64 = atoms.iter().map(|atom| atom.value * atom.weight).sum();
+    let line = line.min(sum / (total_weight(atoms) + 1.0));
+    if line <= 0.0 {
+        return 0.0;
+    }
+    let extra = Atom { value: 0.0, weight: 1.0 };
+    let mut gaps: Vec<_> =
+        atoms.iter().chain([&extra]).map(|atom| Atom { value: atom.value - line, ..*atom }).collect();
+    let saddle = saddle_point(&gaps, -1.0 / line);
+    let log_peak = -gaps.iter().map(|gap| gap.weight * (-gap.value * saddle).ln_1p()).sum::<f64>() - (-saddle).ln();
+
+    // Relative to its peak the integrand is a product of (1 - iub)^-w, and the pole at zero is one more such factor.
+    for gap in &mut gaps {
+        gap.value /= 1.0 - gap.value * saddle;
+    }
+    gaps.push(Atom { value: -1.0 / saddle, weight: 1.0 });
+    log_peak + (integral(&gaps) / PI).ln()
+}
+
+/// Where the integrand is least on the real axis, between `pole` and zero: Newton's method, kept inside a bracket.
+fn saddle_point(gaps: &[Atom], pole: f64) -> f64 {
+    let (mut low, mut high) = (pole, 0.0);
+    let mut point = pole / 2.0;
+    for _ in 0..200 {
+        let (mut slope, mut curvature) = (-1.0 / point, point.powi(-2));
+        for gap in gaps {
+            let term = gap.value / (1.0 - gap.value * point);
+            slope += gap.weight * term;
+            curvature += gap.weight * term * term;
+        }
+        if slope * slope < 1e-12 * curvature {
+            break;
+        }
+        *(if slope < 0.0 { &mut low } else { &mut high }) = point;
+        let newton = point - slope / curvature;
+        point = if low < newton && newton < high { newton } else { low.midpoint(high) };
+    }
+    point
+}
+
+/// The real part of the product of the factors, integrated over u > 0 by the trapezoid rule in u = σ sinh v.
+fn integral(factors: &[Atom]) -> f64 {
+    let sigma = factors.iter().map(|factor| factor.weight * factor.value.powi(2)).sum::<f64>().sqrt().recip();
+    let mut sum = 0.5;
+    for index in 1..1000 {
+        let sinh = (f64::from(index) * STEP).sinh();
+        let cosh = sinh.hypot(1.0);
+        let (mut decay, mut phase, mut spin) = (0.0, 0.0, 0.0);
+        for factor in factors {
+            let x = sigma * sinh * factor.value;
+            decay += factor.weight * (x * x).ln_1p();
+            phase += factor.weight * x.atan();
+            spin += factor.weight * factor.value / (1.0 + x * x);
+        }
+        let size = (-decay / 2.0).exp() * cosh * taper(spin * sigma * cosh);
+        sum += size * phase.cos();
+        if size < 1e-14 * sum.abs() {
+            break;
+        }
+    }
+    sum * sigma * STEP
+}
+
+/// Fades out terms that oscillate too fast for the step. Their true sum is nil, but sampled they alias, which on a
+/// large suite with few discordant pairs would move a bound by parts in a thousand.
+fn taper(radians_per_unit: f64) -> f64 {
+    let x = (radians_per_unit * STEP / 2.6).powi(4);
+    (1.0 + x + x * x / 2.0) * (-x).exp()
+}

@@ -1,0 +1,124 @@
+//! Every method against values computed elsewhere.
+
+use marginal::stats::*;
+use serde_json::Value;
+
+fn cases(kind: &str) -> Vec<Value> {
+    let all: Value = serde_json::from_str(include_str!("../../fixtures/intervals.json")).unwrap();
+    let cases = all[kind].as_array().unwrap().clone();
+    assert!(!cases.is_empty());
+    cases
+}
+
+fn numbers(value: &Value) -> Vec<f64> {
+    value.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
+}
+
+fn alpha(case: &Value) -> f64 {
+    1.0 - case["confidence_level"].as_f64().unwrap()
+}
+
+fn count(case: &Value, key: &str) -> u64 {
+    case[key].as_u64().unwrap()
+}
+
+#[track_caller]
+fn assert_close(got: Interval, want: &Value, range: f64) {
+    for (got, want) in [(got.lower, &want[0]), (got.upper, &want[1])] {
+        let close = want.as_f64().map_or(got.is_infinite(), |want| (got - want).abs() <= 1e-7 * range);
+        assert!(close, "{got} is not {want}");
+    }
+}
+
+#[track_caller]
+fn assert_matches(sample: &dyn Sample, case: &Value, range: f64) {
+    assert_close(sample.interval(alpha(case)), &case[sample.method().id()], range);
+    if let Some(estimate) = case["estimate"].as_f64() {
+        assert!((sample.estimate().unwrap() - estimate).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn rates() {
+    for case in cases("rates") {
+        let [up, down, same] = ["candidate_only", "baseline_only", "concordant"].map(|key| count(&case, key));
+        for method in MeanMethod::ALL {
+            let mut sample = RateSample::new(method, Tally { up, down, same });
+            sample.add_unknown(Interval::new(-1.0, 1.0), count(&case, "missing_on_both_sides"));
+            assert_matches(&sample, &case, 1.0);
+        }
+    }
+}
+
+#[test]
+fn scores() {
+    for case in cases("scores") {
+        let range = numbers(&case["score_range"]);
+        let range = range[1] - range[0];
+        for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
+            let mut sample = ScoreSampleBuilder::new(range);
+            numbers(&case["differences"]).into_iter().for_each(|difference| sample.add(difference));
+            sample.add_unknown(Interval::new(-range, range), count(&case, "missing_on_both_sides"));
+            assert_matches(&sample.finish(method), &case, range);
+        }
+    }
+}
+
+#[test]
+fn quantiles() {
+    for case in cases("quantiles") {
+        let level = Fraction::new((case["quantile"].as_f64().unwrap() * 100.0).round() as u64, 100).unwrap();
+        let sample = QuantileSample::new(numbers(&case["differences"]), count(&case, "missing"), level);
+        assert_matches(&sample, &case, 0.0);
+    }
+}
+
+#[test]
+fn roc_auc() {
+    for case in cases("roc_auc") {
+        let [labels, candidate, baseline] = ["labels", "candidate", "baseline"].map(|key| numbers(&case[key]));
+        let row = |row: usize| RankedRow { positive: labels[row] == 1.0, scores: [candidate[row], baseline[row]] };
+        let rows: Vec<_> = (0..labels.len()).map(row).collect();
+        for method in RankingMethod::ALL {
+            assert_matches(&RankingSample::new(method, &rows), &case, 1.0);
+        }
+    }
+}
+
+#[test]
+fn proportions() {
+    for case in cases("proportions") {
+        let interval = clopper_pearson(count(&case, "successes"), count(&case, "trials"), alpha(&case));
+        assert_close(interval, &case["clopper_pearson"], 1.0);
+    }
+}
+
+/// With values at the two ends only, the Gaffke bound is Clopper-Pearson's. Few flips in a large suite are the
+/// hardest case for the contour integral.
+#[test]
+fn gaffke_on_two_values_is_clopper_pearson() {
+    for size in [1, 7, 60, 500, 2_000, 30_000, 1_000_000] {
+        for up in [1, 2, size / 2, size - size.min(3), size - 1, size].into_iter().filter(|up| (1..=size).contains(up))
+        {
+            let sample = RateSample::new(MeanMethod::Gaffke, Tally { up, down: size - up, same: 0 });
+            let want = 2.0 * clopper_pearson(up, size, 0.05).lower - 1.0;
+            let got = sample.interval(0.05).lower;
+            assert!((got - want).abs() < 2e-8, "{up} of {size}: {got} is not {want}");
+        }
+    }
+}
+
+#[test]
+fn a_quantile_level_is_an_exact_decimal() {
+    let mut values: Vec<_> = (1..=100).map(f64::from).collect();
+    assert_eq!(Fraction::new(7, 100).unwrap().of(&mut values), Some(7.0));
+}
+
+/// The bounds are SciPy's `ttest_1samp(...).confidence_interval()`.
+#[test]
+fn paired_t() {
+    let small = StudentSample::new(&[1.5, -0.25, 3.0, 0.75, 2.0]);
+    assert_close(small.interval(0.05), &serde_json::json!([-0.130196606, 2.930196606]), 1.0);
+    let large: Vec<_> = (0..50_000).map(|index| f64::from(index % 101)).collect();
+    assert_close(StudentSample::new(&large).interval(0.01), &serde_json::json!([49.659308008, 50.331091992]), 1.0);
+}
