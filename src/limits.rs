@@ -1,0 +1,8 @@
+//! Input past any of these is refused at once. `docs/runs.md` lists them.
+
+pub const RECORD_BYTES: usize = 256 << 20;
+pub const JSON_DEPTH: usize = 128;
+pub const METRICS: usize = 10_000;
+pub const CASES: usize = 100_000_000;
+pub const POLICY_BYTES: u64 = 1 << 20;
+pub const EXPANDED_BYTES: u64 = 64 << 30;

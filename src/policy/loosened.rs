@@ -1,0 +1,92 @@
+//! Every way in which one policy could let through what another would have stopped.
+
+use super::{Declaration, Policy, Rule, or_none};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loosening {
+    /// The rule or metric that changed; none for a top-level setting.
+    pub owner: Option<String>,
+    pub key: &'static str,
+    pub from: String,
+    pub to: String,
+}
+
+impl std::fmt::Display for Loosening {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let owner = self.owner.as_ref().map_or(String::new(), |owner| format!("{owner} "));
+        match self.key {
+            "rule" => write!(f, "{owner}removed"),
+            key => write!(f, "{owner}{key} {} → {}", self.from, self.to),
+        }
+    }
+}
+
+type Settings = Vec<(&'static str, String)>;
+
+/// A change counts unless it is known to be no looser, so a setting that is added later is reported by default.
+pub fn loosenings(before: &Policy, after: &Policy) -> Vec<Loosening> {
+    let mut found = changes(None, before.settings(), after.settings(), |key| setting_is_no_looser(key, before, after));
+    for old in &before.rules {
+        let owner = Some(old.id.as_str());
+        let Some(new) = after.rule(&old.id) else {
+            found.extend(changes(owner, vec![("rule", "present".into())], vec![("rule", "none".into())], |_| false));
+            continue;
+        };
+        found.extend(changes(owner, old.settings(), new.settings(), |key| rule_is_no_looser(key, old, new, after)));
+        // A larger family makes a FAIL harder to show.
+        let sizes = [before, after].map(|policy| policy.family_of(&old.id).map(|family| family.rules.len()));
+        let [from, to] = sizes.map(|size| vec![("family size", or_none(size))]);
+        found.extend(changes(owner, from, to, |_| sizes[1].unwrap_or(1) <= sizes[0].unwrap_or(1)));
+    }
+    // A quantile takes its direction from its score, and a ROC-AUC is a metric of its own.
+    let names: std::collections::BTreeSet<_> = before.metrics.keys().chain(after.metrics.keys()).collect();
+    for name in names.into_iter().filter(|&name| before.rules.iter().any(|rule| rule.metric.starts_with(name))) {
+        let [old, new] = [before, after].map(|policy| policy.metrics.get(name).cloned().unwrap_or_default());
+        found.extend(changes(Some(name), old.settings(), new.settings(), |key| metric_is_no_looser(key, &old, &new)));
+    }
+    found
+}
+
+fn changes(owner: Option<&str>, from: Settings, to: Settings, no_looser: impl Fn(&str) -> bool) -> Vec<Loosening> {
+    let changed = from.into_iter().zip(to).filter(|(from, to)| from != to && !no_looser(from.0));
+    changed.map(|((key, from), (_, to))| Loosening { owner: owner.map(String::from), key, from, to }).collect()
+}
+
+fn setting_is_no_looser(key: &str, before: &Policy, after: &Policy) -> bool {
+    match key {
+        "confidence_level" => after.confidence_level > before.confidence_level,
+        "allow_approximate_methods" => !after.allow_approximate_methods,
+        "block_on" => after.block_on.is_superset(&before.block_on),
+        "warn_on" => (&after.warn_on | &after.block_on).is_superset(&before.warn_on),
+        "unpaired_cases" => !after.pairing.exclude_unpaired,
+        "allow_changed_inputs" => !after.pairing.allow_changed_inputs,
+        "suite_size" => after.pairing.suite_size > before.pairing.suite_size,
+        "group_weight" => !after.equal_group_weight,
+        "min_clusters" => after.min_clusters > before.min_clusters,
+        "require_pinned_judges" => after.require_pinned_judges,
+        "require_validated_evaluators" => after.require_validated_evaluators,
+        _ => false,
+    }
+}
+
+fn rule_is_no_looser(key: &str, old: &Rule, new: &Rule, after: &Policy) -> bool {
+    match key {
+        "margin" => new.kind.margin() < old.kind.margin(),
+        "min_support" => new.min_support > old.min_support,
+        "requires_manual_review" => new.requires_manual_review,
+        "max_missing_fraction" => match (old.max_missing_fraction, new.max_missing_fraction) {
+            (Some(old), Some(new)) => new < old,
+            // Where missing cases cannot be bounded, declaring a fraction is what lets them be dropped.
+            (None, _) => {
+                !after.allow_approximate_methods
+                    && after.metrics.get(&new.metric).is_none_or(|declared| declared.ranking.is_none())
+            }
+            (Some(_), None) => false,
+        },
+        _ => false,
+    }
+}
+
+fn metric_is_no_looser(key: &str, old: &Declaration, new: &Declaration) -> bool {
+    key == "range" && old.scale.range.zip(new.scale.range).is_some_and(|(old, new)| old.lies_within(new))
+}

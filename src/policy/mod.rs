@@ -1,0 +1,170 @@
+//! The policy, `compare.yaml`: what must be shown before a candidate may ship. See `docs/policy.md`.
+
+mod edit;
+mod file;
+mod loosened;
+mod node;
+mod parse;
+mod rule;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use edit::Edit;
+pub use file::PolicyFile;
+pub use loosened::{Loosening, loosenings};
+pub use node::{KeyPath, Refusal};
+pub use rule::{Direction, Kind, Rule, Scope, State};
+
+use crate::run::Scale;
+use crate::stats::{MeanMethod, RankingMethod};
+
+/// The default has no rules, which no file may: it stands for there being no policy.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Policy {
+    pub confidence_level: f64,
+    pub difference_method: MeanMethod,
+    pub ranking_method: RankingMethod,
+    pub allow_approximate_methods: bool,
+    pub block_on: BTreeSet<State>,
+    pub warn_on: BTreeSet<State>,
+    pub pairing: PairingRules,
+    /// Groups of unequal size may decide, each counting once.
+    pub equal_group_weight: bool,
+    pub min_clusters: Option<u64>,
+    pub require_pinned_judges: bool,
+    pub require_validated_evaluators: bool,
+    pub metrics: BTreeMap<String, Declaration>,
+    pub rules: Vec<Rule>,
+    pub families: Vec<Family>,
+}
+
+/// The part of a policy that says which cases there are, and which belong together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PairingRules {
+    pub on_input: bool,
+    pub exclude_unpaired: bool,
+    pub allow_changed_inputs: bool,
+    pub suite_size: Option<u64>,
+    /// A metadata key to use in place of each case's `group_id`.
+    pub group_by: Option<String>,
+}
+
+/// What the policy says of one metric.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Declaration {
+    pub scale: Scale,
+    /// A case on which the system errored counts as failed instead of missing.
+    pub fail_on_error: bool,
+    pub ranking: Option<Ranking>,
+}
+
+/// A ROC-AUC: how well `score` ranks the cases whose `label` is true.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ranking {
+    pub score: String,
+    pub label: Label,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Label {
+    Expected,
+    Metadata(String),
+}
+
+/// Rules whose FAILs are corrected together, by Holm's procedure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Family {
+    pub id: String,
+    pub rules: Vec<String>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            confidence_level: 0.95,
+            difference_method: MeanMethod::default(),
+            ranking_method: RankingMethod::default(),
+            allow_approximate_methods: false,
+            block_on: State::NOT_PASSING.into(),
+            warn_on: BTreeSet::new(),
+            pairing: PairingRules::default(),
+            equal_group_weight: false,
+            min_clusters: None,
+            require_pinned_judges: false,
+            require_validated_evaluators: false,
+            metrics: BTreeMap::new(),
+            rules: Vec::new(),
+            families: Vec::new(),
+        }
+    }
+}
+
+impl Policy {
+    pub fn alpha(&self) -> f64 {
+        1.0 - self.confidence_level
+    }
+
+    pub fn rule(&self, id: &str) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.id == id)
+    }
+
+    pub fn family_of(&self, rule: &str) -> Option<&Family> {
+        self.families.iter().find(|family| family.rules.iter().any(|id| id == rule))
+    }
+
+    /// Every top-level setting as its key and its value, with defaults filled in.
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let states = |states: &BTreeSet<State>| states.iter().map(|state| state.code()).collect::<Vec<_>>().join(", ");
+        let either = |flag: bool, set: &str, unset: &str| if flag { set } else { unset }.to_string();
+        let pairing = &self.pairing;
+        vec![
+            ("confidence_level", self.confidence_level.to_string()),
+            ("difference_method", self.difference_method.id().into()),
+            ("ranking_method", self.ranking_method.id().into()),
+            ("allow_approximate_methods", self.allow_approximate_methods.to_string()),
+            ("block_on", format!("[{}]", states(&self.block_on))),
+            ("warn_on", format!("[{}]", states(&self.warn_on))),
+            ("pair_on", either(pairing.on_input, "input", "id")),
+            ("unpaired_cases", either(pairing.exclude_unpaired, "exclude", "missing")),
+            ("allow_changed_inputs", pairing.allow_changed_inputs.to_string()),
+            ("suite_size", or_none(pairing.suite_size)),
+            ("group_by", pairing.group_by.as_ref().map_or("group_id".into(), |key| format!("metadata.{key}"))),
+            ("group_weight", either(self.equal_group_weight, "equal", "none")),
+            ("min_clusters", or_none(self.min_clusters)),
+            ("require_pinned_judges", self.require_pinned_judges.to_string()),
+            ("require_validated_evaluators", self.require_validated_evaluators.to_string()),
+        ]
+    }
+
+    /// What the policy means, in words that its layout, order and comments do not change.
+    pub fn meaning(&self) -> Vec<String> {
+        let settings = self.settings().into_iter().map(|(key, value)| format!("{key}: {value}"));
+        let metrics = self.metrics.iter().map(|(name, declared)| format!("metric {name:?} {:?}", declared.settings()));
+        let rules = self.rules.iter().map(|rule| {
+            format!("rule {:?} {:?} {:?}", rule.id, rule.settings(), self.family_of(&rule.id).map(|family| &family.id))
+        });
+        let mut meaning: Vec<_> = settings.chain(metrics).chain(rules).collect();
+        meaning.sort();
+        meaning
+    }
+}
+
+impl Declaration {
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let label = |ranking: &Ranking| match &ranking.label {
+            Label::Expected => "expected".into(),
+            Label::Metadata(key) => format!("metadata.{key}"),
+        };
+        vec![
+            ("range", or_none(self.scale.range.map(|range| format!("[{}, {}]", range.lower, range.upper)))),
+            ("better", or_none(self.scale.better.map(|better| better.word()))),
+            ("on_error", if self.fail_on_error { "fail" } else { "missing" }.into()),
+            ("score", or_none(self.ranking.as_ref().map(|ranking| &ranking.score))),
+            ("label", or_none(self.ranking.as_ref().map(label))),
+        ]
+    }
+}
+
+fn or_none(value: Option<impl ToString>) -> String {
+    value.map_or("none".into(), |value| value.to_string())
+}

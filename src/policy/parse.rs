@@ -1,0 +1,225 @@
+//! From YAML to a [`Policy`], with every refusal that needs no look at the runs.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::node::{Node, Refusal};
+use super::{Declaration, Direction, Family, Kind, Label, PairingRules, Policy, Ranking, Rule, Scope, State};
+use crate::limits;
+use crate::problem::suggest;
+use crate::run::{Better, Scale};
+use crate::stats::{Interval, MeanMethod, RankingMethod};
+
+/// Keys of oloproof's that would be silently untrue if they were accepted.
+const UNHONOURED: [&str; 7] = [
+    "judge_bias_bar",
+    "proofs",
+    "require_approval",
+    "early_stopping",
+    "judges",
+    "minimum_evaluator_agreement",
+    "maximum_evaluator_bias",
+];
+const RULE_EXAMPLE: &str = "{id: not-worse, kind: non_inferiority, metric: correct, margin: 0.05}";
+
+pub fn policy(top: &Node) -> Result<Policy, Refusal> {
+    if let Some((key, node)) = UNHONOURED.into_iter().find_map(|key| Some((key, top.get(key)?))) {
+        return Err(node.path.refuse(format!("marginal cannot honour `{key}`"), "remove it, or enforce it elsewhere"));
+    }
+    let default = Policy::default();
+    let mut keys = vec!["version", "metrics", "rules", "families"];
+    keys.extend(default.settings().iter().map(|(key, _)| key));
+    top.only(&keys, &format!("`rules:` and under it a rule such as `- {RULE_EXAMPLE}`"))?;
+    top.optional("version", |node| node.number(|version| version == 1.0, "1, the version that this marginal reads"))?;
+
+    let flag = |key| top.optional(key, Node::flag).map(Option::unwrap_or_default);
+    let confidence =
+        |node: &Node| node.number(|level| (0.5..1.0).contains(&level), "a share from 0.5 to under 1, as in 0.95");
+    let warn_on = top.optional("warn_on", states)?.unwrap_or_default();
+    let rules = rules(top)?;
+    let policy = Policy {
+        confidence_level: top.optional("confidence_level", confidence)?.unwrap_or(default.confidence_level),
+        difference_method: top
+            .optional("difference_method", |node| node.choice(&MeanMethod::ALL, MeanMethod::id))?
+            .unwrap_or_default(),
+        ranking_method: top
+            .optional("ranking_method", |node| node.choice(&RankingMethod::ALL, RankingMethod::id))?
+            .unwrap_or_default(),
+        allow_approximate_methods: flag("allow_approximate_methods")?,
+        block_on: top.optional("block_on", states)?.unwrap_or(&default.block_on - &warn_on),
+        warn_on,
+        pairing: PairingRules {
+            on_input: top.optional("pair_on", |node| node.switch("id", "input"))?.unwrap_or_default(),
+            exclude_unpaired: top
+                .optional("unpaired_cases", |node| node.switch("missing", "exclude"))?
+                .unwrap_or_default(),
+            allow_changed_inputs: flag("allow_changed_inputs")?,
+            suite_size: top.optional("suite_size", suite_size)?,
+            group_by: top.optional("group_by", |node| metadata_key_or(node, "group_id"))?.flatten(),
+        },
+        equal_group_weight: top.optional("group_weight", |node| node.switch("none", "equal"))?.unwrap_or_default(),
+        min_clusters: top.optional("min_clusters", Node::count)?,
+        require_pinned_judges: flag("require_pinned_judges")?,
+        require_validated_evaluators: flag("require_validated_evaluators")?,
+        metrics: top.optional("metrics", declarations)?.unwrap_or_default().into_iter().collect(),
+        families: top.optional("families", |node| families(node, &rules))?.unwrap_or_default(),
+        rules,
+    };
+    if policy.difference_method == MeanMethod::Gaffke && policy.pairing.suite_size.is_none() {
+        return Err(top.path.key("difference_method").refuse(
+            format!("{} holds only for a suite whose size was fixed beforehand", MeanMethod::Gaffke.id()),
+            "add `suite_size:` with the number of cases planned",
+        ));
+    }
+    Ok(policy)
+}
+
+fn states(node: &Node) -> Result<BTreeSet<State>, Refusal> {
+    node.one_or_more().iter().map(|state| state.choice(&State::NOT_PASSING, State::code)).collect()
+}
+
+fn suite_size(node: &Node) -> Result<u64, Refusal> {
+    let size = node.count()?;
+    if size > limits::CASES as u64 { Err(node.wrong("no more than the limit of 100 million cases")) } else { Ok(size) }
+}
+
+/// The key in `metadata.KEY`, or `None` for the one other word allowed.
+fn metadata_key_or(node: &Node, other: &str) -> Result<Option<String>, Refusal> {
+    let text = node.text()?;
+    match text.strip_prefix("metadata.") {
+        None if text != other => Err(node.wrong(&format!("`{other}` or `metadata.KEY`, as in `metadata.{text}`"))),
+        key => Ok(key.map(String::from)),
+    }
+}
+
+fn declarations(node: &Node) -> Result<Vec<(String, Declaration)>, Refusal> {
+    let entries = node.entries("one entry a metric, such as `helpfulness: {range: [1, 5]}`")?;
+    entries.into_iter().map(|(name, node)| Ok((name, declaration(&node)?))).collect()
+}
+
+fn declaration(node: &Node) -> Result<Declaration, Refusal> {
+    let is_ranking = node.optional("kind", |kind| kind.choice(&["roc_auc"], |word| word))?.is_some();
+    let keys: &[_] = if is_ranking { &["kind", "score", "label"] } else { &["range", "better", "on_error", "kind"] };
+    node.only(keys, "its settings, such as `{range: [1, 5]}`")?;
+    let ranking = || {
+        let owner = "a `roc_auc` metric";
+        let label = metadata_key_or(&node.required("label", owner, "metadata.churned")?, "expected")?;
+        let score = node.required("score", owner, "churn_probability")?.text()?;
+        Ok::<_, Refusal>(Ranking { score, label: label.map_or(Label::Expected, Label::Metadata) })
+    };
+    Ok(Declaration {
+        scale: Scale {
+            range: node.optional("range", range)?,
+            better: node.optional("better", |better| better.choice(&Better::ALL, Better::word))?,
+        },
+        fail_on_error: node.optional("on_error", |node| node.switch("missing", "fail"))?.unwrap_or_default(),
+        ranking: is_ranking.then(ranking).transpose()?,
+    })
+}
+
+fn range(node: &Node) -> Result<Interval, Refusal> {
+    const WANTED: &str = "[lowest, highest], such as [1, 5]";
+    let ends = node.items(WANTED)?.into_iter().map(|end| end.number(|end| end.abs() <= 1e100, WANTED));
+    match ends.collect::<Result<Vec<_>, _>>()?[..] {
+        [low, high] if low < high => Ok(Interval::new(low, high)),
+        _ => Err(node.path.refuse("`range` is not two numbers in rising order", format!("write {WANTED}"))),
+    }
+}
+
+fn rules(top: &Node) -> Result<Vec<Rule>, Refusal> {
+    let nodes = top.optional("rules", |node| node.items(&format!("a list, each item like `- {RULE_EXAMPLE}`")))?;
+    let Some(nodes) = nodes.filter(|nodes| !nodes.is_empty()) else {
+        let what = "the policy has no rules, so it would let anything ship";
+        return Err(top.path.key("rules").refuse(what, format!("under `rules:`, add one such as `- {RULE_EXAMPLE}`")));
+    };
+    let mut ids = HashSet::new();
+    let unique = |node: &Node| match rule(node)? {
+        rule if ids.insert(rule.id.clone()) => Ok(rule),
+        rule => Err(node.path.key("id").refuse(format!("the rule id `{}` is repeated", rule.id), "rename one of them")),
+    };
+    nodes.iter().map(unique).collect()
+}
+
+fn rule(node: &Node) -> Result<Rule, Refusal> {
+    if let Some((key, found)) = ["min", "max"].into_iter().find_map(|key| Some((key, node.get(key)?))) {
+        return Err(found.path.refuse(
+            format!("`{key}` is a threshold on one run's level, and a rule here is about the difference of two runs"),
+            format!("use `kind: non_inferiority` with `direction: {key}` and a `margin`"),
+        ));
+    }
+    let mut keys = vec!["id"];
+    keys.extend(Rule::new("", Kind::Superiority, "").settings().iter().map(|(key, _)| key));
+    node.only(&keys, &format!("a rule such as `{RULE_EXAMPLE}`"))?;
+
+    let id = node.required("id", "this rule", "not-worse")?.text()?;
+    let owner = format!("rule `{id}`");
+    let scope =
+        |node: &Node| Scope::parse(&node.text()?).ok_or_else(|| node.wrong("`global` or `slice/metadata.KEY=VALUE`"));
+    let share = |node: &Node| node.number(|share| (0.0..=1.0).contains(&share), "a share from 0 to 1, such as 0.02");
+    let rule = Rule {
+        kind: kind(node, &owner)?,
+        metric: node.required("metric", &owner, "correct")?.text()?,
+        scope: node.optional("scope", scope)?.unwrap_or_default(),
+        min_support: node.optional("min_support", Node::count)?,
+        max_missing_fraction: node.optional("max_missing_fraction", share)?,
+        requires_manual_review: node.optional("requires_manual_review", Node::flag)?.unwrap_or_default(),
+        id,
+    };
+    if rule.scope != Scope::Global && rule.min_support.is_none() {
+        let mend = "add the fewest cases that it may be decided on, as in `min_support: 30`";
+        return Err(node.path.key("scope").refuse(format!("{owner} is on a slice and has no `min_support`"), mend));
+    }
+    Ok(rule)
+}
+
+fn kind(node: &Node, owner: &str) -> Result<Kind, Refusal> {
+    let word = node.required("kind", owner, "non_inferiority")?.choice(&Kind::WORDS, |word| word)?;
+    let direction = node.optional("direction", |node| node.choice(&Direction::ALL, Direction::word))?;
+    let margin = node.optional("margin", |node| {
+        node.number(|margin| margin > 0.0, "a positive number in the metric's unit; on a rate, 0.05 is 5 points")
+    })?;
+    let refuse = |key: &str, what: String, mend: &str| Err(node.path.key(key).refuse(what, mend));
+    match (word, margin) {
+        ("superiority", Some(_)) => refuse(
+            "margin",
+            format!("{owner} is `superiority`, which takes no `margin`"),
+            "remove the margin, or use `kind: non_inferiority`",
+        ),
+        ("superiority" | "equivalence", _) if direction.is_some() => refuse(
+            "direction",
+            format!("{owner} is `{word}`, and only `non_inferiority` takes a `direction`"),
+            "remove it; where less is better, declare the metric with `better: lower` under `metrics:`",
+        ),
+        ("superiority", None) => Ok(Kind::Superiority),
+        (_, None) => refuse(
+            "kind",
+            format!("{owner} is `{word}` and has no `margin`"),
+            "add the largest difference that you would accept, as in `margin: 0.05`",
+        ),
+        ("equivalence", Some(margin)) => Ok(Kind::Equivalence { margin }),
+        (_, Some(margin)) => Ok(Kind::NonInferiority { margin, direction }),
+    }
+}
+
+fn families(node: &Node, rules: &[Rule]) -> Result<Vec<Family>, Refusal> {
+    const EXAMPLE: &str = "a list of families such as `- {id: languages, rules: [en-ok, fa-ok]}`";
+    let known: HashSet<_> = rules.iter().map(|rule| rule.id.as_str()).collect();
+    let (mut family_ids, mut members) = (HashSet::new(), HashSet::new());
+    let mut member = |node: &Node| match node.text()? {
+        id if !known.contains(id.as_str()) => {
+            Err(node.path.refuse(format!("there is no rule `{id}`"), suggest(&id, rules.iter().map(|rule| &rule.id))))
+        }
+        id if members.insert(id.clone()) => Ok(id),
+        id => Err(node.path.refuse(format!("rule `{id}` is listed twice under `families`"), "keep it in one family")),
+    };
+    let family = |node: &Node| {
+        node.only(&["id", "correction", "rules"], EXAMPLE)?;
+        node.optional("correction", |correction| correction.choice(&["holm"], |word| word))?;
+        let id = node.required("id", "this family", "languages")?.text()?;
+        if !family_ids.insert(id.clone()) {
+            return Err(node.path.key("id").refuse(format!("the family id `{id}` is repeated"), "rename one of them"));
+        }
+        let rules = node.required("rules", &format!("family `{id}`"), "[en-ok, fa-ok]")?.one_or_more();
+        Ok(Family { id, rules: rules.iter().map(&mut member).collect::<Result<_, _>>()? })
+    };
+    node.items(EXAMPLE)?.iter().map(family).collect()
+}

@@ -1,0 +1,186 @@
+//! JSON as evaluation tools write it, which includes Python's `NaN` and halves of emoji.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+use serde_json::Value;
+
+use crate::limits;
+use crate::problem::Problem;
+use crate::run::Digest;
+
+pub fn parser(bytes: &[u8]) -> Jiter<'_> {
+    Jiter::new(bytes).with_allow_inf_nan()
+}
+
+impl From<JiterError> for Problem {
+    fn from(error: JiterError) -> Self {
+        let mend = "write each case as one JSON object on one line, with double quotes, true, false and null";
+        Problem::new(format!("not valid JSON at column {}: {}", error.index + 1, error.error_type), mend)
+    }
+}
+
+/// Whether these bytes are the start of an object that more bytes would complete.
+pub fn is_cut_short(bytes: &[u8]) -> bool {
+    use JsonErrorType::*;
+    let ran_out = |error: JiterError| {
+        matches!(
+            error.error_type,
+            JiterErrorType::JsonError(
+                EofWhileParsingList | EofWhileParsingObject | EofWhileParsingString | EofWhileParsingValue
+            )
+        )
+    };
+    bytes.trim_ascii_start().starts_with(b"{") && parser(&mended(bytes)).next_skip().is_err_and(ran_out)
+}
+
+/// Replaces each escape for half a character, which cutting a string in Python or JavaScript leaves, by U+FFFD.
+pub fn mended(bytes: &[u8]) -> Cow<'_, [u8]> {
+    use regex::bytes::{Captures, Regex};
+    static MAYBE: LazyLock<[memchr::memmem::Finder; 2]> =
+        LazyLock::new(|| [br"\ud", br"\uD"].map(memchr::memmem::Finder::new));
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\\\\|\\u(?i:d[89ab]\w\w)\\u(?i:d[c-f]\w\w)|(\\u(?i:d[89a-f][0-9a-f]{2}))").expect("valid")
+    });
+    if MAYBE.iter().all(|finder| finder.find(bytes).is_none()) {
+        return bytes.into();
+    }
+    ESCAPES.replace_all(bytes, |found: &Captures| found.get(1).map_or(&found[0], |_| br"\ufffd").to_vec())
+}
+
+/// How many arrays and objects enclose a value.
+#[derive(Clone, Copy)]
+pub struct Depth(usize);
+
+impl Depth {
+    pub const TOP: Self = Self(0);
+    /// A field of a record.
+    pub const FIELD: Self = Self(1);
+
+    pub fn inside(self) -> Result<Self, Problem> {
+        if self.0 == limits::JSON_DEPTH {
+            let what = format!("JSON is nested deeper than the limit of {}", limits::JSON_DEPTH);
+            return Err(Problem::new(what, "flatten it, or write it as a string"));
+        }
+        Ok(Self(self.0 + 1))
+    }
+}
+
+/// Calls `member` with the parser at each value of an object, and with what `key` made of its name.
+#[inline]
+pub fn members<'j, C, K>(
+    json: &mut Jiter<'j>,
+    context: &mut C,
+    mut key: impl FnMut(&mut C, &str) -> Result<K, Problem>,
+    mut member: impl FnMut(&mut C, K, &mut Jiter<'j>, Peek) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    let mut next = json.known_object()?;
+    while let Some(name) = next {
+        let key = key(context, name)?;
+        let peek = json.peek()?;
+        member(context, key, json, peek)?;
+        next = json.next_key()?;
+    }
+    Ok(())
+}
+
+fn items<'j>(
+    json: &mut Jiter<'j>,
+    mut item: impl FnMut(&mut Jiter<'j>, Peek) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    let mut next = json.known_array()?;
+    while let Some(peek) = next {
+        item(json, peek)?;
+        next = json.array_step()?;
+    }
+    Ok(())
+}
+
+/// Checks a value and moves past it, giving its bytes.
+pub fn skip<'j>(json: &mut Jiter<'j>, peek: Peek, depth: Depth) -> Result<&'j [u8], Problem> {
+    let start = json.current_index();
+    let inner = |json: &mut Jiter<'j>, peek| skip(json, peek, depth.inside()?).map(drop);
+    match peek {
+        Peek::Object => members(json, &mut (), |_, _| Ok(()), |_, _, json, peek| inner(json, peek))?,
+        Peek::Array => items(json, inner)?,
+        _ => json.known_skip(peek)?,
+    }
+    Ok(json.slice_to_current(start))
+}
+
+/// A value as a label: a string as it is, a number in its shortest form, other JSON on one line. Null has none.
+#[inline]
+pub fn text<'a>(json: &'a mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Cow<'a, str>>, Problem> {
+    Ok(match peek {
+        Peek::String => Some(json.known_str()?.into()),
+        Peek::Null | Peek::NaN => skip(json, peek, depth).map(|_| None)?,
+        Peek::True | Peek::False => Some(if json.known_bool(peek)? { "true" } else { "false" }.into()),
+        Peek::Object | Peek::Array => Some(value(json, peek, depth)?.to_string().into()),
+        _ => {
+            let written = String::from_utf8_lossy(skip(json, peek, depth)?);
+            // An integer keeps its digits, which may be more than a float holds.
+            let fraction = written.contains(['.', 'e', 'E']).then(|| written.parse::<f64>().ok()).flatten();
+            Some(fraction.map_or(written, |number| number.to_string().into()))
+        }
+    })
+}
+
+/// A digest that key order, spacing and the choice of escapes do not change. Null has none.
+pub fn digest(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Digest>, Problem> {
+    let inner = |json: &mut Jiter, peek| {
+        Ok::<_, Problem>(digest(json, peek, depth.inside()?)?.unwrap_or(Digest::of_text("\0")))
+    };
+    Ok(match peek {
+        Peek::Object => {
+            let mut all = Digest::of_text("\0{}");
+            let key = |_: &mut Digest, name: &str| Ok(Digest::of_text(name));
+            members(json, &mut all, key, |all, key, json, peek| {
+                inner(json, peek).map(|d| *all = all.and(key.then(d)))
+            })?;
+            Some(all)
+        }
+        Peek::Array => {
+            let mut all = Digest::of_text("\0[]");
+            items(json, |json, peek| inner(json, peek).map(|item| all = all.then(item)))?;
+            Some(all)
+        }
+        _ => text(json, peek, depth)?.map(|text| Digest::of_text(&text)),
+    })
+}
+
+/// A whole value, with `NaN` as null and a number that serde_json cannot hold as its text.
+pub fn value(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Value, Problem> {
+    Ok(match peek {
+        Peek::Object => {
+            let mut object = serde_json::Map::new();
+            let key = |_: &mut _, name: &str| Ok(name.to_owned());
+            members(json, &mut object, key, |object, name, json, peek| {
+                object.insert(name, value(json, peek, depth.inside()?)?);
+                Ok(())
+            })?;
+            object.into()
+        }
+        Peek::Array => {
+            let mut array = Vec::new();
+            items(json, |json, peek| value(json, peek, depth.inside()?).map(|item| array.push(item)))?;
+            array.into()
+        }
+        Peek::String => json.known_str()?.into(),
+        Peek::NaN => skip(json, peek, depth).map(|_| Value::Null)?,
+        _ => {
+            let written = skip(json, peek, depth)?;
+            serde_json::from_slice(written).unwrap_or_else(|_| String::from_utf8_lossy(written).into())
+        }
+    })
+}
+
+/// One whole JSON document.
+pub fn parse(bytes: &[u8]) -> Result<Value, Problem> {
+    let bytes = mended(bytes);
+    let mut json = parser(&bytes);
+    let peek = json.peek()?;
+    let value = value(&mut json, peek, Depth::TOP)?;
+    json.finish()?;
+    Ok(value)
+}

@@ -1,0 +1,35 @@
+//! A fingerprint of a case's content, to tell whether two runs asked the same thing without keeping what they asked.
+
+use std::num::NonZeroU64;
+
+use twox_hash::XxHash3_64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digest(NonZeroU64);
+
+impl Digest {
+    /// Numbers and booleans are digested as their text, so that a table and a JSON file agree.
+    pub fn of_text(text: &str) -> Self {
+        Self::of_bits(XxHash3_64::oneshot(text.as_bytes()))
+    }
+
+    /// Two digests in order, as one.
+    pub fn then(self, next: Self) -> Self {
+        Self::of_bits(XxHash3_64::oneshot(
+            (u128::from(self.bits()) << 64 | u128::from(next.bits())).to_le_bytes().as_ref(),
+        ))
+    }
+
+    /// Two digests in either order, as one.
+    pub fn and(self, other: Self) -> Self {
+        Self::of_bits(self.bits().wrapping_add(other.bits()))
+    }
+
+    pub fn bits(self) -> u64 {
+        self.0.get()
+    }
+
+    fn of_bits(bits: u64) -> Self {
+        Self(NonZeroU64::new(bits).unwrap_or(NonZeroU64::MAX))
+    }
+}

@@ -1,0 +1,127 @@
+//! One evaluation run, whatever file it came from: measurements in columns, long texts left behind offsets.
+
+mod column;
+mod digest;
+mod index;
+mod judge;
+mod labels;
+mod rows;
+mod texts;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use column::{Cell, Column};
+pub use digest::Digest;
+pub use index::{CaseIndex, CaseKey};
+pub use judge::Judge;
+pub use labels::Labels;
+pub use rows::{Rows, Score, Usage};
+pub use texts::{CaseTexts, Span, Texts, display_text};
+
+use crate::problem::Problem;
+use crate::stats::Interval;
+
+/// A row is one attempt at one case. Rows are numbered in the order of the file.
+pub type Row = u32;
+
+/// Which way a metric improves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Better {
+    Higher,
+    Lower,
+}
+
+impl Better {
+    pub const ALL: [Self; 2] = [Self::Higher, Self::Lower];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Higher => "higher",
+            Self::Lower => "lower",
+        }
+    }
+
+    /// The factor that makes a difference positive when it is an improvement.
+    pub fn sign(self) -> f64 {
+        match self {
+            Self::Higher => 1.0,
+            Self::Lower => -1.0,
+        }
+    }
+}
+
+/// What a file or a policy declares about a metric.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scale {
+    pub range: Option<Interval>,
+    pub better: Option<Better>,
+}
+
+/// What a run says of itself.
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub created_at: Option<String>,
+    /// How many cases were planned, where the file says.
+    pub suite_size: Option<u64>,
+    pub scales: BTreeMap<String, Scale>,
+}
+
+/// Where a run was read from, and what its reader has to say about it.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// As the user gave it.
+    pub path: String,
+    /// What a row's place counts, when that is not lines of the file: `"row"`, `"sample"`.
+    pub place_word: Option<&'static str>,
+    pub notes: Vec<String>,
+    /// The last record was cut short, and has been left out.
+    pub unfinished: bool,
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub header: Header,
+    pub origin: Origin,
+    pub rows: Rows,
+    pub cases: CaseIndex,
+    pub texts: Arc<dyn Texts>,
+}
+
+impl Run {
+    /// Fails on an id that repeats with no replicate number to tell its rows apart.
+    pub fn new(header: Header, origin: Origin, mut rows: Rows, texts: Arc<dyn Texts>) -> Result<Self, Problem> {
+        rows.settle();
+        let cases = CaseIndex::new(&rows, |row| CaseKey::of(rows.id(row).as_bytes()));
+        let run = Self { header, origin, rows, cases, texts };
+        let Some([first, again]) = run.cases.first_repeat(&run.rows) else { return Ok(run) };
+        let word = run.origin.place_word.unwrap_or("line");
+        let [first_place, again_place] = [first, again].map(|row| run.rows.place(row));
+        Err(run.problem_at(
+            again,
+            format!("the id `{}` is on {word} {first_place} and again on {word} {again_place}", run.rows.id(again)),
+            "remove one, or give each attempt its own `replicate` number",
+        ))
+    }
+
+    /// Its id, else its header's name, else its file name.
+    pub fn name(&self) -> &str {
+        let file_name = || std::path::Path::new(&self.origin.path).file_name()?.to_str();
+        self.header.id.as_deref().or(self.header.name.as_deref()).or_else(file_name).unwrap_or(&self.origin.path)
+    }
+
+    pub fn problem_at(&self, row: Row, what: impl Into<String>, mend: impl Into<String>) -> Problem {
+        let place = self.rows.place(row);
+        match self.origin.place_word {
+            None => Problem::new(what, mend).in_file(&self.origin.path).at_line(place),
+            Some(word) => Problem::new(what, mend).in_file(format_args!("{}, {word} {place}", self.origin.path)),
+        }
+    }
+
+    /// Reads a row's long texts back from its file. The engine never does.
+    pub fn texts_of(&self, row: Row) -> Result<CaseTexts, Problem> {
+        self.texts.read(self.rows.span(row)).map_err(|problem| problem.in_file(&self.origin.path))
+    }
+}
