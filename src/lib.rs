@@ -1,8 +1,20 @@
-pub mod limits;
+//! Decides whether a new model, prompt or agent may ship, from two evaluation runs and a policy.
+//!
+//! Dependencies run one way: [`stats`], [`run`] and [`policy`]; then [`compare`] and [`plan`]; then [`report`],
+//! [`cases`] and [`explorer`]; then [`cli`]. Files come in through [`read`], and the engine does no I/O.
+
+pub mod cases;
+pub mod cli;
+pub mod compare;
+pub mod explorer;
+mod limits;
+pub mod plan;
 pub mod policy;
 pub mod problem;
 pub mod progress;
 pub mod read;
+pub mod report;
 pub mod run;
+mod save;
 pub mod stats;
-pub mod text;
+mod text;

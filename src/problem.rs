@@ -26,11 +26,15 @@ impl Problem {
     /// `doing` is a verb, as in "cannot read it".
     pub fn io(doing: &str, error: &std::io::Error) -> Self {
         use std::io::ErrorKind::*;
+        if let Some(problem) = error.get_ref().and_then(|inner| inner.downcast_ref::<Self>()) {
+            return problem.clone();
+        }
         let mend = match error.kind() {
             NotFound => "check the path",
             PermissionDenied | ReadOnlyFilesystem => "check its permissions and those of its folder",
             StorageFull | QuotaExceeded => "free some disk space",
             IsADirectory => "name a file",
+            AlreadyExists => "choose another name",
             _ => "check the file and try again",
         };
         Self::new(format!("cannot {doing} it: {error}"), mend)

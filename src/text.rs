@@ -19,6 +19,15 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// The same JSON, with the control characters that it need not escape escaped too.
+pub fn json_for_terminal(json: String) -> String {
+    let is_loose = |c: char| c != '\n' && is_command(c);
+    if !json.contains(is_loose) {
+        return json;
+    }
+    json.chars().map(|c| if is_loose(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
+}
+
 /// At most `limit` characters, with an ellipsis where some were cut.
 pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     text.char_indices().nth(limit).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())

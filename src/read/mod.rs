@@ -7,7 +7,7 @@ mod source;
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::limits;
@@ -22,6 +22,11 @@ use source::Source;
 pub struct Options {
     /// The file may still be growing: leave out an unfinished last record instead of refusing it.
     pub live: bool,
+}
+
+/// The file or folder whose changes would change the run that `path` names.
+pub fn location(path: &Path) -> PathBuf {
+    path.into()
 }
 
 pub fn run(path: &Path, options: &Options, progress: &Progress) -> Result<Run, Problem> {

@@ -15,6 +15,14 @@ pub enum Cell {
     Excluded,
 }
 
+impl Cell {
+    /// A number that no other cell has.
+    #[inline]
+    pub fn bits(self) -> u64 {
+        Packed::new(self).0
+    }
+}
+
 /// A cell in eight bytes: a value is finite, so the other states fit in the payload of a NaN.
 #[derive(Clone, Copy, Debug)]
 struct Packed(u64);
@@ -52,6 +60,8 @@ pub struct Column {
     pub has_fractions: bool,
     /// The least and the greatest value.
     pub extremes: Option<[f64; 2]>,
+    /// Taken only of what a case costs to run.
+    pub mean: Option<f64>,
 }
 
 impl Column {
@@ -96,6 +106,16 @@ impl Column {
         }
         self.has_fractions = has_fractions;
         self.extremes = (least <= greatest).then_some([least, greatest]);
+    }
+
+    /// Sums in fixed point, so that the order of the rows cannot change the last bit.
+    pub(super) fn take_mean(&mut self) {
+        let Some([least, greatest]) = self.extremes else { return };
+        let unit = (least.abs().max(greatest.abs()) / (1u64 << 62) as f64).max(f64::MIN_POSITIVE);
+        let values = self.cells.iter().map(|packed| f64::from_bits(packed.0)).filter(|value| !value.is_nan());
+        let (sum, count) =
+            values.fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));
+        self.mean = Some(sum as f64 / f64::from(count) * unit);
     }
 }
 

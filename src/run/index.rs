@@ -27,7 +27,6 @@ impl CaseKey {
 pub struct CaseIndex {
     /// One a case, rising.
     keys: Vec<CaseKey>,
-    /// Every row, by case and then by replicate.
     rows: Vec<Row>,
     /// Where each case starts in `rows`, and where the last ends. Empty when every case is one row.
     starts: Vec<u32>,
@@ -69,6 +68,11 @@ impl CaseIndex {
 
     pub fn keys(&self) -> &[CaseKey] {
         &self.keys
+    }
+
+    /// Every row, by case and then by replicate.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
     }
 
     /// Never empty; the first replicate comes first.

@@ -51,6 +51,17 @@ impl Labels {
         self.names.iter().map(|name| &**name)
     }
 
+    pub fn contains(&self, text: &str) -> bool {
+        self.names.contains(text)
+    }
+
+    /// The code of each of a run's `rows`, for looking up many in no order.
+    pub fn codes(&self, rows: usize) -> Vec<Option<u32>> {
+        let mut codes = vec![None; rows];
+        self.entries.iter().for_each(|&(row, code)| codes[row as usize] = Some(code));
+        codes
+    }
+
     /// Each labelled row with its code.
     pub fn entries(&self) -> &[(Row, u32)] {
         &self.entries

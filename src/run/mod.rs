@@ -108,8 +108,12 @@ impl Run {
 
     /// Its id, else its header's name, else its file name.
     pub fn name(&self) -> &str {
-        let file_name = || std::path::Path::new(&self.origin.path).file_name()?.to_str();
-        self.header.id.as_deref().or(self.header.name.as_deref()).or_else(file_name).unwrap_or(&self.origin.path)
+        self.header.id.as_deref().or(self.header.name.as_deref()).unwrap_or(self.file_name())
+    }
+
+    pub fn file_name(&self) -> &str {
+        let path = &self.origin.path;
+        std::path::Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
     }
 
     pub fn problem_at(&self, row: Row, what: impl Into<String>, mend: impl Into<String>) -> Problem {

@@ -315,6 +315,9 @@ impl Rows {
             }
             column.survey();
         }
+        self.judging_cost.survey();
+        let [latency, cost, ..] = &mut self.usage;
+        [latency, cost, &mut self.judging_cost].into_iter().for_each(Column::take_mean);
     }
 }
 

@@ -62,6 +62,11 @@ impl RateSample {
         Self { method, observed, lowest: observed, highest: observed }
     }
 
+    pub fn add(&mut self, difference: f64, count: u64) {
+        self.observed.add(difference, count);
+        self.add_unknown(Interval::point(difference), count);
+    }
+
     /// Adds `count` pairs whose difference is known only to lie in `possible`.
     pub fn add_unknown(&mut self, possible: Interval, count: u64) {
         self.lowest.add(possible.lower, count);

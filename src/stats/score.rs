@@ -21,10 +21,13 @@ impl ScoreSampleBuilder {
         Self { range, size: 0, sum: 0.0, certain: Bins::default(), uncertain: Default::default() }
     }
 
-    pub fn add(&mut self, difference: f64) {
-        self.size += 1;
-        self.sum += difference;
-        self.certain.add(difference / self.range, 1.0);
+    #[inline]
+    pub fn add(&mut self, difference: f64, count: u64) {
+        if count > 0 {
+            self.size += count;
+            self.sum += difference * count as f64;
+            self.certain.add(difference / self.range, count as f64);
+        }
     }
 
     /// Adds a unit that was observed in part.

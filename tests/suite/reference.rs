@@ -57,7 +57,7 @@ fn scores() {
         let range = range[1] - range[0];
         for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
             let mut sample = ScoreSampleBuilder::new(range);
-            numbers(&case["differences"]).into_iter().for_each(|difference| sample.add(difference));
+            numbers(&case["differences"]).into_iter().for_each(|difference| sample.add(difference, 1));
             sample.add_unknown(Interval::new(-range, range), count(&case, "missing_on_both_sides"));
             assert_matches(&sample.finish(method), &case, range);
         }

@@ -1,0 +1,84 @@
+//! Why a case has no pair of values.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use crate::compare::{BASELINE, CANDIDATE, Difference, Outcome, Pair, Pairs, ROLES, Side, Void};
+use crate::run::Cell;
+
+/// What each side has in place of a value, or what voids both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Cause<'a> {
+    Sides([Option<(&'static str, &'a str)>; 2]),
+    Void(&'static str),
+}
+
+impl<'a> Cause<'a> {
+    /// `None` for a pair with nothing amiss.
+    pub fn of(pairs: &Pairs<'a>, pair: &Pair) -> Option<Self> {
+        let lack = |side: usize| {
+            let rows = pairs.pairing.rows(pair.case, side);
+            let row = match pair.sides[side] {
+                Side::Absent => return Some(("not in the run", "")),
+                Side::Observed(reading) if reading.known == 1.0 => return None,
+                Side::Observed(_) => rows.iter().find(|&&row| !matches!(pairs.cell(side, row), Cell::Value(_))),
+                Side::Unobserved(cell) => rows.iter().find(|&&row| pairs.cell(side, row) == cell),
+            };
+            let row = *row.unwrap_or(&rows[0]);
+            Some((Self::word_for(pairs.cell(side, row)), pairs.reason(side, row).unwrap_or_default()))
+        };
+        match pair.outcome {
+            Outcome::Missing(Some(Void::ChangedInput)) => {
+                Some(Self::Void("the input or expected answer differs between the runs"))
+            }
+            Outcome::Missing(Some(Void::DisputedSlice)) => Some(Self::Void("the runs put it in different slices")),
+            Outcome::Missing(Some(Void::Unlabelled)) => {
+                Some(Self::Void("its label is absent, or differs between the runs"))
+            }
+            _ => Some([CANDIDATE, BASELINE].map(lack)).filter(|sides| *sides != [None; 2]).map(Self::Sides),
+        }
+    }
+
+    /// A word for a cell that holds no value.
+    pub fn word_for(cell: Cell) -> &'static str {
+        match cell {
+            Cell::CaseFailed => "error",
+            Cell::ScorerFailed => "scorer error",
+            Cell::Excluded => "excluded",
+            Cell::Unattempted => "not attempted",
+            Cell::Unscored | Cell::Value(_) => "unscored",
+        }
+    }
+}
+
+impl fmt::Display for Cause<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let said = |who: &str, (word, message): (&str, &str)| match message {
+            _ if message.is_empty() || message == word => format!("{who}: {word}"),
+            message => format!("{who} {word}: {message}"),
+        };
+        match *self {
+            Self::Void(why) => f.write_str(why),
+            Self::Sides([Some(ours), Some(theirs)]) if ours == theirs => f.write_str(&said("both", ours)),
+            Self::Sides(sides) => {
+                let each = ROLES.into_iter().zip(sides).filter_map(|(role, lack)| Some(said(role, lack?)));
+                f.write_str(&each.collect::<Vec<_>>().join("; "))
+            }
+        }
+    }
+}
+
+/// The missing and partly missing cases by side and error message, the commonest first.
+pub fn causes(difference: &Difference) -> Vec<(String, u64)> {
+    let pairs = difference.pairs();
+    let mut counts = HashMap::new();
+    for pair in pairs.iter().filter(|pair| matches!(pair.outcome, Outcome::Missing(_)) || pair.is_partial()) {
+        *counts.entry(Cause::of(&pairs, &pair)).or_insert(0) += 1;
+    }
+    let mut causes: Vec<_> =
+        counts.into_iter().filter_map(|(cause, count)| Some((cause?.to_string(), count))).collect();
+    causes
+        .extend(Some(("planned, and in neither run".into(), difference.pairing.never_run)).filter(|cause| cause.1 > 0));
+    causes.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    causes
+}

@@ -1,0 +1,147 @@
+//! A list of cases for people, spreadsheets and scripts.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Cause, Status};
+use crate::compare::{BASELINE, CANDIDATE, Case, Difference};
+use crate::problem::Problem;
+use crate::report::Notation;
+use crate::run::display_text;
+use crate::text::{json_for_terminal, visible};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Csv,
+    Jsonl,
+    Ids,
+}
+
+const COLUMNS: [&str; 11] = [
+    "id",
+    "status",
+    "baseline",
+    "candidate",
+    "difference",
+    "flaky",
+    "reason",
+    "input",
+    "expected",
+    "baseline_output",
+    "candidate_output",
+];
+
+/// A text that can no longer be read comes back as a [`Problem`] inside the error.
+pub fn export(difference: &Difference, cases: &[Case], format: Format, out: &mut dyn Write) -> io::Result<()> {
+    let pairing = &difference.pairing;
+    let keys = pairing.metadata_keys();
+    let id_width = cases.iter().take(10_000).map(|&case| pairing.id(case).width()).max().unwrap_or(0).clamp(4, 40);
+    match format {
+        Format::Text => {
+            out.write_all(&text_row(["case", "status", "baseline", "candidate", "change", "input"], id_width))?
+        }
+        Format::Csv => {
+            let metadata = keys.iter().map(|key| format!("metadata.{key}"));
+            out.write_all(&csv_row(COLUMNS.map(String::from).into_iter().chain(metadata).map(Value::from)))?;
+        }
+        Format::Jsonl | Format::Ids => {}
+    }
+    let row = |&case: &Case| {
+        Ok(match format {
+            Format::Ids => format!("{}\n", visible(pairing.id(case))).into_bytes(),
+            Format::Text => text_row(text_cells(difference, case)?.each_ref().map(String::as_str), id_width),
+            Format::Jsonl => {
+                let (fields, metadata) = record(difference, case)?;
+                let object: Value = COLUMNS.into_iter().zip(fields).chain([("metadata", metadata)]).collect();
+                json_for_terminal(format!("{object}\n")).into_bytes()
+            }
+            Format::Csv => {
+                let (fields, metadata) = record(difference, case)?;
+                // Nested values have dotted keys, and only their labels are at hand.
+                let cell =
+                    |key: &&str| metadata.get(key).cloned().unwrap_or_else(|| pairing.metadata(case, key).into());
+                csv_row(fields.into_iter().chain(keys.iter().map(cell)))
+            }
+        })
+    };
+    for batch in cases.chunks(2048) {
+        let rows: Result<Vec<_>, Problem> = batch.par_iter().map(row).collect();
+        out.write_all(&rows.map_err(io::Error::other)?.concat())?;
+    }
+    out.flush()
+}
+
+/// One value for each of [`COLUMNS`], and the metadata.
+fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), Problem> {
+    let pairs = difference.pairs();
+    let pair = pairs.get(case);
+    let [mut ours, theirs] = super::texts(pairs.pairing, case)?;
+    let either = |theirs: Value, ours: Value| if theirs.is_null() { ours } else { theirs };
+    ours.metadata.extend(theirs.metadata);
+    let fields = [
+        json!(pairs.pairing.id(case)),
+        json!(Status::of(&pair, difference.metric.better).word()),
+        json!(pair.sides[BASELINE].value()),
+        json!(pair.sides[CANDIDATE].value()),
+        json!(pair.difference().map(crate::report::decimal)),
+        json!(pair.is_flaky()),
+        json!(Cause::of(&pairs, &pair).map(|cause| cause.to_string())),
+        either(theirs.input, ours.input),
+        either(theirs.expected, ours.expected),
+        theirs.output,
+        ours.output,
+    ];
+    Ok((fields, ours.metadata.into()))
+}
+
+fn text_cells(difference: &Difference, case: Case) -> Result<[String; 6], Problem> {
+    let pairs = difference.pairs();
+    let (pair, notation) = (pairs.get(case), Notation::of_cases(difference));
+    let value = |side: usize| match pair.sides[side].value() {
+        Some(value @ (0.0 | 1.0)) if difference.metric.is_rate() => (value == 1.0).to_string(),
+        value => value.map_or("-".into(), |value| notation.unsigned(value)),
+    };
+    let input = super::input_preview(pairs.pairing, case, 100)?;
+    let remark = Cause::of(&pairs, &pair).map(|cause| cause.to_string()).or(pair.is_flaky().then(|| "flaky".into()));
+    Ok([
+        pairs.pairing.id(case).into(),
+        Status::of(&pair, difference.metric.better).word().into(),
+        value(BASELINE),
+        value(CANDIDATE),
+        pair.difference().map_or("-".into(), |change| notation.signed(change)),
+        remark.map_or(input.clone(), |remark| format!("[{remark}] {input}")),
+    ])
+}
+
+fn text_row([id, status, baseline, candidate, change, rest]: [&str; 6], id_width: usize) -> Vec<u8> {
+    let id = visible(id);
+    let pad = id_width.saturating_sub(id.width());
+    let row = format!("{id}{:pad$}  {status:<9}  {baseline:>9}  {candidate:>9}  {change:>9}  {}", "", visible(rest));
+    format!("{}\n", row.trim_end()).into_bytes()
+}
+
+fn csv_row(cells: impl Iterator<Item = Value>) -> Vec<u8> {
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    let written = writer
+        .write_record(cells.map(|cell| if cell.is_number() { cell.to_string() } else { inert(&display_text(&cell)) }));
+    written.ok().and_then(|()| writer.into_inner().ok()).expect("writing to memory does not fail")
+}
+
+/// A text that neither a spreadsheet nor a terminal will run.
+fn inert(text: &str) -> String {
+    let lines = text.split_inclusive(['\n', '\t']).map(|piece| {
+        match piece.strip_suffix("\r\n").or(piece.strip_suffix(['\n', '\t'])) {
+            Some(body) => visible(body) + &piece[body.len()..],
+            None => visible(piece),
+        }
+    });
+    let shown: String = lines.collect::<Vec<Cow<str>>>().concat();
+    let is_formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula { format!("'{shown}") } else { shown }
+}

@@ -1,0 +1,87 @@
+//! What became of a case, and which cases a list shows.
+
+use crate::compare::{Difference, Outcome, Pair, Void};
+use crate::run::Better;
+
+/// In the order in which lists show them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Regressed,
+    Improved,
+    Missing,
+    Same,
+    Excluded,
+}
+
+impl Status {
+    pub fn of(pair: &Pair, better: Better) -> Self {
+        match pair.outcome {
+            Outcome::Paired(0.0) => Self::Same,
+            Outcome::Paired(difference) if difference * better.sign() > 0.0 => Self::Improved,
+            Outcome::Paired(_) => Self::Regressed,
+            Outcome::Missing(_) => Self::Missing,
+            Outcome::Excluded => Self::Excluded,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        ["regressed", "improved", "missing", "same", "excluded"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Filter {
+    /// Regressed, then improved
+    Discordant,
+    Regressed,
+    Improved,
+    /// Errored, unscored or absent on a side
+    Missing,
+    /// Paired, with a replicate that errored
+    Partial,
+    Excluded,
+    /// One side's replicates disagree
+    Flaky,
+    /// The input or expected answer differs between the runs
+    Changed,
+    All,
+}
+
+impl Filter {
+    pub fn word(self) -> &'static str {
+        ["discordant", "regressed", "improved", "missing", "partial", "excluded", "flaky", "changed", "all"]
+            [self as usize]
+    }
+
+    pub fn keeps(self, pair: &Pair, better: Better) -> bool {
+        let status = Status::of(pair, better);
+        match self {
+            Self::Discordant => status <= Status::Improved,
+            Self::Regressed => status == Status::Regressed,
+            Self::Improved => status == Status::Improved,
+            Self::Missing => status == Status::Missing,
+            Self::Partial => pair.is_partial(),
+            Self::Excluded => status == Status::Excluded,
+            Self::Flaky => pair.is_flaky(),
+            Self::Changed => pair.outcome == Outcome::Missing(Some(Void::ChangedInput)),
+            Self::All => true,
+        }
+    }
+
+    /// How many cases it keeps, known without listing them. Cases that were never run cannot be listed.
+    pub fn count(self, difference: &Difference) -> u64 {
+        let counts = difference.counts;
+        let [improved, regressed] = counts.improved_and_regressed(difference.metric.better);
+        match self {
+            Self::Discordant => counts.discordant(),
+            Self::Regressed => regressed,
+            Self::Improved => improved,
+            Self::Missing => counts.missing - difference.pairing.never_run,
+            Self::Partial => counts.partial,
+            Self::Excluded => counts.excluded,
+            Self::Flaky => counts.flaky,
+            Self::Changed => counts.changed,
+            Self::All => difference.pairs().len() as u64,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Lists of cases, for the explorer and for `marginal cases`: filtered, sorted, searched and exported.
+
+mod cause;
+mod export;
+mod filter;
+mod listing;
+mod search;
+
+pub use cause::{Cause, causes};
+pub use export::{Format, export};
+pub use filter::{Filter, Status};
+pub use listing::{Listing, Order, SortKey};
+pub use search::Matches;
+
+use crate::compare::{BASELINE, CANDIDATE, Case, Pairing};
+use crate::problem::Problem;
+use crate::run::{CaseTexts, display_text};
+
+/// The texts of a case's first replicate in the candidate and in the baseline; empty where a run lacks it.
+pub fn texts(pairing: &Pairing, case: Case) -> Result<[CaseTexts; 2], Problem> {
+    Ok([texts_on(pairing, case, CANDIDATE)?, texts_on(pairing, case, BASELINE)?])
+}
+
+fn texts_on(pairing: &Pairing, case: Case, side: usize) -> Result<CaseTexts, Problem> {
+    pairing.rows(case, side).first().map_or(Ok(CaseTexts::default()), |&row| pairing.runs[side].texts_of(row))
+}
+
+/// The start of a case's input, on one line.
+pub fn input_preview(pairing: &Pairing, case: Case, characters: usize) -> Result<String, Problem> {
+    for side in [BASELINE, CANDIDATE] {
+        let input = texts_on(pairing, case, side)?.input;
+        if !input.is_null() {
+            let text = display_text(&input);
+            let words = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
+            return Ok(words.skip(1).take(characters).collect());
+        }
+    }
+    Ok(String::new())
+}

@@ -1,0 +1,64 @@
+//! The built-in examples. Each folder of `assets/demo` is one, and its policy's first line describes it.
+
+use std::path::Path;
+
+use clap::builder::PossibleValue;
+use include_dir::{Dir, include_dir};
+
+use super::DEFAULT_POLICY;
+use super::args::{CompareArgs, DemoArgs, Inputs};
+use crate::problem::Problem;
+
+pub const DEFAULT: &str = "support-bot";
+const RUNS: [&str; 2] = ["candidate.jsonl", "baseline.jsonl"];
+
+static SCENARIOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/demo");
+
+fn contents(scenario: &str, file: &str) -> &'static str {
+    SCENARIOS.get_file(format!("{scenario}/{file}")).and_then(|file| file.contents_utf8()).unwrap_or_default()
+}
+
+pub fn scenarios() -> Vec<PossibleValue> {
+    let described = |name| {
+        let first_line = contents(name, DEFAULT_POLICY).lines().next().unwrap_or_default();
+        PossibleValue::new(name).help(first_line.trim_start_matches("# "))
+    };
+    SCENARIOS.dirs().filter_map(|folder| folder.path().to_str()).map(described).collect()
+}
+
+pub fn run(args: DemoArgs) -> Result<u8, Problem> {
+    let scratch;
+    let folder = match &args.dir {
+        Some(folder) => folder,
+        None => {
+            scratch = tempfile::TempDir::with_prefix("marginal-").map_err(|error| {
+                Problem::new(format!("cannot make a scratch folder: {error}"), "name a folder with --dir")
+            })?;
+            scratch.path()
+        }
+    };
+    unpack(&args.scenario, folder)?;
+    let inputs = Inputs {
+        runs: RUNS.map(|run| folder.join(run)).into(),
+        policy: Some(folder.join(DEFAULT_POLICY)),
+        ..Inputs::default()
+    };
+    super::explore(CompareArgs { inputs, ..CompareArgs::default() }, args.look)
+}
+
+/// Nothing is overwritten. A folder that holds this scenario already keeps its policy, which may have been tuned.
+fn unpack(scenario: &str, folder: &Path) -> Result<(), Problem> {
+    let is_ours =
+        |file: &str| std::fs::read(folder.join(file)).is_ok_and(|found| found == contents(scenario, file).as_bytes());
+    let files = [RUNS[0], RUNS[1], DEFAULT_POLICY];
+    let (present, absent): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| folder.join(file).exists());
+    if let Some(other) = present.into_iter().find(|file| !is_ours(file)).filter(|_| !RUNS.into_iter().all(is_ours)) {
+        return Err(
+            Problem::new("the demo would overwrite it", "name an empty folder").in_file(folder.join(other).display())
+        );
+    }
+    let write =
+        |file: &str| crate::save::create(&folder.join(file), |out| out.write_all(contents(scenario, file).as_bytes()));
+    let written = std::fs::create_dir_all(folder).and_then(|()| absent.into_iter().try_for_each(write));
+    written.map_err(|error| Problem::io("write to", &error).in_file(folder.display()))
+}

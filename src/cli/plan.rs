@@ -1,0 +1,56 @@
+//! `marginal plan`, from two runs or from three guesses.
+
+use super::args::{PlanArgs, PlanFormat, UnrunArgs};
+use super::output;
+use crate::compare::Criterion;
+use crate::plan::{Plan, Unrun};
+use crate::policy::{Kind, Policy};
+use crate::problem::Problem;
+use crate::progress::Progress;
+use crate::report::plan as report;
+use crate::run::Better;
+
+pub fn run(args: &PlanArgs) -> Result<(), Problem> {
+    let rendered = match args.unrun.difference.zip(args.unrun.discordance) {
+        Some((difference, discordance)) => {
+            let unrun = unrun(difference, discordance, &args.unrun)?;
+            match args.format {
+                PlanFormat::Text => report::unrun_text(&unrun),
+                PlanFormat::Json => report::unrun_json(&unrun),
+            }
+        }
+        None => {
+            let (comparison, progress) = (args.inputs.compare()?, Progress::default());
+            let mut plan = Plan::new(&comparison, &progress).with_power(&comparison.policy, 0, &progress);
+            plan.price = plan.price.at_concurrency(args.concurrency);
+            match args.format {
+                PlanFormat::Text => report::text(&comparison, &plan),
+                PlanFormat::Json => report::json(&comparison, &plan),
+            }
+        }
+    };
+    output::write(None, &args.inputs, |out| out.write_all(rendered.as_bytes()))
+}
+
+fn unrun(difference: f64, discordance: f64, args: &UnrunArgs) -> Result<Unrun, Problem> {
+    let require = |holds: bool, what: &str, mend: &str| if holds { Ok(()) } else { Err(Problem::new(what, mend)) };
+    let confidence = args.confidence_level.unwrap_or(Policy::default().confidence_level);
+    require((0.0..=1.0).contains(&discordance), "--discordance is not a share from 0 to 1", "for 20%, write 0.2")?;
+    require(
+        difference.abs() <= discordance,
+        "--difference is larger than --discordance, and only discordant cases make a difference",
+        "write both as shares: 0.02 is 2 points",
+    )?;
+    require((0.5..1.0).contains(&confidence), "--confidence-level is not from 0.5 to under 1", "for 95%, write 0.95")?;
+    let is_share = |margin: f64| 0.0 < margin && margin < 1.0;
+    require(args.margin.is_none_or(is_share), "--margin is not a share between 0 and 1", "for 5 points, write 0.05")?;
+    let kind = match (args.kind.as_deref(), args.margin) {
+        (Some("superiority"), None) => Kind::Superiority,
+        (Some("superiority"), Some(_)) => return Err(Problem::new("superiority takes no margin", "remove --margin")),
+        (_, None) => return Err(Problem::new("this kind of rule needs a margin", "add one, as in --margin 0.05")),
+        (Some("equivalence"), Some(margin)) => Kind::Equivalence { margin },
+        (_, Some(margin)) => Kind::NonInferiority { margin, direction: None },
+    };
+    let criterion = Criterion::new(kind, Better::Higher);
+    Ok(Unrun { difference, discordance, criterion, method: args.method.unwrap_or_default(), alpha: 1.0 - confidence })
+}

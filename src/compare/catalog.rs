@@ -1,0 +1,227 @@
+//! From a metric's name to what it means for these two runs under this policy.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::metric::{Measure, Metric, Statistic};
+use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal};
+use crate::problem::{Problem, suggest};
+use crate::run::{Better, Cell, Column, Row, Run, Scale, Usage};
+use crate::stats::{Fraction, Interval};
+
+const UNIT_RANGE: Interval = Interval::new(0.0, 1.0);
+
+pub struct Catalog<'a> {
+    runs: &'a [Arc<Run>; 2],
+    policy: &'a Policy,
+    /// For each metric with a one-sided rule, whether every such rule limits its increase.
+    only_capped: HashMap<&'a str, bool>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(runs: &'a [Arc<Run>; 2], policy: &'a Policy) -> Self {
+        let mut only_capped = HashMap::new();
+        for rule in policy.rules.iter().filter(|rule| !matches!(rule.kind, Kind::Equivalence { .. })) {
+            *only_capped.entry(rule.metric.as_str()).or_insert(true) &= rule.kind.direction() == Some(Direction::Max);
+        }
+        Self { runs, policy, only_capped }
+    }
+
+    /// Every score, then the median of each operational field that is recorded.
+    pub fn shown_by_default(&self) -> Vec<String> {
+        let scores: BTreeSet<_> = self.runs.iter().flat_map(|run| run.rows.scores().keys()).collect();
+        scores.into_iter().cloned().chain(self.recorded().map(|usage| format!("{}_p50", usage.stem()))).collect()
+    }
+
+    /// A refusal has no place in the policy unless it is about the metric's own declaration.
+    pub fn metric(&self, name: &str) -> Result<Metric, Refusal> {
+        let declared = self.declaration(name);
+        let mut metric = match (&declared.ranking, self.score(name)) {
+            (Some(ranking), _) => self.ranking(name, ranking)?,
+            (None, Some(score)) => self.mean(name, score)?,
+            (None, None) => self.derived(name)?,
+        };
+        if let Some(better) = declared.scale.better {
+            (metric.better, metric.better_is_declared) = (better, true);
+        } else if !metric.better_is_declared && self.only_capped.get(name) == Some(&true) {
+            metric.better = Better::Lower;
+        }
+        match &mut metric.statistic {
+            _ if !declared.fail_on_error => {}
+            Statistic::Rate { on_error } => *on_error = Some(f64::from(metric.better == Better::Lower)),
+            _ => {
+                let what = format!("`on_error: fail` is for rates, and `{name}` is not one");
+                return Err(declared_at(name, "on_error").refuse(what, "remove it: errored cases are then bounded"));
+            }
+        }
+        Ok(metric)
+    }
+
+    fn declaration(&self, name: &str) -> Declaration {
+        self.policy.metrics.get(name).cloned().unwrap_or_default()
+    }
+
+    fn recorded(&self) -> impl Iterator<Item = Usage> {
+        Usage::ALL.into_iter().filter(|&usage| self.runs.iter().any(|run| run.rows.usage(usage).extremes.is_some()))
+    }
+
+    fn score(&self, name: &str) -> Option<Measure> {
+        self.runs.iter().any(|run| run.rows.scores().contains_key(name)).then(|| Measure::Score(name.into()))
+    }
+
+    fn usage(&self, stem: &str) -> Option<Measure> {
+        self.recorded().find(|usage| usage.stem() == stem).map(Measure::Usage)
+    }
+
+    fn mean(&self, name: &str, measure: Measure) -> Result<Metric, Refusal> {
+        let declared = self.declaration(name).scale;
+        let in_files = self.runs.each_ref().map(|run| run.header.scales.get(name).copied().unwrap_or_default());
+        for (run, scale) in self.runs.iter().zip(in_files) {
+            declared.range.or(scale.range).map_or(Ok(()), |range| within(run, &measure, range))?;
+        }
+        let hull = |a: Interval, b: Interval| Interval::new(a.lower.min(b.lower), a.upper.max(b.upper));
+        let range = declared.range.or(in_files.iter().filter_map(|scale| scale.range).reduce(hull));
+        // A range that only one file declares binds the other's values too.
+        self.runs.iter().try_for_each(|run| range.map_or(Ok(()), |range| within(run, &measure, range)))?;
+
+        let any = |test: fn(&Column) -> bool| self.runs.iter().filter_map(|run| measure.column(run)).any(test);
+        let is_score = matches!(measure, Measure::Score(_));
+        let all_verdicts = !any(|column| column.has_numbers) && any(|column| column.extremes.is_some());
+        let (statistic, range) = match range {
+            _ if is_score && (all_verdicts || range.is_none() && !any(|column| column.has_fractions)) => {
+                (Statistic::Rate { on_error: None }, Some(UNIT_RANGE))
+            }
+            Some(range) => (Statistic::Score { assumed: false }, Some(range)),
+            None if is_score && !any(|column| outside(column, UNIT_RANGE)) => {
+                (Statistic::Score { assumed: true }, Some(UNIT_RANGE))
+            }
+            None => (Statistic::UnboundedMean, None),
+        };
+        let better = declared.better.or(in_files[0].better).or(in_files[1].better);
+        let better = better.or((!is_score).then_some(Better::Lower));
+        Ok(Metric {
+            name: name.into(),
+            measure,
+            statistic,
+            range,
+            better: better.unwrap_or(Better::Higher),
+            better_is_declared: better.is_some(),
+            conflict: conflict(in_files),
+        })
+    }
+
+    /// The mean of an operational field, or a quantile of anything.
+    fn derived(&self, name: &str) -> Result<Metric, Refusal> {
+        if let Some(usage) = name.strip_suffix("_mean").and_then(|stem| self.usage(stem)) {
+            return self.mean(name, usage);
+        }
+        let (bare, suffix) = ["_shift", "_of_differences", ""]
+            .into_iter()
+            .find_map(|suffix| Some((name.strip_suffix(suffix)?, suffix)))
+            .unwrap_or_default();
+        let parts = bare.rsplit_once("_p").and_then(|(stem, digits)| Some((stem, percentile(digits)?)));
+        let Some((stem, level)) = parts else { return Err(self.unknown(name)) };
+        let base = match (self.score(stem), self.usage(stem)) {
+            (Some(score), _) => self.mean(stem, score)?,
+            (None, Some(usage)) => self.mean(&format!("{stem}_mean"), usage)?,
+            (None, None) => return Err(self.unknown(name)),
+        };
+        if suffix.is_empty() && level.value() != 0.5 {
+            let what = format!("`{name}` could mean two things, which can disagree in either direction");
+            let mend = format!(
+                "write `{name}_shift` for the change in that quantile itself, which is what a budget usually means, \
+                 or `{name}_of_differences` for that quantile of the per-case differences, which is what oloproof computes"
+            );
+            return Err(Problem::new(what, mend).into());
+        }
+        let own_range = self.declaration(name).scale.range;
+        self.runs.iter().try_for_each(|run| own_range.map_or(Ok(()), |range| within(run, &base.measure, range)))?;
+        Ok(Metric {
+            name: name.into(),
+            statistic: if suffix == "_shift" { Statistic::Shift(level) } else { Statistic::Quantile(level) },
+            range: own_range.or(base.range.filter(|_| base.statistic != Statistic::Score { assumed: true })),
+            ..base
+        })
+    }
+
+    fn ranking(&self, name: &str, ranking: &Ranking) -> Result<Metric, Refusal> {
+        let Some(score) = self.score(&ranking.score) else {
+            let scores = self.runs.iter().flat_map(|run| run.rows.scores().keys()).collect::<BTreeSet<_>>();
+            let what = format!("neither run has a score `{}`", ranking.score);
+            return Err(declared_at(name, "score").refuse(what, suggest(&ranking.score, scores)));
+        };
+        if let Label::Metadata(key) = &ranking.label {
+            super::fit::known_key(self.runs, key, &declared_at(name, "label"))?;
+        }
+        Ok(Metric {
+            name: name.into(),
+            statistic: Statistic::RocAuc(ranking.label.clone()),
+            better: Better::Higher,
+            better_is_declared: true,
+            ..self.mean(&ranking.score, score)?
+        })
+    }
+
+    fn unknown(&self, name: &str) -> Refusal {
+        let unrecorded =
+            Usage::ALL.into_iter().find(|usage| name.starts_with(usage.stem()) && self.usage(usage.stem()).is_none());
+        let mut known = self.shown_by_default();
+        known.extend(self.recorded().map(|usage| format!("{}_mean", usage.stem())));
+        known.extend(
+            self.policy.metrics.iter().filter(|(_, declared)| declared.ranking.is_some()).map(|(name, _)| name.clone()),
+        );
+        let why = unrecorded
+            .map_or(String::new(), |usage| format!(": no case in either run has a usable `{}`", usage.field()));
+        Problem::new(format!("unknown metric `{name}`{why}"), suggest(name, known)).into()
+    }
+}
+
+fn declared_at(metric: &str, key: &str) -> KeyPath {
+    KeyPath::top("metrics").key(metric).key(key)
+}
+
+/// `95` is 0.95, and both `99.9` and `999` are 0.999.
+fn percentile(digits: &str) -> Option<Fraction> {
+    let (whole, decimals) = match digits.split_once('.') {
+        None if digits.starts_with("99") => digits.split_at(2),
+        parts => parts.unwrap_or((digits, "")),
+    };
+    let all = format!("{whole}{decimals}");
+    let is_plain = all.len() <= 9 && all.bytes().all(|digit| digit.is_ascii_digit());
+    Fraction::new(all.parse().ok().filter(|_| is_plain)?, 100 * 10u64.pow(decimals.len() as u32))
+}
+
+fn outside(column: &Column, range: Interval) -> bool {
+    column.extremes.is_some_and(|extremes| extremes.into_iter().any(|value| !range.contains(value)))
+}
+
+fn within(run: &Run, measure: &Measure, range: Interval) -> Result<(), Problem> {
+    let Some(column) = measure.column(run).filter(|column| outside(column, range)) else { return Ok(()) };
+    (0..run.rows.len() as Row).try_for_each(|row| match column.cell(row) {
+        Cell::Value(value) if !range.contains(value) => Err(run.problem_at(
+            row,
+            format!(
+                "case `{}`: `{}` is {value}, outside its declared range [{}, {}]",
+                run.rows.id(row),
+                measure.field(),
+                range.lower,
+                range.upper
+            ),
+            "mend the value, write null if it stands for no score, or declare the true range",
+        )),
+        _ => Ok(()),
+    })
+}
+
+fn conflict([candidate, baseline]: [Scale; 2]) -> Option<String> {
+    if let Some((ours, theirs)) = candidate.better.zip(baseline.better).filter(|(ours, theirs)| ours != theirs) {
+        return Some(format!(
+            "{} is better in the candidate's file and {} in the baseline's",
+            ours.word(),
+            theirs.word()
+        ));
+    }
+    let (ours, theirs) = candidate.range.zip(baseline.range).filter(|(ours, theirs)| ours != theirs)?;
+    let [ours, theirs] = [ours, theirs].map(|range| format!("[{}, {}]", range.lower, range.upper));
+    Some(format!("its range is {ours} in the candidate's file and {theirs} in the baseline's"))
+}

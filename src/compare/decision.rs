@@ -1,0 +1,151 @@
+//! One rule's state and its reasons, and the gate that all of them make.
+
+use std::sync::Arc;
+
+use super::criterion::Criterion;
+use super::difference::Difference;
+use super::reason::Reason;
+use crate::policy::{Policy, Rule, State};
+use crate::stats::{Interval, Method};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    Allow,
+    Warn,
+    Block,
+}
+
+impl Action {
+    pub fn code(self) -> &'static str {
+        ["ALLOW", "WARN", "BLOCK"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub rule: Rule,
+    pub criterion: Criterion,
+    pub difference: Arc<Difference>,
+    pub state: State,
+    /// Never empty.
+    pub reasons: Vec<Reason>,
+    /// The bounds that decided it, never mirrored. A family's correction makes them wider than the difference's.
+    pub interval: Interval,
+    /// The level of those bounds.
+    pub alpha: f64,
+    /// The state comes from the interval, so that another margin could change it.
+    pub rests_on_interval: bool,
+    pub action: Action,
+}
+
+impl Decision {
+    pub(super) fn new(rule: &Rule, difference: &Arc<Difference>, policy: &Policy) -> Self {
+        let criterion = Criterion::new(rule.kind, difference.metric.better);
+        let (review, lacking) =
+            (reasons_for_review(rule, difference, policy), lack_of_evidence(rule, difference, policy));
+        let rests_on_interval = review.is_empty() && lacking.is_empty();
+        let (state, reasons) = if rests_on_interval {
+            let (state, reason) = criterion.verdict(difference.interval);
+            (state, vec![reason])
+        } else if review.is_empty() {
+            (State::Open, lacking)
+        } else if action(State::Review, &review, policy) == Action::Block {
+            (State::Review, review)
+        } else {
+            // A review that only warns must not hide a reason that always blocks.
+            (
+                State::Review,
+                review.into_iter().chain(lacking.into_iter().filter(|reason| reason.always_blocks())).collect(),
+            )
+        };
+        Self {
+            rule: rule.clone(),
+            criterion,
+            difference: difference.clone(),
+            action: action(state, &reasons, policy),
+            state,
+            reasons,
+            interval: difference.interval,
+            alpha: difference.methods.alpha,
+            rests_on_interval,
+        }
+    }
+
+    pub(super) fn withhold(&mut self, policy: &Policy) {
+        (self.state, self.reasons) = (State::Open, vec![Reason::FamilyCorrectionWithheld]);
+        self.action = action(self.state, &self.reasons, policy);
+    }
+
+    /// A PASS is never corrected for its family, so this comes from the difference's own interval.
+    pub fn break_even_margin(&self) -> Option<f64> {
+        self.criterion.break_even(self.difference.interval)
+    }
+}
+
+fn action(state: State, reasons: &[Reason], policy: &Policy) -> Action {
+    if policy.block_on.contains(&state) || reasons.iter().any(|reason| reason.always_blocks()) {
+        Action::Block
+    } else if policy.warn_on.contains(&state) {
+        Action::Warn
+    } else {
+        Action::Allow
+    }
+}
+
+fn those_that_hold<const N: usize>(checks: [(Reason, bool); N]) -> Vec<Reason> {
+    checks.into_iter().filter_map(|(reason, holds)| holds.then_some(reason)).collect()
+}
+
+fn reasons_for_review(rule: &Rule, difference: &Difference, policy: &Policy) -> Vec<Reason> {
+    let method = difference.method();
+    let cannot_weigh_groups = difference.groups.is_some_and(|groups| {
+        matches!(method, Method::Ranking(_)) || groups.are_unequal() && !policy.equal_group_weight
+    });
+    those_that_hold([
+        (Reason::PolicyRequiresReview, rule.requires_manual_review),
+        (Reason::SuiteMismatch, difference.pairing.is_suite_mismatch()),
+        (Reason::ScaleMismatch, difference.metric.conflict.is_some()),
+        (Reason::JudgeMismatch, difference.judges.mismatch.is_some()),
+        (Reason::JudgeUnpinned, policy.require_pinned_judges && difference.judges.unpinned().next().is_some()),
+        (Reason::UnsupportedDependenceStructure, cannot_weigh_groups),
+        (Reason::ApproximateMethodNotPermitted, method.is_approximate() && !policy.allow_approximate_methods),
+    ])
+}
+
+fn lack_of_evidence(rule: &Rule, difference: &Difference, policy: &Policy) -> Vec<Reason> {
+    let counts = difference.counts;
+    let support = counts.paired + counts.missing;
+    // A method that cannot bound an errored replicate has lost part of that case too.
+    let drops_missing = difference.method().drops_missing();
+    let lost = counts.missing + if drops_missing { counts.partial } else { 0 };
+    let clusters = difference.groups.map_or(support - difference.pairing.never_run, |groups| groups.count);
+    those_that_hold([
+        (Reason::NoObservations, counts.paired == 0),
+        (
+            Reason::MissingnessExceedsPolicy,
+            rule.max_missing_fraction.is_some_and(|most| lost as f64 / support as f64 > most),
+        ),
+        (Reason::MissingnessUnbounded, drops_missing && lost > 0 && rule.max_missing_fraction.is_none()),
+        (Reason::IntervalUnavailable, difference.interval == Interval::UNBOUNDED),
+        (Reason::InsufficientSupport, rule.min_support.is_some_and(|least| support < least)),
+        (Reason::InsufficientClusters, policy.min_clusters.is_some_and(|least| clusters < least)),
+        (Reason::EvaluatorNotValidated, policy.require_validated_evaluators && !difference.judges.judges.is_empty()),
+    ])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate {
+    pub action: Action,
+    pub exit_code: u8,
+}
+
+impl Gate {
+    pub const ALLOW: Self = Self { action: Action::Allow, exit_code: 0 };
+
+    /// With no rules nothing has been shown, so a CI job that has lost its policy is never green.
+    pub(super) fn of(decisions: &[Decision]) -> Self {
+        let worst = decisions.iter().map(|decision| (decision.action, decision.state)).max();
+        let (action, state) = worst.unwrap_or((Action::Block, State::Open));
+        Self { action, exit_code: if action == Action::Block { state.exit_code() } else { 0 } }
+    }
+}

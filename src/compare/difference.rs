@@ -1,0 +1,171 @@
+//! One metric on one set of cases: its estimate, its interval and its counts. No margin enters here.
+
+use std::sync::{Arc, Mutex};
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use super::evidence::{self, Unknowns};
+use super::groups::GroupSizes;
+use super::judges::JudgeCheck;
+use super::metric::{Metric, Statistic};
+use super::pairing::Pairing;
+use super::pairs::Pairs;
+use super::slicing::Slice;
+use super::summary::{Counts, Summary};
+use crate::policy::{Policy, Scope};
+use crate::problem::Problem;
+use crate::progress::Progress;
+use crate::stats::{Interval, MeanMethod, Method, RankingMethod, Sample};
+
+/// How intervals are to be made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Methods {
+    pub mean: MeanMethod,
+    pub ranking: RankingMethod,
+    pub alpha: f64,
+}
+
+impl Methods {
+    pub(super) fn of(policy: &Policy) -> Self {
+        Self { mean: policy.difference_method, ranking: policy.ranking_method, alpha: policy.alpha() }
+    }
+}
+
+/// With the pairing, everything that a difference depends on.
+#[derive(Clone)]
+pub(super) struct Question {
+    pub metric: Metric,
+    pub scope: Scope,
+    pub methods: Methods,
+}
+
+/// A way to an interval other than the one that decides.
+type Variant = (Methods, Unknowns);
+
+#[derive(Debug)]
+pub struct Difference {
+    pub metric: Metric,
+    pub scope: Scope,
+    pub methods: Methods,
+    pub sample: Box<dyn Sample>,
+    pub estimate: Option<f64>,
+    pub interval: Interval,
+    pub counts: Counts,
+    /// The candidate's own level and the baseline's, over the paired cases.
+    pub levels: Option<[f64; 2]>,
+    /// The size of the largest per-case difference.
+    pub largest_change: f64,
+    pub groups: Option<GroupSizes>,
+    pub judges: JudgeCheck,
+    pub pairing: Arc<Pairing>,
+    pub(super) paired_cases: FixedBitSet,
+    pub(super) slice: Option<Arc<Slice>>,
+    variants: Mutex<Vec<(Variant, Interval)>>,
+}
+
+impl Difference {
+    pub(super) fn new(pairing: &Arc<Pairing>, question: Question) -> Result<Self, Problem> {
+        let Question { metric, scope, methods } = question;
+        let slice = match &scope {
+            Scope::Global => None,
+            Scope::Slice { key, value } => Some(pairing.slicing(key).slices.get(value).cloned().unwrap_or_default()),
+        };
+        let pairs = Pairs::new(pairing, &metric, slice.as_deref());
+        if matches!(metric.statistic, Statistic::RocAuc(_)) && slice.is_none() {
+            pairing.cases().try_for_each(|case| pairs.label(case).map(drop))?;
+        }
+        let mut summary = Summary::new(pairs, slice.is_none());
+        let evidence = evidence::gather(pairs, methods, Unknowns::Bounded, |pair| summary.add(pair));
+        let is_ranking = matches!(metric.statistic, Statistic::RocAuc(_));
+        Ok(Self {
+            estimate: evidence.sample.estimate(),
+            interval: evidence.sample.interval(methods.alpha),
+            sample: evidence.sample,
+            levels: if is_ranking { evidence.levels } else { summary.levels() },
+            counts: summary.counts,
+            largest_change: summary.largest_change,
+            groups: evidence.groups,
+            judges: JudgeCheck::new(pairs),
+            pairing: pairing.clone(),
+            paired_cases: summary.paired_cases,
+            variants: Mutex::default(),
+            metric,
+            scope,
+            methods,
+            slice,
+        })
+    }
+
+    pub(super) fn answers(&self, question: &Question) -> bool {
+        self.metric == question.metric && self.scope == question.scope && self.methods == question.methods
+    }
+
+    pub fn pairs(&self) -> Pairs<'_> {
+        Pairs::new(&self.pairing, &self.metric, self.slice.as_deref())
+    }
+
+    pub fn method(&self) -> Method {
+        self.sample.method()
+    }
+
+    /// Whether anything in it had to be bounded or left out.
+    pub fn has_unknowns(&self) -> bool {
+        self.counts.missing + self.counts.partial > 0
+    }
+
+    /// The same metric on other cases.
+    pub fn within(&self, scope: Scope) -> Self {
+        let question = Question { metric: self.metric.clone(), scope, methods: self.methods };
+        Self::new(&self.pairing, question).expect("every label was checked on the whole suite")
+    }
+
+    /// The same metric on each slice of `key`, the worst first. These are exploratory, and never gate.
+    pub fn by_slice(&self, key: &str, progress: &Progress) -> Vec<Arc<Self>> {
+        let slicing = self.pairing.slicing(key);
+        progress.expect(slicing.slices.len() as u64);
+        let slice = |value: &String| {
+            progress.advance(1);
+            (!progress.is_cancelled())
+                .then(|| Arc::new(self.within(Scope::Slice { key: key.into(), value: value.clone() })))
+        };
+        let mut slices: Vec<_> = slicing.slices.par_iter().filter_map(|(value, _)| slice(value)).collect();
+        let merit =
+            |slice: &Self| slice.estimate.map_or(f64::INFINITY, |estimate| estimate * self.metric.better.sign() + 0.0);
+        slices.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
+        slices
+    }
+
+    /// The interval at another level, by another method or with the unknowns resolved. Each is computed once.
+    pub fn interval_if(&self, methods: Methods, unknowns: Unknowns) -> Interval {
+        let variant = (methods, unknowns);
+        let variants = || self.variants.lock().expect("nothing panics while it is held");
+        if variant == (self.methods, Unknowns::Bounded) {
+            return self.interval;
+        } else if let Some((_, interval)) = variants().iter().find(|(known, _)| *known == variant) {
+            return *interval;
+        }
+        let interval = match variant == (Methods { alpha: methods.alpha, ..self.methods }, Unknowns::Bounded) {
+            true => self.sample.interval(methods.alpha),
+            false => evidence::gather(self.pairs(), methods, unknowns, |_| {}).sample.interval(methods.alpha),
+        };
+        variants().push((variant, interval));
+        interval
+    }
+
+    /// The other methods that could read this evidence.
+    pub fn other_methods(&self) -> Vec<(Method, Methods)> {
+        let can_condition = self.metric.is_rate() && self.pairing.is_plain();
+        let all: Vec<_> = match self.method() {
+            Method::Mean(_) => (MeanMethod::ALL.into_iter())
+                .filter(|&mean| can_condition || mean != MeanMethod::Conditional)
+                .map(|mean| (Method::Mean(mean), Methods { mean, ..self.methods }))
+                .collect(),
+            Method::Ranking(_) => {
+                RankingMethod::ALL.map(|ranking| (Method::Ranking(ranking), Methods { ranking, ..self.methods })).into()
+            }
+            _ => Vec::new(),
+        };
+        all.into_iter().filter(|(method, _)| *method != self.method()).collect()
+    }
+}

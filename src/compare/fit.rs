@@ -1,0 +1,111 @@
+//! Whether a policy fits two runs: the refusals that need a look at the data.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::catalog::Catalog;
+use super::metric::{Metric, Statistic, Unit};
+use super::pairing::metadata_keys;
+use crate::policy::{KeyPath, Kind, Policy, Refusal, Rule, Scope};
+use crate::problem::{Problem, suggest};
+use crate::run::{Better, Run};
+
+/// Every metric to show: the default ones, and whatever the policy names.
+pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<String, Metric>, Refusal> {
+    let catalog = Catalog::new(runs, policy);
+    let by_default = catalog.shown_by_default();
+    if by_default.is_empty() {
+        let what = format!("neither {} nor {} has any measurement", runs[0].origin.path, runs[1].origin.path);
+        return Err(Problem::new(what, r#"give the cases scores, as in "scores": {"correct": true}"#).into());
+    }
+    let declared = policy.metrics.keys().map(|name| (name, Some(KeyPath::top("metrics").key(name))));
+    let ruled =
+        policy.rules.iter().enumerate().map(|(index, rule)| (&rule.metric, Some(KeyPath::rule(index).key("metric"))));
+    let mut metrics = IndexMap::new();
+    for (name, at) in by_default.iter().map(|name| (name, None)).chain(declared).chain(ruled) {
+        if !metrics.contains_key(name) {
+            let placed = |refusal: Refusal| Refusal {
+                at: refusal.at.or(at.filter(|_| refusal.problem.file.is_none())),
+                ..refusal
+            };
+            metrics.insert(name.clone(), catalog.metric(name).map_err(placed)?);
+        }
+    }
+    if let Some(key) = &policy.pairing.group_by {
+        known_key(runs, key, &KeyPath::top("group_by"))?;
+    }
+    for (index, rule) in policy.rules.iter().enumerate() {
+        let at = KeyPath::rule(index);
+        margin_fits(rule, &metrics[&rule.metric], &at)?;
+        direction_is_plain(rule, &metrics[&rule.metric], &at)?;
+        known_slice(runs, &rule.scope, &at.key("scope"))?;
+    }
+    Ok(metrics)
+}
+
+fn margin_fits(rule: &Rule, metric: &Metric, at: &KeyPath) -> Result<(), Refusal> {
+    let name = &metric.name;
+    if metric.statistic == (Statistic::Score { assumed: true }) {
+        return Err(at.key("metric").refuse(
+            format!("`{name}` has no declared range: its values lie in [0, 1], but nothing says that they must"),
+            format!("under `metrics:`, declare `{name}: {{range: [0, 1]}}`, or whatever its true range is"),
+        ));
+    }
+    let Some((margin, widest)) =
+        rule.kind.margin().zip(metric.widest_difference()).filter(|(margin, widest)| margin >= widest)
+    else {
+        return Ok(());
+    };
+    let mend = match metric.unit() {
+        Unit::Points if margin < 100.0 => {
+            let share: f64 = format!("{margin}e-2").parse().unwrap_or(margin / 100.0);
+            format!("a margin on a rate is a share: for {margin} points, write {share}")
+        }
+        _ => format!("write a margin in the metric's own unit, well under {widest}"),
+    };
+    Err(at.key("margin").refuse(
+        format!("a margin of {margin} is as wide as the whole range of `{name}`, so anything would pass"),
+        mend,
+    ))
+}
+
+fn direction_is_plain(rule: &Rule, metric: &Metric, at: &KeyPath) -> Result<(), Refusal> {
+    let name = &metric.name;
+    let declare = |way: &str| format!("`{name}: {{better: {way}}}` under `metrics:`");
+    let (what, mend) = match rule.kind {
+        Kind::NonInferiority { direction: None, .. } if metric.better == Better::Lower => (
+            format!("lower is better for `{name}`, and with no `direction` this rule would pass any increase"),
+            "add `direction: max`".into(),
+        ),
+        Kind::NonInferiority { direction: None, .. } if metric.direction_is_in_doubt() => (
+            format!("`{name}` sounds as if lower is better, and this rule would pass any increase"),
+            format!("add `direction: max`; or, if higher is better, declare {}", declare("higher")),
+        ),
+        Kind::Superiority if metric.direction_is_in_doubt() => (
+            format!("`{name}` sounds as if lower is better, and this rule would pass on an increase"),
+            format!("declare {}, or `better: higher` if that is so", declare("lower")),
+        ),
+        _ => return Ok(()),
+    };
+    Err(at.key("metric").refuse(what, mend))
+}
+
+pub fn known_key(runs: &[Arc<Run>; 2], key: &str, at: &KeyPath) -> Result<(), Refusal> {
+    if runs.iter().any(|run| run.rows.metadata().contains_key(key)) {
+        return Ok(());
+    }
+    Err(at.refuse(format!("no case has `metadata.{key}`"), suggest(key, metadata_keys(runs))))
+}
+
+pub fn known_slice(runs: &[Arc<Run>; 2], scope: &Scope, at: &KeyPath) -> Result<(), Refusal> {
+    let Scope::Slice { key, value } = scope else { return Ok(()) };
+    known_key(runs, key, at)?;
+    let labels = || runs.iter().filter_map(|run| run.rows.metadata().get(key));
+    if labels().any(|labels| labels.contains(value)) {
+        return Ok(());
+    }
+    let values: BTreeSet<_> = labels().flat_map(|labels| labels.names()).collect();
+    Err(at.refuse(format!("unknown slice: no case has `{value}` for `metadata.{key}`"), suggest(value, values)))
+}

@@ -1,0 +1,113 @@
+//! The comparison id: a digest of what was compared, and of nothing about where or in what order it was written.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use super::metric::Statistic;
+use super::pairing::{BASELINE, CANDIDATE, Pairing};
+use super::pairs::Pairs;
+use super::{Comparison, Difference};
+
+/// Gathers small writes, which cost more to hash one by one than to copy.
+#[derive(Default)]
+struct Hasher {
+    sha: Sha256,
+    pending: Vec<u8>,
+}
+
+impl Hasher {
+    #[inline]
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.pending.extend_from_slice(bytes);
+        if self.pending.len() >= 1 << 14 {
+            self.sha.update(&self.pending);
+            self.pending.clear();
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, number: u64) {
+        self.bytes(&number.to_le_bytes());
+    }
+
+    fn text(&mut self, text: &str) {
+        self.number(text.len() as u64);
+        self.bytes(text.as_bytes());
+    }
+
+    fn list(&mut self, cases: &[u32]) {
+        self.number(cases.len() as u64);
+        cases.iter().for_each(|case| self.bytes(&case.to_le_bytes()));
+    }
+
+    fn finish(self) -> [u8; 32] {
+        self.sha.chain_update(self.pending).finalize().into()
+    }
+}
+
+pub fn of(comparison: &Comparison) -> String {
+    let by_measure: IndexMap<_, _> = comparison.overall().map(|overall| (&overall.metric.measure, overall)).collect();
+    let measures: Vec<_> = by_measure.into_values().collect();
+    let (cases, mut values) = rayon::join(
+        || of_cases(&comparison.pairing),
+        || measures.par_iter().map(|overall| of_values(overall.pairs())).collect::<Vec<_>>(),
+    );
+    let mut subjects: Vec<_> = comparison.differences.iter().map(|difference| of_subject(difference)).collect();
+    subjects.sort_unstable();
+    values.sort_unstable();
+
+    let mut hasher = Hasher::default();
+    hasher.text("marginal comparison 1");
+    comparison.policy.meaning().iter().for_each(|line| hasher.text(line));
+    [cases].iter().chain(&values).chain(&subjects).for_each(|digest| hasher.bytes(digest));
+    format!("sha256:{}", base16ct::lower::encode_string(&hasher.finish()))
+}
+
+fn of_cases(pairing: &Pairing) -> [u8; 32] {
+    let mut hasher = Hasher::default();
+    hasher.number(pairing.len() as u64);
+    hasher.number(pairing.never_run);
+    for case in pairing.cases() {
+        hasher.bytes(pairing.key(case).bytes().as_flattened());
+        let replicates = [CANDIDATE, BASELINE].map(|side| pairing.rows(case, side).len() as u64);
+        hasher.bytes(&[u8::from(pairing.is_changed(case)) | u8::from(replicates != [1, 1]) << 1]);
+        if replicates != [1, 1] {
+            replicates.into_iter().for_each(|count| hasher.number(count));
+        }
+    }
+    hasher.list(pairing.groups.as_deref().unwrap_or_default());
+    hasher.finish()
+}
+
+fn of_values(pairs: Pairs) -> [u8; 32] {
+    let mut hasher = Hasher::default();
+    hasher.text(pairs.metric.measure.field());
+    for (side, column) in pairs.columns.into_iter().enumerate() {
+        let rows = pairs.pairing.index(side).rows();
+        rows.iter().for_each(|&row| hasher.number(pairs.cell(side, row).bits()));
+        if let Some(column) = column.filter(|column| column.is_judged()) {
+            let judges = pairs.pairing.runs[side].rows.judges();
+            let fingerprint = |&row| column.judge(row).map_or(&[0; 32], |judge| judges[judge].fingerprint());
+            rows.iter().map(fingerprint).for_each(|fingerprint| hasher.bytes(fingerprint));
+        }
+    }
+    hasher.finish()
+}
+
+/// What a difference reads besides the values: its scale, its slice's cases and its labels.
+fn of_subject(difference: &Difference) -> [u8; 32] {
+    let (metric, mut hasher) = (&difference.metric, Hasher::default());
+    let conflict = metric.conflict.as_deref().unwrap_or_default();
+    for text in [&metric.name, &difference.scope.to_string(), difference.method().id(), metric.better.word(), conflict]
+    {
+        hasher.text(text);
+    }
+    metric.range.iter().flat_map(|range| [range.lower, range.upper]).for_each(|end| hasher.number(end.to_bits()));
+    difference.slice.iter().flat_map(|slice| [&slice.cases, &slice.disputed]).for_each(|cases| hasher.list(cases));
+    if matches!(metric.statistic, Statistic::RocAuc(_)) && difference.slice.is_none() {
+        let pairs = difference.pairs();
+        pairs.pairing.cases().for_each(|case| hasher.bytes(&[pairs.label(case).ok().flatten().map_or(2, u8::from)]));
+    }
+    hasher.finish()
+}

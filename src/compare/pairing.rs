@@ -1,0 +1,249 @@
+//! Which rows of the two runs are the same case.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex};
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use super::groups;
+use super::slicing::Slicing;
+use crate::policy::{KeyPath, PairingRules, Refusal};
+use crate::problem::Problem;
+use crate::run::{CaseIndex, CaseKey, Row, Rows, Run};
+use crate::text::{counted, grouped, some_of};
+
+/// Whatever comes in twos is an array in this order.
+pub const CANDIDATE: usize = 0;
+pub const BASELINE: usize = 1;
+pub const ROLES: [&str; 2] = ["candidate", "baseline"];
+
+/// A case of either run. Cases are numbered in an order that no file's row order changes.
+pub type Case = u32;
+
+const ABSENT: u32 = u32::MAX;
+
+#[derive(Debug)]
+pub struct Pairing {
+    pub runs: [Arc<Run>; 2],
+    pub rules: PairingRules,
+    /// Stands in for the runs' own indexes under `pair_on: input`.
+    by_input: Option<[CaseIndex; 2]>,
+    /// Each case's position in each run's index.
+    cases: Vec<[u32; 2]>,
+    /// The shared ids whose input or expected answer differs.
+    changed: FixedBitSet,
+    pub changed_count: u64,
+    pub shared: u64,
+    /// How many cases only one run has.
+    pub only_in: [u64; 2],
+    /// Cases short of the known suite size, which neither run has.
+    pub never_run: u64,
+    /// Each case's group, unless every case stands alone.
+    pub groups: Option<Vec<u32>>,
+    slicings: Mutex<HashMap<String, Arc<Slicing>>>,
+}
+
+impl Pairing {
+    pub(super) fn new(runs: &[Arc<Run>; 2], rules: &PairingRules) -> Result<Self, Refusal> {
+        let by_input = || Ok::<_, Problem>([index_by_input(&runs[0])?, index_by_input(&runs[1])?]);
+        let mut pairing = Self {
+            runs: runs.clone(),
+            rules: rules.clone(),
+            by_input: rules.on_input.then(by_input).transpose()?,
+            cases: Vec::new(),
+            changed: FixedBitSet::new(),
+            changed_count: 0,
+            shared: 0,
+            only_in: [0; 2],
+            never_run: 0,
+            groups: None,
+            slicings: Mutex::default(),
+        };
+        pairing.cases = merged(pairing.index(CANDIDATE).keys(), pairing.index(BASELINE).keys());
+        pairing.only_in = [BASELINE, CANDIDATE].map(|other| (pairing.len() - pairing.index(other).len()) as u64);
+        pairing.shared = pairing.len() as u64 - pairing.only_in[0] - pairing.only_in[1];
+        if pairing.shared == 0 {
+            return Err(pairing.nothing_in_common().into());
+        }
+        pairing.never_run = pairing.short_of_suite()?;
+        if !rules.allow_changed_inputs {
+            let changed: Vec<_> =
+                (0..pairing.len()).into_par_iter().filter(|&case| pairing.differs(case as Case)).collect();
+            pairing.changed_count = changed.len() as u64;
+            pairing.changed = changed.into_iter().collect();
+        }
+        pairing.groups = groups::of(&pairing);
+        Ok(pairing)
+    }
+
+    pub(super) fn is_of(&self, runs: &[Arc<Run>; 2], rules: &PairingRules) -> bool {
+        self.runs.iter().zip(runs).all(|(own, run)| Arc::ptr_eq(own, run)) && self.rules == *rules
+    }
+
+    pub fn len(&self) -> usize {
+        self.cases.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cases.is_empty()
+    }
+
+    pub fn cases(&self) -> std::ops::Range<Case> {
+        0..self.len() as Case
+    }
+
+    #[inline]
+    pub fn index(&self, side: usize) -> &CaseIndex {
+        self.by_input.as_ref().map_or(&self.runs[side].cases, |indexes| &indexes[side])
+    }
+
+    pub fn has_replicates(&self) -> bool {
+        self.index(CANDIDATE).has_replicates() || self.index(BASELINE).has_replicates()
+    }
+
+    /// Every case is one independent attempt on each side.
+    pub fn is_plain(&self) -> bool {
+        self.groups.is_none() && !self.has_replicates()
+    }
+
+    /// The case's replicates in one run; none if that run lacks it.
+    #[inline]
+    pub fn rows(&self, case: Case, side: usize) -> &[Row] {
+        match self.cases[case as usize][side] {
+            ABSENT => &[],
+            position => self.index(side).rows_of(position as usize),
+        }
+    }
+
+    /// The side and row that stand for a case: its first in the baseline, or else in the candidate.
+    pub fn first_row(&self, case: Case) -> (usize, Row) {
+        let side = if self.cases[case as usize][BASELINE] == ABSENT { CANDIDATE } else { BASELINE };
+        (side, self.rows(case, side)[0])
+    }
+
+    pub fn id(&self, case: Case) -> &str {
+        let (side, row) = self.first_row(case);
+        self.runs[side].rows.id(row)
+    }
+
+    pub(super) fn key(&self, case: Case) -> CaseKey {
+        let side = usize::from(self.cases[case as usize][CANDIDATE] == ABSENT);
+        self.index(side).keys()[self.cases[case as usize][side] as usize]
+    }
+
+    /// A case's value for a metadata key: the baseline's, or else the candidate's.
+    pub fn metadata(&self, case: Case, key: &str) -> Option<&str> {
+        [BASELINE, CANDIDATE]
+            .into_iter()
+            .find_map(|side| self.runs[side].rows.metadata().get(key)?.get(*self.rows(case, side).first()?))
+    }
+
+    pub fn metadata_keys(&self) -> BTreeSet<&str> {
+        metadata_keys(&self.runs)
+    }
+
+    /// The metadata keys that sort cases into slices, and the rest, which all but name them.
+    pub fn slicing_keys(&self) -> (Vec<&str>, Vec<&str>) {
+        let values = |key: &str| {
+            self.runs.iter().filter_map(|run| run.rows.metadata().get(key)).map(|labels| labels.names().len()).max()
+        };
+        self.metadata_keys().into_iter().partition(|key| values(key) <= Some((self.len() / 2).clamp(12, 10_000)))
+    }
+
+    #[inline]
+    pub fn is_changed(&self, case: Case) -> bool {
+        self.changed.contains(case as usize)
+    }
+
+    pub fn changed_cases(&self) -> impl Iterator<Item = Case> {
+        self.changed.ones().map(|case| case as Case)
+    }
+
+    /// Over a tenth of the shared ids are different cases, so the runs are not of one suite.
+    pub fn is_suite_mismatch(&self) -> bool {
+        10 * self.changed_count > self.shared
+    }
+
+    pub fn slicing(&self, key: &str) -> Arc<Slicing> {
+        let mut slicings = self.slicings.lock().expect("slicing does not panic");
+        slicings.entry(key.into()).or_insert_with(|| Arc::new(Slicing::new(self, key))).clone()
+    }
+
+    fn differs(&self, case: Case) -> bool {
+        let [candidate, baseline] = self.runs.each_ref().map(|run| &run.rows);
+        self.rows(case, CANDIDATE).iter().zip(self.rows(case, BASELINE)).any(|(&ours, &theirs)| {
+            let unlike = |field: fn(&Rows, Row) -> _| {
+                Option::zip(field(candidate, ours), field(baseline, theirs)).is_some_and(|(a, b)| a != b)
+            };
+            unlike(Rows::input) || unlike(Rows::expected)
+        })
+    }
+
+    fn short_of_suite(&self) -> Result<u64, Refusal> {
+        let present = if self.rules.exclude_unpaired { self.shared } else { self.len() as u64 };
+        let declared = self.runs.each_ref().map(|run| run.header.suite_size);
+        let suite = match self.rules.suite_size {
+            Some(size) if size < present => {
+                return Err(KeyPath::top("suite_size").refuse(
+                    format!("`suite_size` is {}, but the runs hold {}", grouped(size), counted(present, "case")),
+                    "give the number of cases that was planned before the runs, or compare the planned runs",
+                ));
+            }
+            Some(size) => size,
+            // A deliberate subset is as large as the smaller run says that it is.
+            None if self.rules.exclude_unpaired => {
+                let planned = |side: usize| declared[side].unwrap_or(self.index(side).len() as u64);
+                let smaller = if planned(CANDIDATE) <= planned(BASELINE) { CANDIDATE } else { BASELINE };
+                present + planned(smaller).saturating_sub(self.index(smaller).len() as u64)
+            }
+            None => declared.into_iter().flatten().max().unwrap_or(present),
+        };
+        Ok(suite.saturating_sub(present))
+    }
+
+    fn nothing_in_common(&self) -> Problem {
+        let [candidate, baseline] = self.runs.each_ref().map(|run| {
+            format!("{} has {}", run.origin.path, some_of((0..run.rows.len() as Row).map(|row| run.rows.id(row)), 3))
+        });
+        let (what, mend) = match self.rules.on_input {
+            true => ("input", "check that both runs are of one suite, or remove `pair_on: input`"),
+            false => ("id", "if they are the same cases under new ids, put `pair_on: input` in the policy"),
+        };
+        Problem::new(format!("the runs have no {what} in common: {candidate}, and {baseline}"), mend)
+    }
+}
+
+pub(super) fn metadata_keys(runs: &[Arc<Run>; 2]) -> BTreeSet<&str> {
+    runs.iter().flat_map(|run| run.rows.metadata().keys()).map(String::as_str).collect()
+}
+
+/// Rows with one input become replicates of one case, since they are not independent evidence.
+fn index_by_input(run: &Run) -> Result<CaseIndex, Problem> {
+    if let Some(row) = (0..run.rows.len() as Row).find(|&row| run.rows.input(row).is_none()) {
+        let what = format!("case `{}` has no `input` to pair on", run.rows.id(row));
+        return Err(run.problem_at(
+            row,
+            what,
+            "record every case's input, errored ones too, or remove `pair_on: input`",
+        ));
+    }
+    Ok(CaseIndex::new(&run.rows, |row| CaseKey::of(&run.rows.input(row).map_or(0, |input| input.bits()).to_le_bytes())))
+}
+
+fn merged(candidate: &[CaseKey], baseline: &[CaseKey]) -> Vec<[u32; 2]> {
+    let mut cases = Vec::with_capacity(candidate.len().max(baseline.len()));
+    let mut next = [0, 0];
+    loop {
+        let order = match (candidate.get(next[0] as usize), baseline.get(next[1] as usize)) {
+            (Some(ours), Some(theirs)) => ours.cmp(theirs),
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+            (None, None) => return cases,
+        };
+        let present = [order.is_le(), order.is_ge()];
+        cases.push([0, 1].map(|side| if present[side] { next[side] } else { ABSENT }));
+        next = [0, 1].map(|side| next[side] + u32::from(present[side]));
+    }
+}

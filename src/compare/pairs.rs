@@ -1,0 +1,250 @@
+//! Each case's two values for one metric, read from the runs' columns on demand.
+
+use std::sync::LazyLock;
+
+use super::metric::{Metric, Statistic};
+use super::pairing::{BASELINE, CANDIDATE, Case, Pairing};
+use super::slicing::Slice;
+use crate::policy::Label;
+use crate::problem::Problem;
+use crate::run::{Cell, Column, Digest, Row};
+use crate::stats::Interval;
+
+/// What one run measured on a case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    /// Over the replicates that were observed.
+    pub mean: f64,
+    /// Their share of all the replicates.
+    pub known: f64,
+    /// They disagree.
+    pub flaky: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Observed(Reading),
+    /// The run has the case, and this in place of a value.
+    Unobserved(Cell),
+    Absent,
+}
+
+impl Side {
+    #[inline]
+    pub fn value(self) -> Option<f64> {
+        if let Self::Observed(reading) = self { Some(reading.mean) } else { None }
+    }
+
+    /// Where its mean would lie had every replicate been observed.
+    fn possible(self, range: Interval) -> Interval {
+        let Self::Observed(Reading { mean, known, .. }) = self else { return range };
+        Interval::new(mean * known + range.lower * (1.0 - known), mean * known + range.upper * (1.0 - known))
+    }
+}
+
+/// Why a case is missing whatever its two sides hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Void {
+    ChangedInput,
+    DisputedSlice,
+    /// A ROC-AUC's label is absent, or differs between the runs.
+    Unlabelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// With the candidate's value minus the baseline's.
+    Paired(f64),
+    Missing(Option<Void>),
+    Excluded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pair {
+    pub case: Case,
+    pub sides: [Side; 2],
+    pub outcome: Outcome,
+}
+
+impl Pair {
+    #[inline]
+    pub fn difference(&self) -> Option<f64> {
+        if let Outcome::Paired(difference) = self.outcome { Some(difference) } else { None }
+    }
+
+    /// The values that may be used as evidence.
+    pub fn usable(&self) -> [Option<f64>; 2] {
+        if matches!(self.outcome, Outcome::Missing(Some(_))) { [None; 2] } else { self.sides.map(Side::value) }
+    }
+
+    #[inline]
+    fn either(&self, test: impl Fn(Reading) -> bool) -> bool {
+        self.sides.iter().any(|side| matches!(*side, Side::Observed(reading) if test(reading)))
+    }
+
+    #[inline]
+    pub fn is_flaky(&self) -> bool {
+        self.either(|reading| reading.flaky)
+    }
+
+    /// Paired, though some replicate was not observed.
+    #[inline]
+    pub fn is_partial(&self) -> bool {
+        self.difference().is_some() && self.either(|reading| reading.known < 1.0)
+    }
+
+    /// Where the difference would lie had everything been observed, for values in `range`.
+    pub fn possible(&self, range: Interval, use_observed_side: bool) -> Interval {
+        match self.outcome {
+            Outcome::Missing(void) if void.is_some() || !use_observed_side => range.minus(range),
+            _ => self.sides[CANDIDATE].possible(range).minus(self.sides[BASELINE].possible(range)),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pairs<'a> {
+    pub pairing: &'a Pairing,
+    pub metric: &'a Metric,
+    slice: Option<&'a Slice>,
+    pub(super) columns: [Option<&'a Column>; 2],
+    on_error: Option<f64>,
+    /// Averaging would shrink a tail, so a quantile takes only a case's first replicate.
+    first_only: bool,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(pairing: &'a Pairing, metric: &'a Metric, slice: Option<&'a Slice>) -> Self {
+        let columns = pairing.runs.each_ref().map(|run| metric.measure.column(run));
+        let on_error = if let Statistic::Rate { on_error } = metric.statistic { on_error } else { None };
+        Self { pairing, metric, slice, columns, on_error, first_only: metric.quantile().is_some() }
+    }
+
+    /// How many cases of the runs are in scope.
+    pub fn len(self) -> usize {
+        self.slice.map_or(self.pairing.len(), |slice| slice.cases.len())
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Pair> {
+        (0..self.len()).map(move |index| self.get(self.slice.map_or(index as Case, |slice| slice.cases[index])))
+    }
+
+    #[inline]
+    pub fn get(&self, case: Case) -> Pair {
+        let sides = [self.side(case, CANDIDATE), self.side(case, BASELINE)];
+        let outcome = match (sides, self.void(case)) {
+            ([Side::Observed(ours), Side::Observed(theirs)], None) => Outcome::Paired(ours.mean - theirs.mean),
+            ([Side::Unobserved(Cell::Excluded), Side::Unobserved(Cell::Excluded)], _) => Outcome::Excluded,
+            ([Side::Unobserved(Cell::Unattempted), Side::Unobserved(Cell::Unattempted)], _) => Outcome::Excluded,
+            ([Side::Absent, _] | [_, Side::Absent], _) if self.pairing.rules.exclude_unpaired => Outcome::Excluded,
+            (_, void) => Outcome::Missing(void),
+        };
+        Pair { case, sides, outcome }
+    }
+
+    /// What one row holds, before `on_error` is applied.
+    #[inline]
+    pub fn cell(&self, side: usize, row: Row) -> Cell {
+        self.columns[side].map_or_else(|| self.pairing.runs[side].rows.unmeasured(row), |column| column.cell(row))
+    }
+
+    /// The error or the exclusion that a row gives in place of a value.
+    pub fn reason(&self, side: usize, row: Row) -> Option<&'a str> {
+        let rows = &self.pairing.runs[side].rows;
+        rows.errors
+            .get(row)
+            .or(rows.exclusions.get(row))
+            .or(self.columns[side].and_then(|column| column.reasons.get(row)))
+    }
+
+    #[inline]
+    fn counted_cell(&self, side: usize, row: Row) -> Cell {
+        match (self.cell(side, row), self.on_error) {
+            (Cell::CaseFailed, Some(failing)) => Cell::Value(failing),
+            (cell, _) => cell,
+        }
+    }
+
+    #[inline]
+    fn side(&self, case: Case, side: usize) -> Side {
+        match self.pairing.rows(case, side) {
+            [] => Side::Absent,
+            [row, rest @ ..] if rest.is_empty() || self.first_only => match self.counted_cell(side, *row) {
+                Cell::Value(mean) => Side::Observed(Reading { mean, known: 1.0, flaky: false }),
+                cell => Side::Unobserved(cell),
+            },
+            rows => self.averaged(side, rows),
+        }
+    }
+
+    fn averaged(&self, side: usize, rows: &[Row]) -> Side {
+        let cells = || rows.iter().map(|&row| self.counted_cell(side, row));
+        let mut values: Vec<_> =
+            cells().filter_map(|cell| if let Cell::Value(value) = cell { Some(value) } else { None }).collect();
+        // Summed in sorted order, so that the same values in another order are no difference at all.
+        values.sort_unstable_by(f64::total_cmp);
+        let Some((&least, &greatest)) = values.first().zip(values.last()) else {
+            let first = self.counted_cell(side, rows[0]);
+            let failure = cells().find(|cell| matches!(cell, Cell::CaseFailed | Cell::ScorerFailed));
+            return Side::Unobserved(failure.unwrap_or(if cells().all(|cell| cell == first) {
+                first
+            } else {
+                Cell::Unscored
+            }));
+        };
+        let mean = (values.iter().sum::<f64>() / values.len() as f64).clamp(least, greatest);
+        Side::Observed(Reading { mean, known: values.len() as f64 / rows.len() as f64, flaky: least < greatest })
+    }
+
+    #[inline]
+    fn void(&self, case: Case) -> Option<Void> {
+        if self.pairing.is_changed(case) {
+            Some(Void::ChangedInput)
+        } else if self.slice.is_some_and(|slice| slice.disputed.binary_search(&case).is_ok()) {
+            Some(Void::DisputedSlice)
+        } else if matches!(self.metric.statistic, Statistic::RocAuc(_)) && !matches!(self.label(case), Ok(Some(_))) {
+            Some(Void::Unlabelled)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a case is a positive of this ROC-AUC.
+    pub(super) fn label(&self, case: Case) -> Result<Option<bool>, Problem> {
+        static WORDS: LazyLock<Vec<(Digest, bool)>> = LazyLock::new(|| {
+            let spellings =
+                [["0", "1"], ["false", "true"], ["False", "True"], ["FALSE", "TRUE"], ["no", "yes"], ["No", "Yes"]];
+            spellings
+                .iter()
+                .flat_map(|[no, yes]| [(Digest::of_text(no), false), (Digest::of_text(yes), true)])
+                .collect()
+        });
+        let Statistic::RocAuc(label) = &self.metric.statistic else { return Ok(None) };
+        let mut seen = [false; 2];
+        for (side, run) in self.pairing.runs.iter().enumerate() {
+            for &row in self.pairing.rows(case, side) {
+                let written = match label {
+                    Label::Expected => run.rows.expected(row),
+                    Label::Metadata(key) => {
+                        run.rows.metadata().get(key).and_then(|labels| labels.get(row)).map(Digest::of_text)
+                    }
+                };
+                let Some(written) = written else { continue };
+                let Some(&(_, positive)) = WORDS.iter().find(|(word, _)| *word == written) else {
+                    let what = format!(
+                        "case `{}`: the label of `{}` is not a yes or a no",
+                        run.rows.id(row),
+                        self.metric.name
+                    );
+                    return Err(run.problem_at(row, what, "write labels as true and false, or 1 and 0"));
+                };
+                seen[usize::from(positive)] = true;
+            }
+        }
+        Ok((seen[0] != seen[1]).then_some(seen[1]))
+    }
+}

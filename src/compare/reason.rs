@@ -1,0 +1,74 @@
+//! Why a rule is in its state. The codes are part of the public interface.
+
+macro_rules! reasons {
+    ($($name:ident = $code:literal, $meaning:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Reason {
+            $(#[doc = $meaning] $name,)*
+        }
+
+        impl Reason {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub fn code(self) -> &'static str {
+                match self {
+                    $(Self::$name => $code,)*
+                }
+            }
+
+            /// One plain sentence.
+            pub fn meaning(self) -> &'static str {
+                match self {
+                    $(Self::$name => $meaning,)*
+                }
+            }
+        }
+    };
+}
+
+reasons! {
+    DifferenceAboveZero = "difference_above_zero", "The whole interval is on the better side of zero.";
+    DifferenceBelowZero = "difference_below_zero", "No part of the interval is on the better side of zero.";
+    IntervalOverlapsZero = "interval_overlaps_zero", "The interval holds both gains and no gain.";
+    LowerBoundAboveMargin = "lower_bound_above_margin", "Even the worse end of the interval is within the margin.";
+    UpperBoundBelowMargin = "upper_bound_below_margin", "Even the better end of the interval is past the margin.";
+    IntervalOverlapsMargin = "interval_overlaps_margin", "The interval reaches past the margin.";
+    IntervalWithinMargins = "interval_within_margins", "The whole interval is between the margins.";
+    IntervalOutsideMargins = "interval_outside_margins", "The whole interval is past one of the margins.";
+    IntervalOverlapsMargins = "interval_overlaps_margins", "The interval reaches past a margin.";
+    IntervalUnbounded = "interval_unbounded", "There are too few observed cases to bound one side of the interval.";
+    FamilyCorrectionWithheld = "family_correction_withheld", "It would FAIL alone, but not after the correction for its family of rules.";
+
+    PolicyRequiresReview = "policy_requires_review", "The policy asks a person to decide this rule.";
+    SuiteMismatch = "suite_mismatch", "Over a tenth of the shared ids have another input or expected answer, so these are not runs of one suite.";
+    ScaleMismatch = "scale_mismatch", "The two files give this metric different directions or ranges.";
+    JudgeMismatch = "judge_mismatch", "The two sides were graded by different judges, so their scores are not on one scale.";
+    JudgeUnpinned = "judge_unpinned", "The policy requires pinned judges, and this one's identity is incomplete.";
+    UnsupportedDependenceStructure = "unsupported_dependence_structure", "The cases are in groups that cannot be weighed: a ROC-AUC takes none, and groups of unequal size need `group_weight: equal`.";
+    ApproximateMethodNotPermitted = "approximate_method_not_permitted", "The method has no finite-sample guarantee; declare the metric's `range`, or set `allow_approximate_methods: true`.";
+
+    NoObservations = "no_observations", "No case has a value on both sides.";
+    MissingnessExceedsPolicy = "missingness_exceeds_policy", "More cases are missing than the rule's `max_missing_fraction` allows.";
+    MissingnessUnbounded = "missingness_unbounded", "This method cannot bound missing cases; resolve them, or give the rule a `max_missing_fraction`.";
+    IntervalUnavailable = "interval_unavailable", "There are too few observed cases to bound either side.";
+    InsufficientSupport = "insufficient_support", "There are fewer cases than the rule's `min_support`.";
+    InsufficientClusters = "insufficient_clusters", "There are fewer groups than the policy's `min_clusters`.";
+    EvaluatorNotValidated = "evaluator_not_validated", "The policy requires validated evaluators, and this judge has no audit.";
+}
+
+impl Reason {
+    /// Whether it blocks whatever `block_on` says: the evidence is absent or is not what it seems.
+    pub fn always_blocks(self) -> bool {
+        use Reason::*;
+        matches!(
+            self,
+            NoObservations
+                | MissingnessExceedsPolicy
+                | SuiteMismatch
+                | ScaleMismatch
+                | JudgeMismatch
+                | JudgeUnpinned
+                | EvaluatorNotValidated
+        )
+    }
+}

@@ -1,0 +1,45 @@
+//! What missing cases cost a rule.
+
+use super::search::{Outlook, Sizer};
+use crate::compare::{Decision, Unknowns};
+use crate::policy::{Policy, State};
+use crate::stats::Interval;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MissingCost {
+    /// The interval over the observed cases alone, which promises nothing, and the state that it would give.
+    pub without: (Interval, State),
+    /// The states if every missing case came out at its best for the candidate, and at its worst. `None` where
+    /// the method cannot bound them.
+    pub best_and_worst: Option<[State; 2]>,
+    /// If they come out like the others.
+    pub once_resolved: Option<Outlook>,
+}
+
+impl MissingCost {
+    pub fn of(decision: &Decision, policy: &Policy) -> Self {
+        let difference = &decision.difference;
+        let with = |unknowns| {
+            let interval = difference.interval_if(difference.methods, unknowns);
+            (interval, decision.criterion.verdict(interval).0)
+        };
+        let extremes = || {
+            let ((_, highest), (_, lowest)) = rayon::join(|| with(Unknowns::Highest), || with(Unknowns::Lowest));
+            let higher_is_better = match decision.rule.kind.direction() {
+                Some(_) => !decision.criterion.mirrored,
+                None => difference.metric.better.sign() > 0.0,
+            };
+            if higher_is_better { [highest, lowest] } else { [lowest, highest] }
+        };
+        Self {
+            without: with(Unknowns::Dropped),
+            best_and_worst: (!difference.method().drops_missing()).then(extremes),
+            once_resolved: Sizer::for_rule(decision, policy).map(|sizer| sizer.outlook()),
+        }
+    }
+
+    /// Whether resolving them could take the rule out of `state`.
+    pub fn could_change(&self, state: State) -> bool {
+        self.without.1 != state || self.best_and_worst.is_none_or(|states| states != [state; 2])
+    }
+}

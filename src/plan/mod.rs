@@ -1,0 +1,138 @@
+//! What would decide an open rule: how many cases, how likely, at what price, and what the missing ones cost.
+
+mod missing;
+mod power;
+mod price;
+mod search;
+mod unrun;
+
+use rayon::prelude::*;
+
+pub use missing::MissingCost;
+pub use power::Power;
+pub use price::Price;
+pub use search::{LARGEST_SIZE, Outlook, Sizer};
+pub use unrun::Unrun;
+
+use crate::compare::{Comparison, Decision, Reason};
+use crate::policy::{Policy, State};
+use crate::progress::Progress;
+
+/// What can be said quickly about an open rule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Advice {
+    Outlook(Outlook),
+    /// The interval is wide because of cases that exist and were not observed, and more cases are the wrong mend.
+    MissingPairs,
+    /// Something that more cases would not change keeps it open.
+    NotSized,
+}
+
+impl Advice {
+    /// `None` unless the rule is open.
+    pub fn on(decision: &Decision, policy: &Policy) -> Option<Self> {
+        let difference = &decision.difference;
+        (decision.state == State::Open).then(|| {
+            if decision.reasons.contains(&Reason::EvaluatorNotValidated) {
+                Self::NotSized
+            } else if difference.has_unknowns() {
+                Self::MissingPairs
+            } else {
+                Sizer::for_rule(decision, policy).map_or(Self::NotSized, |sizer| Self::Outlook(sizer.outlook()))
+            }
+        })
+    }
+
+    /// One a decision, in the same order.
+    pub fn on_all(comparison: &Comparison) -> Vec<Option<Self>> {
+        comparison.decisions.par_iter().map(|decision| Self::on(decision, &comparison.policy)).collect()
+    }
+
+    pub fn status(self) -> &'static str {
+        match self {
+            Self::Outlook(Outlook::Passes(_)) => "sized",
+            Self::Outlook(Outlook::OutsideMargin { .. }) => "outside_margin",
+            Self::Outlook(Outlook::BeyondLimit) => "beyond_limit",
+            Self::MissingPairs => "missing_pairs",
+            Self::NotSized => "not_sized",
+        }
+    }
+
+    pub fn size(self) -> Option<Size> {
+        if let Self::Outlook(Outlook::Passes(size)) = self { Some(size) } else { None }
+    }
+}
+
+/// A suite size, set against the suite that there is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub total_cases: u64,
+    pub more_cases: u64,
+    /// How many groups that is, where cases come in groups.
+    pub groups: Option<u64>,
+    /// The method does not hold for a suite that was topped up after a look, so all of it has to be run.
+    pub fresh: bool,
+}
+
+impl Size {
+    pub fn cases_to_run(self) -> u64 {
+        if self.fresh { self.total_cases } else { self.more_cases }
+    }
+}
+
+/// An open rule's advice in full.
+#[derive(Clone, Debug)]
+pub struct RulePlan {
+    pub decision: Decision,
+    pub advice: Advice,
+    pub missing: Option<MissingCost>,
+    /// Under missing pairs, it is for the suite once they are resolved. It is slow, so it is filled in apart.
+    pub power: Option<Power>,
+}
+
+impl RulePlan {
+    /// The size that decides if the difference holds: now, or else once the missing pairs are resolved.
+    pub fn outlook(&self) -> Option<Outlook> {
+        match self.advice {
+            Advice::Outlook(outlook) => Some(outlook),
+            _ => self.missing.as_ref()?.once_resolved,
+        }
+    }
+
+    /// `curve_points` is how many sizes to try for a plot.
+    pub fn power(&self, policy: &Policy, curve_points: u64, progress: &Progress) -> Option<Power> {
+        let Some(Outlook::Passes(size)) = self.outlook() else { return None };
+        Some(Power::new(&Sizer::for_rule(&self.decision, policy)?, size, curve_points, progress))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The open rules, in the policy's order.
+    pub rules: Vec<RulePlan>,
+    pub price: Price,
+}
+
+impl Plan {
+    /// Everything but power.
+    pub fn new(comparison: &Comparison, progress: &Progress) -> Self {
+        let plan = |decision: &Decision| {
+            let advice = Advice::on(decision, &comparison.policy).filter(|_| !progress.is_cancelled())?;
+            let missing = (advice == Advice::MissingPairs).then(|| MissingCost::of(decision, &comparison.policy));
+            Some(RulePlan { decision: decision.clone(), advice, missing, power: None })
+        };
+        Self {
+            rules: comparison.decisions.par_iter().filter_map(plan).collect(),
+            price: Price::of(&comparison.pairing),
+        }
+    }
+
+    pub fn with_power(mut self, policy: &Policy, curve_points: u64, progress: &Progress) -> Self {
+        self.rules.par_iter_mut().for_each(|rule| rule.power = rule.power(policy, curve_points, progress));
+        self
+    }
+
+    pub fn rule(&self, id: &str) -> Option<&RulePlan> {
+        self.rules.iter().find(|rule| rule.decision.rule.id == id)
+    }
+}

@@ -1,0 +1,41 @@
+//! The chance that a fresh suite, drawn like this one, PASSes.
+
+use rayon::prelude::*;
+
+use super::Size;
+use super::search::{LARGEST_SIZE, Sizer, boundary};
+use crate::progress::Progress;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Power {
+    /// `None` past the largest size searched.
+    pub for_80_percent: Option<Size>,
+    pub for_90_percent: Option<Size>,
+    /// Suite sizes in cases, rising, each with its chance.
+    pub curve: Vec<(u64, f64)>,
+}
+
+impl Power {
+    /// `if_it_holds` is the size that decides about half the time.
+    pub fn new(sizer: &Sizer, if_it_holds: Size, curve_points: u64, progress: &Progress) -> Self {
+        let chance = |size| match progress.is_cancelled() {
+            true => 1.0,
+            false => sizer.sample.chance_to_show(sizer.criterion.pass_region(), size, sizer.alpha),
+        };
+        let units = if_it_holds.groups.unwrap_or(if_it_holds.total_cases);
+        // A hundredth more cases adds under half a point of chance.
+        let size_for = |wanted: f64| boundary(units, |size| size / 100, |size| chance(size) >= wanted);
+        let (for_80, for_90) = rayon::join(|| size_for(0.8), || size_for(0.9));
+        let for_90 = for_90.map(|size| size.max(for_80.unwrap_or(0)));
+        let end = for_90.map_or(LARGEST_SIZE, |size| size + size / 3);
+        let point = |index: u64| {
+            let size = (end * index).div_ceil(curve_points);
+            (sizer.size(size).total_cases, chance(size))
+        };
+        Self {
+            for_80_percent: for_80.map(|size| sizer.size(size)),
+            for_90_percent: for_90.map(|size| sizer.size(size)),
+            curve: (1..=curve_points).into_par_iter().map(point).collect(),
+        }
+    }
+}

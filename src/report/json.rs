@@ -1,0 +1,107 @@
+//! The comparison as JSON: unrounded, in each metric's own unit, and null where there is no value.
+
+use serde_json::{Value, json};
+
+use super::Report;
+use crate::compare::{BASELINE, CANDIDATE, Decision, Difference, Gate};
+use crate::plan::{Advice, Outlook};
+use crate::policy::Scope;
+
+pub fn render(report: &Report, gate: Gate) -> String {
+    let comparison = report.comparison;
+    let run = |side: usize| {
+        let run = &comparison.runs()[side];
+        json!({
+            "id": run.header.id,
+            "name": run.header.name.as_deref().unwrap_or(run.file_name()),
+            "cases": run.cases.len(),
+            "unpaired_cases": comparison.pairing.only_in[side],
+        })
+    };
+    let shown = comparison.differences.iter().map(|shown| difference(shown, false));
+    let differences: Vec<_> = shown.chain(report.exploratory.iter().map(|slice| difference(slice, true))).collect();
+    let decisions: Vec<_> =
+        comparison.decisions.iter().zip(&report.advice).map(|(found, &advice)| decision(found, advice)).collect();
+    pretty(&json!({
+        "schema": 1,
+        "id": report.id,
+        "candidate": run(CANDIDATE),
+        "baseline": run(BASELINE),
+        "confidence_level": comparison.policy.confidence_level,
+        "paired_cases": comparison.paired_cases,
+        "differences": differences,
+        "decisions": decisions,
+        "notes": report.notes,
+        "gate": {"action": gate.action.code(), "exit_code": gate.exit_code},
+    }))
+}
+
+/// An infinite bound becomes null, as JSON has no such number.
+fn difference(difference: &Difference, exploratory: bool) -> Value {
+    let counts = difference.counts;
+    let mut value = json!({
+        "metric": difference.metric.name,
+        "scope": difference.scope.to_string(),
+        "method": difference.method().id(),
+        "estimate": difference.estimate,
+        "lower": difference.interval.lower,
+        "upper": difference.interval.upper,
+        "paired": counts.paired,
+        "missing": counts.missing,
+        "excluded": counts.excluded,
+        "groups": difference.groups.map(|groups| groups.count),
+        "candidate_value": difference.levels.map(|levels| levels[CANDIDATE]),
+        "baseline_value": difference.levels.map(|levels| levels[BASELINE]),
+        "candidate_only": counts.higher[CANDIDATE],
+        "baseline_only": counts.higher[BASELINE],
+        "flaky": counts.flaky,
+        "partial": counts.partial,
+        "better": difference.metric.better.word(),
+        "approximate": difference.method().is_approximate(),
+    });
+    if difference.scope != Scope::Global {
+        value["exploratory"] = exploratory.into();
+    }
+    value
+}
+
+fn decision(decision: &Decision, advice: Option<Advice>) -> Value {
+    json!({
+        "rule": decision.rule.id,
+        "kind": decision.rule.kind.word(),
+        "metric": decision.rule.metric,
+        "scope": decision.rule.scope.to_string(),
+        "margin": decision.rule.kind.margin(),
+        "state": decision.state.code(),
+        "reasons": decision.reasons.iter().map(|reason| reason.code()).collect::<Vec<_>>(),
+        "lower": decision.interval.lower,
+        "upper": decision.interval.upper,
+        "confidence_level": super::decimal(1.0 - decision.alpha),
+        "break_even_margin": decision.break_even_margin(),
+        "action": decision.action.code(),
+        "advice": advice.map(self::advice),
+    })
+}
+
+pub(super) fn advice(advice: Advice) -> Value {
+    let size = advice.size();
+    let mut value = json!({
+        "status": advice.status(),
+        "total_cases": size.map(|size| size.total_cases),
+        "more_cases": size.map(|size| size.more_cases),
+    });
+    if let Some(groups) = size.and_then(|size| size.groups) {
+        value["total_groups"] = groups.into();
+    }
+    if size.is_some_and(|size| size.fresh) {
+        value["fresh_suite"] = true.into();
+    }
+    if let Advice::Outlook(Outlook::OutsideMargin { fails }) = advice {
+        value["cases_to_fail"] = fails.map(|size| size.total_cases).into();
+    }
+    value
+}
+
+pub(super) fn pretty(value: &Value) -> String {
+    crate::text::json_for_terminal(format!("{value:#}\n"))
+}

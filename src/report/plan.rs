@@ -1,0 +1,157 @@
+//! `marginal plan`, as text and as JSON.
+
+use serde_json::{Value, json};
+
+use super::wording::{self, OutlookContext};
+use super::{Notation, json};
+use crate::cases::{Filter, Listing, Order};
+use crate::compare::{Comparison, Decision};
+use crate::plan::{Advice, Outlook, Plan, Power, Price, RulePlan, Size, Unrun};
+use crate::policy::State;
+use crate::progress::Progress;
+use crate::stats::{MeanMethod, Method};
+use crate::text::{some_of, visible};
+
+pub fn text(comparison: &Comparison, plan: &Plan) -> String {
+    let under_review = comparison.decisions.iter().filter(|decision| decision.state == State::Review);
+    let summary = match &plan.rules[..] {
+        [] if comparison.decisions.is_empty() => "there is no policy, so no rule is open",
+        [] => "no rule is waiting for more cases",
+        rules if rules.iter().any(|rule| rule.advice.size().is_some()) => "what would decide each open rule",
+        _ => "no sample size can be computed for a rule that did not decide",
+    };
+    let mut lines = vec![format!("Comparison {}: {summary}.", comparison.id())];
+    for rule in &plan.rules {
+        let mut advice = wording::advice(rule.advice, &rule.decision);
+        advice.extend(details(rule, plan.price));
+        lines.extend(indented(&rule.decision.rule.id, advice));
+    }
+    for decision in under_review {
+        lines.push(format!(
+            "  {}: needs a review, not more cases. {}",
+            decision.rule.id,
+            decision.reasons[0].meaning()
+        ));
+    }
+    if plan
+        .rules
+        .iter()
+        .any(|rule| rule.power.is_some() && rule.decision.difference.method() == Method::Mean(MeanMethod::Betting))
+    {
+        lines.push(sharper_method_exists());
+    }
+    joined(lines)
+}
+
+fn sharper_method_exists() -> String {
+    format!("For a suite whose size is fixed beforehand, {} needs fewer cases.", MeanMethod::Gaffke.id())
+}
+
+fn details(rule: &RulePlan, price: Price) -> Vec<String> {
+    let (decision, mut lines) = (&rule.decision, Vec::new());
+    if let Some(cost) = &rule.missing {
+        lines.extend(wording::missing_cost(cost, decision, State::code));
+        let ids = to_run_again(decision);
+        lines.extend((!ids.is_empty()).then(|| format!("to run again: {}", some_of(ids, 10))));
+        let resolved = cost.once_resolved.into_iter().flat_map(|outlook| wording::outlook(outlook, decision));
+        lines.extend(resolved.map(|line| format!("once they are resolved, {line}")));
+    }
+    if let Some(Outlook::Passes(size)) = rule.outlook() {
+        let priced = wording::price(price.for_size(size)).filter(|_| size.cases_to_run() > 0);
+        lines.extend(priced.map(|priced| format!("running them would take about {priced}")));
+    }
+    lines.extend(rule.power.iter().flat_map(|power| chances(power, price)));
+    if let Some(margin) = decision.break_even_margin().filter(|_| decision.rests_on_interval) {
+        let notation = Notation::of_decision(decision);
+        lines.push(format!("it would PASS now at a margin of {}{}", notation.at_least(margin), notation.suffix()));
+    }
+    lines
+}
+
+fn chances(power: &Power, price: Price) -> [String; 2] {
+    [("an 80%", power.for_80_percent), ("a 90%", power.for_90_percent)].map(|(chance, size)| {
+        let priced = size.and_then(|size| wording::price(price.for_size(size)));
+        let needs = size.map_or("over 10 million cases".into(), |size| format!("about {}", wording::size(size)));
+        format!(
+            "{chance} chance to PASS needs {needs}{}",
+            priced.map_or(String::new(), |priced| format!(" ({priced})"))
+        )
+    })
+}
+
+fn to_run_again(decision: &Decision) -> Vec<&str> {
+    let difference = &decision.difference;
+    let listed = |filter| Listing::new(difference, filter, &Order::default(), None, &Progress::default()).cases;
+    [Filter::Missing, Filter::Partial].into_iter().flat_map(listed).map(|case| difference.pairing.id(case)).collect()
+}
+
+fn indented(rule: &str, lines: Vec<String>) -> impl Iterator<Item = String> {
+    lines.into_iter().enumerate().map(move |(index, line)| match index {
+        0 => format!("  {rule}: {line}"),
+        _ => format!("    {line}"),
+    })
+}
+
+fn joined(lines: Vec<String>) -> String {
+    lines.iter().map(|line| format!("{}\n", visible(line))).collect()
+}
+
+pub fn json(comparison: &Comparison, plan: &Plan) -> String {
+    let rule = |rule: &RulePlan| {
+        let id = &rule.decision.rule.id;
+        let Some(cost) = &rule.missing else { return sized(id, rule.advice, rule.power.as_ref(), plan.price) };
+        let mut value = sized(id, rule.advice, None, plan.price);
+        value["missing"] = json!({
+            "pairs": rule.decision.difference.counts.missing,
+            "ids": to_run_again(&rule.decision),
+            "without_them": {"lower": cost.without.0.lower, "upper": cost.without.0.upper, "state": cost.without.1.code()},
+            "best_state": cost.best_and_worst.map(|[best, _]| best.code()),
+            "worst_state": cost.best_and_worst.map(|[_, worst]| worst.code()),
+        });
+        let resolved = |outlook| sized(id, Advice::Outlook(outlook), rule.power.as_ref(), plan.price);
+        value["once_resolved"] = cost.once_resolved.map(resolved).into();
+        value
+    };
+    json::pretty(&json!({"schema": 1, "id": comparison.id(), "rules": plan.rules.iter().map(rule).collect::<Vec<_>>()}))
+}
+
+fn sized(rule: &str, advice: Advice, power: Option<&Power>, price: Price) -> Value {
+    let total = |size: Option<Size>| size.map(|size| size.total_cases);
+    let price = advice.size().map(|size| price.for_size(size)).unwrap_or_default();
+    let rest = json!({
+        "cases_for_80_percent": total(power.and_then(|power| power.for_80_percent)),
+        "cases_for_90_percent": total(power.and_then(|power| power.for_90_percent)),
+        "seconds": price.seconds,
+        "cost_usd": price.cost_usd,
+    });
+    let parts = [json!({"rule": rule}), json::advice(advice), rest];
+    parts.iter().filter_map(Value::as_object).flatten().map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+pub fn unrun_text(unrun: &Unrun) -> String {
+    let (outlook, power) = unrun.sizes();
+    let context = OutlookContext {
+        criterion: unrun.criterion,
+        estimate: unrun.difference,
+        notation: Notation::POINTS,
+        discordance: Some(unrun.discordance),
+    };
+    let mut advice = context.lines(outlook);
+    advice.extend(power.iter().flat_map(|power| chances(power, Price::default())));
+    let heading = format!(
+        "A pass/fail suite with a difference of {} points, by {} at {} confidence:",
+        Notation::POINTS.signed(unrun.difference),
+        unrun.method.id(),
+        wording::confidence(unrun.alpha)
+    );
+    let mut lines = vec![heading];
+    lines.extend(indented(&wording::criterion(unrun.criterion, Notation::POINTS), advice));
+    lines.extend((unrun.method == MeanMethod::Betting && power.is_some()).then(sharper_method_exists));
+    joined(lines)
+}
+
+pub fn unrun_json(unrun: &Unrun) -> String {
+    let (outlook, power) = unrun.sizes();
+    let rule = sized(unrun.criterion.kind.word(), Advice::Outlook(outlook), power.as_ref(), Price::default());
+    json::pretty(&json!({"schema": 1, "rules": [rule]}))
+}

@@ -1,0 +1,233 @@
+//! Phrases that the reports and the explorer share.
+
+use super::Notation;
+use crate::compare::{Criterion, Decision, Difference, Statistic};
+use crate::plan::{Advice, LARGEST_SIZE, MissingCost, Outlook, Price, Size};
+use crate::policy::{Kind, Scope, State};
+use crate::text::agreeing;
+
+/// `exact_label`, or `exact_label on slice/metadata.lang=fa`
+pub fn subject(difference: &Difference) -> String {
+    match &difference.scope {
+        Scope::Global => difference.metric.name.clone(),
+        slice => format!("{} on {slice}", difference.metric.name),
+    }
+}
+
+/// `non-inferiority, margin 5.0 points`
+pub fn criterion(criterion: Criterion, notation: Notation) -> String {
+    let margin = criterion.kind.margin().map(|margin| notation.margin(margin) + notation.suffix()).unwrap_or_default();
+    match (criterion.kind, criterion.mirrored) {
+        (Kind::Superiority, false) => "superiority".into(),
+        (Kind::Superiority, true) => "superiority, lower is better".into(),
+        (Kind::NonInferiority { .. }, false) => format!("non-inferiority, margin {margin}"),
+        (Kind::NonInferiority { .. }, true) => format!("maximum increase {margin}"),
+        (Kind::Equivalence { .. }, _) => format!("equivalence, margin ±{margin}"),
+    }
+}
+
+/// What the number is, where that is not a plain mean.
+pub fn statistic(difference: &Difference) -> Option<String> {
+    let approximate = if difference.method().is_approximate() { " (approximate)" } else { "" };
+    match difference.metric.statistic {
+        Statistic::Rate { .. } | Statistic::Score { assumed: false } => None,
+        Statistic::Score { assumed: true } => Some("range assumed".into()),
+        Statistic::UnboundedMean => Some(format!("unbounded mean{approximate}")),
+        Statistic::Quantile(level) => Some(format!("p{} of per-case differences", level.percent())),
+        Statistic::Shift(level) => Some(format!("shift in p{}", level.percent())),
+        Statistic::RocAuc(_) => Some(format!("ROC-AUC{approximate}")),
+    }
+}
+
+pub fn groups(difference: &Difference) -> Option<String> {
+    let count = difference.groups?.count;
+    let groups = format!("{count} {}", agreeing(count, "group", "groups"));
+    Some(match difference.metric.statistic {
+        Statistic::Quantile(_) | Statistic::Shift(_) => format!("first case of each of {groups}"),
+        Statistic::RocAuc(_) => format!("in {groups}"),
+        _ => format!("mean over {groups}"),
+    })
+}
+
+/// `200 paired · 0 missing · 0 excluded`, with what the number is before it and its groups after.
+pub fn counts(difference: &Difference) -> String {
+    let counts = difference.counts;
+    let (before, after) = match difference.metric.quantile() {
+        Some(_) => (statistic(difference), None),
+        None => (None, statistic(difference)),
+    };
+    let excluded = (before.is_none() || counts.excluded > 0).then(|| format!("{} excluded", counts.excluded));
+    let counted = Some(format!("{} paired · {} missing", counts.paired, counts.missing));
+    dotted([before, counted, excluded, groups(difference), after])
+}
+
+/// `candidate 90.0% · baseline 80.0%`, and the per-case mean where groups make the estimate another one.
+pub fn levels(difference: &Difference, notation: Notation) -> Option<String> {
+    let [candidate, baseline] = difference.levels?;
+    let is_grouped_mean = groups(difference).is_some_and(|groups| groups.starts_with("mean"));
+    Some(dotted([
+        Some(format!("candidate {} · baseline {}", notation.level(candidate), notation.level(baseline))),
+        is_grouped_mean
+            .then(|| format!("per-case mean {}{}", notation.signed(candidate - baseline), notation.suffix())),
+    ]))
+}
+
+/// `20 improved · 3 regressed (1 flaky)`
+pub fn flips(difference: &Difference) -> String {
+    let (counts, better) = (difference.counts, difference.metric.better);
+    let (all, flaky) = (counts.improved_and_regressed(better), counts.flaky_improved_and_regressed(better));
+    let flips = |index: usize, word: &str| match flaky[index] {
+        0 => Some(format!("{} {word}", all[index])),
+        flaky => Some(format!("{} {word} ({flaky} flaky)", all[index])),
+    };
+    let partial = (counts.partial > 0).then(|| format!("{} with an errored replicate", counts.partial));
+    dotted([
+        flips(0, "improved"),
+        flips(1, "regressed"),
+        (counts.flaky > 0).then(|| format!("{} flaky in all", counts.flaky)),
+        partial,
+    ])
+}
+
+pub fn dotted<const N: usize>(parts: [Option<String>; N]) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+/// `12%`, with a decimal or two where it would otherwise read as none.
+pub fn percent(share: f64) -> String {
+    let points = 100.0 * share;
+    let decimals = if points == 0.0 || points >= 0.95 { 0 } else { (-points.log10().floor()).min(6.0) as usize };
+    format!("{points:.decimals$}%")
+}
+
+/// `95%`, `98.33%`
+pub fn confidence(alpha: f64) -> String {
+    let decimals = (2.0 - (100.0 * alpha).log10().floor()).max(0.0) as usize;
+    format!("{}%", format!("{:.decimals$}", 100.0 * (1.0 - alpha)).trim_end_matches('0').trim_end_matches('.'))
+}
+
+/// `950 cases`, or `950 cases in 190 groups`
+pub fn size(size: Size) -> String {
+    let groups = size.groups.map_or(String::new(), |groups| format!(" in {groups} groups"));
+    format!("{} cases{groups}", size.total_cases)
+}
+
+pub fn advice(advice: Advice, decision: &Decision) -> Vec<String> {
+    match advice {
+        Advice::Outlook(found) => outlook(found, decision),
+        Advice::MissingPairs => vec![missing_pairs(&decision.difference)],
+        Advice::NotSized => vec!["more cases of the same kind would not decide it".into()],
+    }
+}
+
+pub fn outlook(outlook: Outlook, decision: &Decision) -> Vec<String> {
+    let difference = &decision.difference;
+    let discordance =
+        difference.metric.is_rate().then(|| difference.counts.discordant() as f64 / difference.counts.paired as f64);
+    let context = OutlookContext {
+        criterion: decision.criterion,
+        estimate: difference.estimate.unwrap_or_default(),
+        notation: Notation::of_decision(decision),
+        discordance,
+    };
+    context.lines(outlook)
+}
+
+/// What an outlook is about, whether or not anything has been run.
+pub struct OutlookContext {
+    pub criterion: Criterion,
+    pub estimate: f64,
+    pub notation: Notation,
+    pub discordance: Option<f64>,
+}
+
+impl OutlookContext {
+    pub fn lines(&self, outlook: Outlook) -> Vec<String> {
+        match outlook {
+            Outlook::Passes(size) => vec![self.sized(size)],
+            Outlook::BeyondLimit => {
+                vec![format!(
+                    "not even {} million cases would decide it, if the difference holds",
+                    LARGEST_SIZE / 1_000_000
+                )]
+            }
+            Outlook::OutsideMargin { fails } => {
+                let estimate = self.notation.signed(self.estimate) + self.notation.suffix();
+                let place =
+                    if self.criterion.kind == Kind::Superiority { "no improvement" } else { "outside the margin" };
+                let never = format!(
+                    "no sample size would make this PASS: the difference itself ({estimate}) is {place}, \
+                     so more cases would move it toward FAIL"
+                );
+                let fails =
+                    fails.map(|fails| format!("it would FAIL at about {}, if the difference holds", size(fails)));
+                [never].into_iter().chain(fails).collect()
+            }
+        }
+    }
+
+    fn sized(&self, size: Size) -> String {
+        let Size { total_cases, more_cases, groups, fresh } = size;
+        let groups = groups.map_or(String::new(), |groups| format!(", in {groups} groups,"));
+        let at = self.discordance.map_or(String::new(), |share| format!(" at {} discordance", percent(share)));
+        let total = format!("{total_cases} in total{groups}{at}");
+        let suite = match more_cases {
+            0 => format!("the {total_cases} cases that there are"),
+            _ if more_cases == total_cases => format!("about {total_cases} paired cases"),
+            _ if fresh => format!("a fresh suite of about {total_cases} paired cases"),
+            _ => format!("about {more_cases} more paired {}", agreeing(more_cases, "case", "cases")),
+        };
+        format!("{suite} would decide it, if the difference holds ({})", total.trim_end_matches(','))
+    }
+}
+
+fn missing_pairs(difference: &Difference) -> String {
+    let (count, noun) = match difference.counts.missing {
+        0 => (difference.counts.partial, ["pair with an errored replicate is", "pairs with an errored replicate are"]),
+        missing => (missing, ["missing pair is", "missing pairs are"]),
+    };
+    let fate = match difference.method().drops_missing() {
+        true => "left out, as this method cannot bound what is missing",
+        false => agreeing(count, "bounded at its worst", "bounded at their worst"),
+    };
+    let (noun, them) = (agreeing(count, noun[0], noun[1]), agreeing(count, "it", "them"));
+    format!("{count} {noun} {fate}, and the advice does not size under missingness; resolve {them} and compare again")
+}
+
+/// `state` names a state as the caller's medium does.
+pub fn missing_cost(cost: &MissingCost, decision: &Decision, state: fn(State) -> &'static str) -> Vec<String> {
+    let (interval, without) = cost.without;
+    let notation = Notation::plain(&decision.difference).sharpened(interval, &[decision.criterion]);
+    let mut lines =
+        vec![format!("without them: {}{}, {}", notation.bounds(interval), notation.suffix(), state(without))];
+    if let Some([best, worst]) = cost.best_and_worst {
+        let could = if cost.could_change(decision.state) { "could change" } else { "would not change" };
+        lines.push(format!("resolving them {could} the decision: {} at best, {} at worst", state(best), state(worst)));
+    }
+    lines
+}
+
+/// `4 min and $0.31`
+pub fn price(price: Price) -> Option<String> {
+    let parts: Vec<_> = [price.seconds.map(duration), price.cost_usd.map(money)].into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| parts.join(" and "))
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..9.95 => format!("{seconds:.1} s"),
+        ..90.0 => format!("{seconds:.0} s"),
+        ..5400.0 => format!("{:.0} min", seconds / 60.0),
+        ..172_800.0 => format!("{:.1} h", seconds / 3600.0),
+        _ => format!("{:.0} days", seconds / 86_400.0),
+    }
+}
+
+pub fn money(dollars: f64) -> String {
+    match dollars {
+        0.0 => "$0".into(),
+        ..0.01 => format!("${dollars:.*}", (1.0 - dollars.abs().log10().floor()).clamp(2.0, 9.0) as usize),
+        ..100.0 => format!("${dollars:.2}"),
+        _ => format!("${}", crate::text::grouped(dollars.round() as u64)),
+    }
+}
