@@ -55,7 +55,9 @@ impl Problem {
         self.0.excerpt = Some(clipped(excerpt.trim(), 200).into_owned());
         self
     }
+}
 
+impl Details {
     /// The place and what is wrong there, on one line.
     pub fn headline(&self) -> String {
         let place = match (&self.file, self.line) {

@@ -50,7 +50,7 @@ fn explore(args: CompareArgs, look: Look) -> Result<u8, Problem> {
         options: read::Options { live: true, ..args.inputs.reading.options() },
         theme: explorer::Theme::new(std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()), look.ascii),
     };
-    explorer::run(setup).map(|()| 0)
+    explorer::run(setup)
 }
 
 fn compare(args: &CompareArgs) -> Result<u8, Problem> {

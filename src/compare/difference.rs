@@ -56,6 +56,8 @@ pub struct Difference {
     pub levels: Option<[f64; 2]>,
     /// The size of the largest per-case difference.
     pub largest_change: f64,
+    /// Every paired value is a whole number.
+    pub all_whole: bool,
     pub groups: Option<GroupSizes>,
     pub judges: JudgeCheck,
     pub pairing: Arc<Pairing>,
@@ -85,6 +87,7 @@ impl Difference {
             levels: if is_ranking { evidence.levels } else { summary.levels() },
             counts: summary.counts,
             largest_change: summary.largest_change,
+            all_whole: summary.all_whole,
             groups: evidence.groups,
             judges: JudgeCheck::new(pairs),
             pairing: pairing.clone(),

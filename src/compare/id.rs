@@ -84,8 +84,14 @@ fn of_values(pairs: Pairs) -> [u8; 32] {
     let mut hasher = Hasher::default();
     hasher.text(pairs.metric.measure.field());
     for (side, column) in pairs.columns.into_iter().enumerate() {
-        let rows = pairs.pairing.index(side).rows();
-        rows.iter().for_each(|&row| hasher.number(pairs.cell(side, row).bits()));
+        let rows = pairs.pairing.cases_in(side).rows();
+        // Fetched apart from the hashing, so that the cache misses overlap.
+        let mut block = Vec::new();
+        for rows in rows.chunks(2048) {
+            block.clear();
+            block.extend(rows.iter().map(|&row| pairs.cell(side, row).bits().to_le_bytes()));
+            hasher.bytes(block.as_flattened());
+        }
         if let Some(column) = column.filter(|column| column.is_judged()) {
             let judges = pairs.pairing.runs[side].rows.judges();
             let fingerprint = |&row| column.judge(row).map_or(&[0; 32], |judge| judges[judge].fingerprint());

@@ -66,7 +66,7 @@ fn on_pairing(pairing: &Pairing, notes: &mut Vec<String>) {
             if pairing.changed_count > 5 { "among them " } else { "namely " },
         ));
     }
-    let merged = |side: usize| pairing.index(side).len() < pairing.runs[side].cases.len();
+    let merged = |side: usize| pairing.cases_in(side).len() < pairing.runs[side].cases.len();
     if merged(0) || merged(1) {
         notes.push("Cases with the same input count as replicates of one case.".into());
     }

@@ -11,7 +11,7 @@ use super::groups;
 use super::slicing::Slicing;
 use crate::policy::{KeyPath, PairingRules, Refusal};
 use crate::problem::Problem;
-use crate::run::{CaseIndex, CaseKey, Row, Rows, Run};
+use crate::run::{CaseIndex, CaseKey, Row, Run};
 use crate::text::{counted, grouped, some_of};
 
 /// Whatever comes in twos is an array in this order.
@@ -23,6 +23,7 @@ pub const ROLES: [&str; 2] = ["candidate", "baseline"];
 pub type Case = u32;
 
 const ABSENT: u32 = u32::MAX;
+const BLOCK: Case = 1024;
 
 #[derive(Debug)]
 pub struct Pairing {
@@ -61,18 +62,18 @@ impl Pairing {
             groups: None,
             slicings: Mutex::default(),
         };
-        pairing.cases = merged(pairing.index(CANDIDATE).keys(), pairing.index(BASELINE).keys());
-        pairing.only_in = [BASELINE, CANDIDATE].map(|other| (pairing.len() - pairing.index(other).len()) as u64);
+        pairing.cases = merged(pairing.cases_in(CANDIDATE).keys(), pairing.cases_in(BASELINE).keys());
+        pairing.only_in = [BASELINE, CANDIDATE].map(|other| (pairing.len() - pairing.cases_in(other).len()) as u64);
         pairing.shared = pairing.len() as u64 - pairing.only_in[0] - pairing.only_in[1];
         if pairing.shared == 0 {
             return Err(pairing.nothing_in_common().into());
         }
         pairing.never_run = pairing.short_of_suite()?;
         if !rules.allow_changed_inputs {
-            let changed: Vec<_> =
-                (0..pairing.len()).into_par_iter().filter(|&case| pairing.differs(case as Case)).collect();
-            pairing.changed_count = changed.len() as u64;
+            let blocks = pairing.cases().into_par_iter().step_by(BLOCK as usize);
+            let changed: Vec<_> = blocks.flat_map_iter(|first| pairing.changed_among(first..first + BLOCK)).collect();
             pairing.changed = changed.into_iter().collect();
+            pairing.changed_count = pairing.changed.count_ones(..) as u64;
         }
         pairing.groups = groups::of(&pairing);
         Ok(pairing)
@@ -95,12 +96,12 @@ impl Pairing {
     }
 
     #[inline]
-    pub fn index(&self, side: usize) -> &CaseIndex {
+    pub fn cases_in(&self, side: usize) -> &CaseIndex {
         self.by_input.as_ref().map_or(&self.runs[side].cases, |indexes| &indexes[side])
     }
 
     pub fn has_replicates(&self) -> bool {
-        self.index(CANDIDATE).has_replicates() || self.index(BASELINE).has_replicates()
+        self.cases_in(CANDIDATE).has_replicates() || self.cases_in(BASELINE).has_replicates()
     }
 
     /// Every case is one independent attempt on each side.
@@ -113,7 +114,7 @@ impl Pairing {
     pub fn rows(&self, case: Case, side: usize) -> &[Row] {
         match self.cases[case as usize][side] {
             ABSENT => &[],
-            position => self.index(side).rows_of(position as usize),
+            position => self.cases_in(side).rows_of(position as usize),
         }
     }
 
@@ -128,9 +129,19 @@ impl Pairing {
         self.runs[side].rows.id(row)
     }
 
-    pub(super) fn key(&self, case: Case) -> CaseKey {
-        let side = usize::from(self.cases[case as usize][CANDIDATE] == ABSENT);
-        self.index(side).keys()[self.cases[case as usize][side] as usize]
+    /// What identifies a case in any pairing of runs that have it.
+    pub fn key(&self, case: Case) -> CaseKey {
+        self.key_at(self.cases[case as usize])
+    }
+
+    pub fn find(&self, key: CaseKey) -> Option<Case> {
+        let found = self.cases.binary_search_by_key(&key, |positions| self.key_at(*positions));
+        found.ok().map(|case| case as Case)
+    }
+
+    fn key_at(&self, positions: [u32; 2]) -> CaseKey {
+        let side = usize::from(positions[CANDIDATE] == ABSENT);
+        self.cases_in(side).keys()[positions[side] as usize]
     }
 
     /// A case's value for a metadata key: the baseline's, or else the candidate's.
@@ -171,14 +182,23 @@ impl Pairing {
         slicings.entry(key.into()).or_insert_with(|| Arc::new(Slicing::new(self, key))).clone()
     }
 
-    fn differs(&self, case: Case) -> bool {
-        let [candidate, baseline] = self.runs.each_ref().map(|run| &run.rows);
-        self.rows(case, CANDIDATE).iter().zip(self.rows(case, BASELINE)).any(|(&ours, &theirs)| {
-            let unlike = |field: fn(&Rows, Row) -> _| {
-                Option::zip(field(candidate, ours), field(baseline, theirs)).is_some_and(|(a, b)| a != b)
-            };
-            unlike(Rows::input) || unlike(Rows::expected)
-        })
+    /// The digests are fetched apart from being compared, so that the cache misses overlap.
+    fn changed_among(&self, cases: std::ops::Range<Case>) -> Vec<usize> {
+        let mut attempts = Vec::with_capacity(cases.len());
+        for case in cases.take_while(|&case| (case as usize) < self.len()) {
+            let rows = self.rows(case, CANDIDATE).iter().zip(self.rows(case, BASELINE));
+            attempts.extend(rows.map(|(&ours, &theirs)| (case as usize, [ours, theirs])));
+        }
+        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+            let rows = &self.runs[side].rows;
+            attempts.iter().map(|(_, at)| [rows.input(at[side]), rows.expected(at[side])]).collect::<Vec<_>>()
+        });
+        let unlike =
+            |index: usize, field: usize| ours[index][field].zip(theirs[index][field]).is_some_and(|(a, b)| a != b);
+        (0..attempts.len())
+            .filter(|&index| unlike(index, 0) || unlike(index, 1))
+            .map(|index| attempts[index].0)
+            .collect()
     }
 
     fn short_of_suite(&self) -> Result<u64, Refusal> {
@@ -194,9 +214,9 @@ impl Pairing {
             Some(size) => size,
             // A deliberate subset is as large as the smaller run says that it is.
             None if self.rules.exclude_unpaired => {
-                let planned = |side: usize| declared[side].unwrap_or(self.index(side).len() as u64);
+                let planned = |side: usize| declared[side].unwrap_or(self.cases_in(side).len() as u64);
                 let smaller = if planned(CANDIDATE) <= planned(BASELINE) { CANDIDATE } else { BASELINE };
-                present + planned(smaller).saturating_sub(self.index(smaller).len() as u64)
+                present + planned(smaller).saturating_sub(self.cases_in(smaller).len() as u64)
             }
             None => declared.into_iter().flatten().max().unwrap_or(present),
         };

@@ -130,12 +130,34 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Pair> {
-        (0..self.len()).map(move |index| self.get(self.slice.map_or(index as Case, |slice| slice.cases[index])))
+        const BLOCK: usize = 256;
+        let case_at = move |index: usize| self.slice.map_or(index as Case, |slice| slice.cases[index]);
+        // Cases are in no row's order, so nearly every cell is a cache miss. Fetched in a loop of their own, the
+        // misses overlap.
+        let mut firsts = [[Cell::Unattempted; 2]; BLOCK];
+        (0..self.len()).map(move |index| {
+            if index % BLOCK == 0 {
+                for (cells, index) in firsts.iter_mut().zip(index..self.len()) {
+                    *cells = self.first_cells(case_at(index));
+                }
+            }
+            self.pair(case_at(index), firsts[index % BLOCK])
+        })
     }
 
-    #[inline]
     pub fn get(&self, case: Case) -> Pair {
-        let sides = [self.side(case, CANDIDATE), self.side(case, BASELINE)];
+        self.pair(case, self.first_cells(case))
+    }
+
+    #[inline(always)]
+    fn first_cells(&self, case: Case) -> [Cell; 2] {
+        let first = |side| self.pairing.rows(case, side).first().map_or(Cell::Unattempted, |&row| self.cell(side, row));
+        [first(CANDIDATE), first(BASELINE)]
+    }
+
+    #[inline(always)]
+    fn pair(&self, case: Case, firsts: [Cell; 2]) -> Pair {
+        let sides = [self.side(case, CANDIDATE, firsts[CANDIDATE]), self.side(case, BASELINE, firsts[BASELINE])];
         let outcome = match (sides, self.void(case)) {
             ([Side::Observed(ours), Side::Observed(theirs)], None) => Outcome::Paired(ours.mean - theirs.mean),
             ([Side::Unobserved(Cell::Excluded), Side::Unobserved(Cell::Excluded)], _) => Outcome::Excluded,
@@ -162,18 +184,18 @@ impl<'a> Pairs<'a> {
     }
 
     #[inline]
-    fn counted_cell(&self, side: usize, row: Row) -> Cell {
-        match (self.cell(side, row), self.on_error) {
+    fn counted(&self, cell: Cell) -> Cell {
+        match (cell, self.on_error) {
             (Cell::CaseFailed, Some(failing)) => Cell::Value(failing),
             (cell, _) => cell,
         }
     }
 
-    #[inline]
-    fn side(&self, case: Case, side: usize) -> Side {
+    #[inline(always)]
+    fn side(&self, case: Case, side: usize, first: Cell) -> Side {
         match self.pairing.rows(case, side) {
             [] => Side::Absent,
-            [row, rest @ ..] if rest.is_empty() || self.first_only => match self.counted_cell(side, *row) {
+            rows if rows.len() == 1 || self.first_only => match self.counted(first) {
                 Cell::Value(mean) => Side::Observed(Reading { mean, known: 1.0, flaky: false }),
                 cell => Side::Unobserved(cell),
             },
@@ -182,13 +204,13 @@ impl<'a> Pairs<'a> {
     }
 
     fn averaged(&self, side: usize, rows: &[Row]) -> Side {
-        let cells = || rows.iter().map(|&row| self.counted_cell(side, row));
+        let cells = || rows.iter().map(|&row| self.counted(self.cell(side, row)));
         let mut values: Vec<_> =
             cells().filter_map(|cell| if let Cell::Value(value) = cell { Some(value) } else { None }).collect();
         // Summed in sorted order, so that the same values in another order are no difference at all.
         values.sort_unstable_by(f64::total_cmp);
         let Some((&least, &greatest)) = values.first().zip(values.last()) else {
-            let first = self.counted_cell(side, rows[0]);
+            let first = self.counted(self.cell(side, rows[0]));
             let failure = cells().find(|cell| matches!(cell, Cell::CaseFailed | Cell::ScorerFailed));
             return Side::Unobserved(failure.unwrap_or(if cells().all(|cell| cell == first) {
                 first

@@ -47,6 +47,7 @@ fn by_merit([ours, theirs]: [u64; 2], better: Better) -> [u64; 2] {
 pub struct Summary {
     pub counts: Counts,
     pub largest_change: f64,
+    pub all_whole: bool,
     /// Filled for the whole suite only.
     pub paired_cases: FixedBitSet,
     sums: [f64; 2],
@@ -59,6 +60,7 @@ impl Summary {
         Self {
             counts: Counts { missing: pairs.pairing.never_run, ..Counts::default() },
             largest_change: 0.0,
+            all_whole: true,
             paired_cases: FixedBitSet::with_capacity(if is_whole_suite { pairs.len() } else { 0 }),
             sums: [0.0; 2],
             values: pairs.metric.quantile().map(|level| (level, [(); 2].map(|()| Vec::with_capacity(pairs.len())))),
@@ -90,6 +92,7 @@ impl Summary {
             }
         }
         self.largest_change = self.largest_change.max(difference.abs());
+        self.all_whole = self.all_whole && values.iter().all(|&value| value == value as i64 as f64);
         if !self.paired_cases.is_empty() {
             self.paired_cases.insert(pair.case as usize);
         }

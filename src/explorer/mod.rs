@@ -1,16 +1,62 @@
+//! The explorer. [`Explorer`] turns events into effects and does no I/O; `view` draws it; `shell` owns the terminal.
+
+mod action;
+mod cursor;
+mod derived;
+mod draft;
+mod keys;
+mod navigate;
+mod profile;
+mod shell;
+mod state;
+mod task;
+mod tune;
+mod update;
+mod view;
+
 use std::path::PathBuf;
-pub struct Theme;
-impl Theme {
-    pub fn new(_: bool, _: bool) -> Self {
-        Self
-    }
-}
+
+pub use shell::run;
+pub use state::Explorer;
+pub use task::Job;
+pub use view::Theme;
+
+use crate::policy::PolicyFile;
+use crate::problem::Problem;
+use crate::read;
+
+#[derive(Clone, Debug)]
 pub struct Setup {
+    /// The candidate and the baseline.
     pub runs: [PathBuf; 2],
+    /// The file need not exist. `None` explores with no policy at all.
     pub policy: Option<PathBuf>,
-    pub options: crate::read::Options,
+    pub options: read::Options,
     pub theme: Theme,
 }
-pub fn run(_: Setup) -> Result<(), crate::problem::Problem> {
-    Err(crate::problem::Problem::new("the explorer is not built yet", "use `marginal compare`"))
+
+#[derive(Debug)]
+pub enum Event {
+    Terminal(crossterm::event::Event),
+    /// What the policy's path holds now.
+    Policy(Result<Option<PolicyFile>, Problem>),
+    RunsChanged,
+    /// Some job has finished.
+    Woken,
+    /// Time has passed while jobs were running.
+    Tick,
+    /// The shell could not do what it was asked.
+    Failed(Problem),
+}
+
+/// What the explorer wants done.
+pub enum Effect {
+    /// On another thread, followed by [`Event::Woken`].
+    Run(Job),
+    ReadPolicy(PathBuf),
+    OpenEditor(PathBuf),
+    Copy(String),
+    Repaint,
+    Suspend,
+    Quit,
 }

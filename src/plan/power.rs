@@ -27,7 +27,11 @@ impl Power {
         let size_for = |wanted: f64| boundary(units, |size| size / 100, |size| chance(size) >= wanted);
         let (for_80, for_90) = rayon::join(|| size_for(0.8), || size_for(0.9));
         let for_90 = for_90.map(|size| size.max(for_80.unwrap_or(0)));
-        let end = for_90.map_or(LARGEST_SIZE, |size| size + size / 3);
+        let end = for_90.map_or(LARGEST_SIZE, |size| {
+            // Rounded up to an even number of two significant digits, for an axis and its middle.
+            let roomy = size + size / 4;
+            roomy.next_multiple_of(2 * 10u64.pow(roomy.ilog10().saturating_sub(1)))
+        });
         let point = |index: u64| {
             let size = (end * index).div_ceil(curve_points);
             (sizer.size(size).total_cases, chance(size))

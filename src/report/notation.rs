@@ -27,18 +27,23 @@ impl Notation {
 
     /// One decimal for points; otherwise four significant digits of the range, or of the largest difference.
     pub fn plain(difference: &Difference) -> Self {
-        if difference.metric.unit() == Unit::Points { Self::POINTS } else { Self::of_cases(difference) }
-    }
-
-    /// For single cases' values, which are never in points.
-    pub fn of_cases(difference: &Difference) -> Self {
         let metric = &difference.metric;
         let level = difference.levels.map_or(0.0, |[candidate, _]| candidate.abs());
         let sizes = [metric.range.map_or(0.0, Interval::width), difference.largest_change, level];
         let size = sizes.into_iter().find(|&size| size > 0.0).unwrap_or(1.0);
         let decimals = (3.0 - (size * (1.0 + 1e-9)).log10().floor()).clamp(0.0, MOST_DECIMALS as f64) as usize;
-        let rate_decimals = if difference.pairing.has_replicates() { 2 } else { 0 };
-        Self { unit: metric.measure.unit(), decimals: if metric.is_rate() { rate_decimals } else { decimals } }
+        if metric.unit() == Unit::Points { Self::POINTS } else { Self { unit: metric.unit(), decimals } }
+    }
+
+    /// For single cases' values, which are never in points.
+    pub fn of_cases(difference: &Difference) -> Self {
+        let decimals = match Self::plain(difference) {
+            _ if difference.all_whole => 0,
+            _ if difference.metric.is_rate() => 2,
+            Self::POINTS => 4,
+            plain => plain.decimals,
+        };
+        Self { unit: difference.metric.measure.unit(), decimals }
     }
 
     pub fn sharpened(self, interval: Interval, criteria: &[Criterion]) -> Self {
@@ -117,8 +122,13 @@ impl Notation {
     }
 
     /// Rounded up, without its unit: a size that is enough.
-    pub fn at_least(self, value: f64) -> String {
+    pub fn rounded_up(self, value: f64) -> String {
         self.written(value, f64::ceil).trim_start_matches('+').into()
+    }
+
+    /// Rounded down, without its unit: a size that is surely reached.
+    pub fn rounded_down(self, value: f64) -> String {
+        self.written(value, f64::floor).trim_start_matches('+').into()
     }
 
     /// A margin with all the digits that it was given, without its unit.

@@ -63,7 +63,7 @@ fn details(rule: &RulePlan, price: Price) -> Vec<String> {
     lines.extend(rule.power.iter().flat_map(|power| chances(power, price)));
     if let Some(margin) = decision.break_even_margin().filter(|_| decision.rests_on_interval) {
         let notation = Notation::of_decision(decision);
-        lines.push(format!("it would PASS now at a margin of {}{}", notation.at_least(margin), notation.suffix()));
+        lines.push(format!("it would PASS now at a margin of {}{}", notation.rounded_up(margin), notation.suffix()));
     }
     lines
 }

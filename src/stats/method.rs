@@ -65,6 +65,18 @@ impl Method {
         }
     }
 
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::Mean(MeanMethod::Betting) => "bounded",
+            Self::Mean(MeanMethod::Conditional) => "conditional",
+            Self::Mean(MeanMethod::Gaffke) => "gaffke",
+            Self::Ranking(RankingMethod::Bernstein) => "bernstein",
+            Self::Ranking(RankingMethod::Delong) => "delong",
+            Self::PairedT => "paired t",
+            Self::OrderStatistic | Self::OrderStatisticShift => "order stat.",
+        }
+    }
+
     /// Whether it lacks a finite-sample guarantee.
     pub fn is_approximate(self) -> bool {
         matches!(self, Self::PairedT | Self::Ranking(RankingMethod::Delong))

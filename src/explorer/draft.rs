@@ -1,0 +1,156 @@
+//! The policy as it is on disk, and the tuning that has not been saved to it.
+//!
+//! Tuning is a list of edits laid over whatever the file says, so an outside edit loses neither.
+
+use std::path::Path;
+
+use crate::policy::{Edit, Policy, PolicyFile};
+use crate::problem::Problem;
+use crate::{read, save};
+
+pub type OnDisk = Result<Option<PolicyFile>, Problem>;
+
+#[derive(Default)]
+pub struct Draft {
+    /// `None` until the path has been read.
+    on_disk: Option<OnDisk>,
+    /// The last file that parsed.
+    pub file: Option<PolicyFile>,
+    saved: Policy,
+    /// Why `file` is not what is on disk.
+    pub problem: Option<Problem>,
+    edits: Vec<Edit>,
+    /// Rules that were tuned here and changed on disk too.
+    pub contested: Vec<String>,
+}
+
+impl Draft {
+    pub fn is_read(&self) -> bool {
+        self.on_disk.is_some()
+    }
+
+    /// The policy with the tuning applied.
+    pub fn policy(&self) -> Policy {
+        let mut policy = self.saved.clone();
+        self.edits.iter().for_each(|edit| edit.apply(&mut policy));
+        policy
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        !self.edits.is_empty() && self.policy() != self.saved
+    }
+
+    pub fn is_tuned(&self, rule: &crate::policy::Rule) -> bool {
+        !self.edits.is_empty() && self.saved.rule(&rule.id) != Some(rule)
+    }
+
+    pub fn push(&mut self, edit: Edit) {
+        self.edits.push(edit);
+    }
+
+    pub fn undo(&mut self) -> Option<Edit> {
+        let undone = self.edits.pop();
+        self.contested.retain(|rule| self.edits.iter().any(|edit| edit.rule_id() == rule));
+        undone
+    }
+
+    /// Takes in what the path holds. False if that is nothing new.
+    pub fn read(&mut self, on_disk: OnDisk) -> bool {
+        if self.on_disk.as_ref() == Some(&on_disk) {
+            return false;
+        }
+        let parsed = on_disk.clone().and_then(|file| match (file, &self.file) {
+            (Some(file), _) => Ok(Some((file.parse()?, file))),
+            (None, Some(last)) => {
+                Err(Problem::new("the policy is gone", "put it back, or press w to write it again").in_file(&last.name))
+            }
+            (None, None) => Ok(None),
+        });
+        self.on_disk = Some(on_disk);
+        self.problem = parsed.as_ref().err().cloned();
+        if let Ok(Some((policy, file))) = parsed {
+            self.rebase(policy);
+            self.file = Some(file);
+        }
+        true
+    }
+
+    fn rebase(&mut self, now: Policy) {
+        // Edits that cancel out must not come back to life over a new value.
+        let (tuned, before) = (self.policy(), std::mem::replace(&mut self.saved, now));
+        self.edits.retain(|edit| {
+            let [tuned, before, now] = [&tuned, &before, &self.saved].map(|policy| policy.rule(edit.rule_id()));
+            tuned.is_none() || tuned != before && tuned != now
+        });
+        for id in self.edits.iter().map(Edit::rule_id) {
+            let [before, now] = [&before, &self.saved].map(|policy| policy.rule(id).map(|rule| rule.kind));
+            if now.is_some() && before != now && !self.contested.iter().any(|known| known == id) {
+                self.contested.push(id.into());
+            }
+        }
+        self.contested.retain(|rule| self.edits.iter().any(|edit| edit.rule_id() == rule));
+    }
+
+    /// What saving would write, and over what. A file that does not parse is never written over.
+    pub fn to_save(&self) -> Result<Saving, Problem> {
+        match (&self.on_disk, &self.problem) {
+            (Some(Ok(None)), _) | (_, None) => {}
+            (_, Some(problem)) => {
+                return Err(Problem::new(problem.headline(), "mend the file first; the tuning is kept"));
+            }
+        }
+        let expected = self.on_disk.clone().and_then(Result::ok).flatten();
+        Ok(Saving { expected, file: self.file.clone(), meaning: self.saved.clone(), edits: self.edits.clone() })
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.file.is_some() && self.on_disk == Some(Ok(None))
+    }
+
+    /// Takes in the result of `saving`. Tuning that was done meanwhile stays a draft.
+    pub fn saved(&mut self, saving: &Saving, written: PolicyFile) {
+        if self.edits.starts_with(&saving.edits) {
+            self.edits.drain(..saving.edits.len());
+        }
+        self.read(Ok(Some(written)));
+        self.contested.clear();
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Saving {
+    /// What must still be on disk.
+    expected: Option<PolicyFile>,
+    file: Option<PolicyFile>,
+    meaning: Policy,
+    edits: Vec<Edit>,
+}
+
+pub enum Saved {
+    Written(PolicyFile),
+    /// Someone else got there first, with this.
+    Overtaken(OnDisk),
+    Failed(Problem),
+}
+
+impl Saving {
+    pub fn write_to(&self, path: &Path) -> Saved {
+        let file = self.file.clone().unwrap_or_else(|| PolicyFile::new(path.display().to_string(), ""));
+        let edited = match file.edited(&self.meaning, &self.edits) {
+            Ok(edited) => edited,
+            Err(problem) => return Saved::Failed(problem),
+        };
+        // The last look comes after the slow writing, just before the rename.
+        let mut overtaken = None;
+        let written = save::replace(path, |out| {
+            out.write_all(&edited.encode())?;
+            overtaken = Some(read::policy(path)).filter(|found| found.as_ref() != Ok(&self.expected));
+            overtaken.as_ref().map_or(Ok(()), |_| Err(std::io::ErrorKind::Interrupted.into()))
+        });
+        match (written, overtaken) {
+            (_, Some(found)) => Saved::Overtaken(found),
+            (Ok(()), None) => Saved::Written(edited),
+            (Err(error), None) => Saved::Failed(Problem::io("save", &error).in_file(path.display())),
+        }
+    }
+}

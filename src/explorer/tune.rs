@@ -1,0 +1,230 @@
+//! Tuning: margins, new rules, undo and saving.
+
+use super::draft::{OnDisk, Saved, Saving};
+use super::state::{Explorer, Mode, Prompt, Subject};
+use crate::compare::{BASELINE, Decision, Difference, Statistic, Unit};
+use crate::policy::{Direction, Edit, Kind, Rule, Scope, State};
+use crate::problem::Problem;
+use crate::report::{Notation, decimal};
+use crate::run::Better;
+
+/// Half a point, on a rate.
+const RATE_STEP: f64 = 0.005;
+
+/// The step that suits a margin of this size: about a tenth of it, on a round number.
+fn step_at(margin: f64, unit: Unit) -> f64 {
+    let decade = 10f64.powf((margin * (1.0 + 1e-10)).log10().floor());
+    match unit {
+        Unit::Points if margin * (1.0 + 1e-10) >= RATE_STEP => RATE_STEP,
+        _ if margin * (1.0 + 1e-10) < 2.0 * decade => decade / 10.0,
+        _ => decade / 2.0,
+    }
+}
+
+/// The next round margin above or below, so that a step back undoes a step forward.
+fn stepped(margin: f64, unit: Unit, way: isize) -> f64 {
+    let step = step_at(if way > 0 { margin } else { margin * (1.0 - 1e-8) }, unit);
+    let steps = decimal(margin / step);
+    decimal(step * if way > 0 { steps.floor() + 1.0 } else { steps.ceil() - 1.0 })
+}
+
+/// The first positive step at which the rule passes.
+fn snapped(decision: &Decision) -> Option<f64> {
+    let (break_even, unit) = (decision.break_even_margin()?, decision.difference.metric.unit());
+    let size = if break_even > 0.0 { break_even } else { decision.rule.kind.margin()? };
+    let step = if unit == Unit::Points { RATE_STEP } else { step_at(size, unit) };
+    let first = (break_even / step).floor().max(1.0);
+    let passes =
+        |&margin: &f64| decision.criterion.with_margin(margin).verdict(decision.difference.interval).0 == State::Pass;
+    [first, first + 1.0, first + 2.0].map(|steps| decimal(steps * step)).into_iter().find(passes)
+}
+
+/// A conventional start, taken from the scale or the baseline and never from the observed difference.
+fn starting_margin(difference: &Difference) -> f64 {
+    let baseline = difference.levels.map(|levels| levels[BASELINE].abs()).filter(|&level| level > 0.0);
+    let twentieth = difference.metric.widest_difference().or(baseline).unwrap_or(1.0) / 20.0;
+    format!("{twentieth:.0e}").parse().unwrap_or(twentieth)
+}
+
+impl Explorer {
+    /// The selected rule and its margin. That is the draft's, since the screen may be a key behind.
+    fn tunable(&mut self) -> Option<(Decision, f64)> {
+        let decision = self.entry().and_then(|entry| entry.decision).cloned();
+        let margin = decision.as_ref().and_then(|decision| self.draft.policy().rule(&decision.rule.id)?.kind.margin());
+        match (&decision, margin) {
+            (None, _) => self.say("No rule names this metric; a adds one."),
+            (Some(_), None) => self.say("A superiority rule has no margin; a adds a rule that has one."),
+            _ => {}
+        }
+        decision.zip(margin)
+    }
+
+    pub(super) fn step_margin(&mut self, way: isize) {
+        if let Some((decision, margin)) = self.tunable() {
+            self.set_margin(&decision, stepped(margin, decision.difference.metric.unit(), way));
+        }
+    }
+
+    pub(super) fn snap_to_break_even(&mut self) {
+        let Some((decision, _)) = self.tunable() else { return };
+        match snapped(&decision) {
+            _ if !decision.rests_on_interval => {
+                self.say(format!("No margin would pass: {}.", decision.reasons[0].code()))
+            }
+            None => self.say("No margin would pass: the interval has no bound on that side."),
+            Some(margin) => self.set_margin(&decision, margin),
+        }
+    }
+
+    pub(super) fn ask_for_margin(&mut self) {
+        if let Some((decision, _)) = self.tunable() {
+            self.mode = Mode::Typing(Prompt::Margin { rule: decision.rule.id }, Default::default());
+        }
+    }
+
+    /// `text` is in the unit that the screen shows: points, on a rate.
+    pub(super) fn type_margin(&mut self, rule: &str, text: &str) {
+        let decisions = self.comparison.iter().flat_map(|comparison| &comparison.decisions);
+        let Some(decision) = decisions.into_iter().find(|decision| decision.rule.id == rule).cloned() else { return };
+        let notation = Notation::plain(&decision.difference);
+        let number = text.trim().trim_end_matches(notation.suffix().trim()).trim_end_matches('%').trim();
+        match number.parse::<f64>() {
+            _ if number.is_empty() => {}
+            Ok(margin) if margin > 0.0 && margin.is_finite() => {
+                self.set_margin(&decision, decimal(margin / notation.factor()))
+            }
+            _ => self.complain(&Problem::new(
+                format!("`{text}` is not a positive number"),
+                "write one such as 2.5, with a point",
+            )),
+        }
+    }
+
+    fn set_margin(&mut self, decision: &Decision, margin: f64) {
+        let (rule, notation) = (decision.rule.id.clone(), Notation::plain(&decision.difference));
+        let written = |margin| notation.margin(margin) + notation.suffix();
+        match decision.difference.metric.widest_difference() {
+            Some(widest) if margin >= widest => self.complain(&Problem::new(
+                format!("a margin of {} would pass anything", written(margin)),
+                format!("keep it under {}", written(widest)),
+            )),
+            _ if margin < 1e-12
+                || self.draft.policy().rule(&rule).and_then(|rule| rule.kind.margin()) == Some(margin) => {}
+            _ => self.draft.push(Edit::Margin { rule, margin }),
+        }
+    }
+
+    pub(super) fn offer_rules(&mut self) {
+        let Some(difference) = self.focus() else { return };
+        let (metric, margin, policy) = (&difference.metric, starting_margin(difference), self.draft.policy());
+        let less_is_better = metric.better == Better::Lower || metric.direction_is_in_doubt();
+        let mut kinds =
+            vec![("not-worse", Kind::NonInferiority { margin, direction: less_is_better.then_some(Direction::Max) })];
+        // Where only a rule's `direction` says that less is better, a superiority rule would be read the other way.
+        kinds.extend((metric.better_is_declared || !less_is_better).then_some(("better", Kind::Superiority)));
+        kinds.push(("same", Kind::Equivalence { margin }));
+
+        let stem = match &difference.scope {
+            Scope::Global => metric.name.clone(),
+            Scope::Slice { value, .. } => format!("{}-{value}", metric.name),
+        };
+        let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
+        let choice = |(word, kind): (&str, Kind)| {
+            let mut ids =
+                (1..).map(|count| if count == 1 { format!("{stem}-{word}") } else { format!("{stem}-{word}-{count}") });
+            let rule = Rule {
+                scope: difference.scope.clone(),
+                min_support: (difference.scope != Scope::Global).then_some(30),
+                ..Rule::new(ids.find(|id| policy.rule(id).is_none()).unwrap_or_default(), kind, &metric.name)
+            };
+            Edit::AddRule {
+                rule,
+                range: metric.range.filter(|_| metric.statistic == Statistic::Score { assumed: true }),
+            }
+        };
+        self.mode = Mode::AddRule { choices: kinds.into_iter().map(choice).collect(), selected: 0 };
+    }
+
+    pub(super) fn add_rule(&mut self, edit: Edit) {
+        self.mode = Mode::Browse;
+        self.subject = Some(Subject::Rule(edit.rule_id().into()));
+        self.say(format!("Added {} to the draft; w saves it, u takes it back.", edit.rule_id()));
+        self.draft.push(edit);
+        self.show_view(super::action::View::Overview);
+    }
+
+    pub(super) fn undo(&mut self) {
+        match self.draft.undo() {
+            Some(edit) => self.subject = Some(Subject::Rule(edit.rule_id().into())),
+            None => self.say("There is nothing to undo."),
+        }
+    }
+
+    pub(super) fn policy_read(&mut self, on_disk: OnDisk) {
+        if self.draft.read(on_disk) && self.draft.problem.is_none() && self.draft.is_unsaved() {
+            self.say(match self.draft.contested.first() {
+                Some(rule) => {
+                    format!("{rule} was changed on disk too. Your tuning is shown; u goes back to the file's.")
+                }
+                None => "The policy changed on disk. Your unsaved tuning is kept on top of it.".into(),
+            });
+        }
+    }
+
+    /// Whether a save was started.
+    pub(super) fn save(&mut self) -> bool {
+        match self.draft.to_save() {
+            _ if self.setup.policy.is_none() => self.say("There is no policy file to save to under --no-policy."),
+            _ if !self.draft.is_unsaved() && !self.draft.is_gone() => self.say("There is no tuning to save."),
+            _ if self.derived.saving.is_some() => self.say("Still saving; try again in a moment."),
+            Err(problem) => self.complain(&problem),
+            Ok(_) if !self.draft.contested.is_empty() => self.mode = Mode::ConfirmOverwrite,
+            Ok(saving) => {
+                self.derived.writes += 1;
+                self.derived.saving = Some((self.derived.writes, saving));
+                return true;
+            }
+        }
+        false
+    }
+
+    pub(super) fn finish_saving(&mut self, saving: &Saving, saved: &Saved) {
+        match saved {
+            Saved::Written(file) => {
+                self.say(format!("Saved {}.", file.name));
+                self.draft.saved(saving, file.clone());
+            }
+            Saved::Overtaken(on_disk) => {
+                self.draft.read(on_disk.clone());
+                self.complain(&Problem::new(
+                    "not saved: the policy had just changed on disk",
+                    "both changes are shown, and w saves them",
+                ));
+            }
+            Saved::Failed(problem) => self.complain(problem),
+        }
+        self.quitting &= matches!(saved, Saved::Written(_));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_land_on_round_numbers_and_retrace() {
+        assert_eq!(stepped(0.05, Unit::Points, 1), 0.055);
+        assert_eq!(stepped(0.072, Unit::Points, -1), 0.07);
+        assert_eq!(stepped(0.005, Unit::Points, -1), 0.0045);
+        assert_eq!(stepped(100.0, Unit::Milliseconds, -1), 95.0);
+        for unit in [Unit::Points, Unit::Milliseconds] {
+            let mut margin = 0.0001;
+            for _ in 0..120 {
+                let wider = stepped(margin, unit, 1);
+                assert!(wider > margin);
+                assert_eq!(stepped(wider, unit, -1), margin);
+                margin = wider;
+            }
+        }
+    }
+}

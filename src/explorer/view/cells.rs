@@ -1,0 +1,118 @@
+//! Cutting, padding and wrapping by grapheme and by cell width. All text on screen passes through here.
+
+use ratatui::text::{Line, Span};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::visible;
+
+pub fn width(text: &str) -> usize {
+    visible(text).graphemes(true).map(UnicodeWidthStr::width).sum()
+}
+
+pub fn line_width(line: &Line) -> usize {
+    line.spans.iter().map(|span| width(&span.content)).sum()
+}
+
+/// At most `limit` cells, with control characters shown and an ellipsis where it was cut.
+pub fn fitted(line: Line, limit: usize) -> Line<'static> {
+    let mut room = if line_width(&line) > limit { limit.saturating_sub(1) } else { limit };
+    let mut spans = Vec::new();
+    for span in &line.spans {
+        let (text, style) = (visible(&span.content), line.style.patch(span.style));
+        let overflow = text
+            .grapheme_indices(true)
+            .find(|(_, grapheme)| room.checked_sub(grapheme.width()).map(|left| room = left).is_none());
+        spans.push(Span::styled(text[..overflow.map_or(text.len(), |(end, _)| end)].to_owned(), style));
+        if overflow.is_some() {
+            spans.extend((limit > 0).then(|| Span::styled("…", style)));
+            break;
+        }
+    }
+    spans.into()
+}
+
+/// Exactly `size` cells, padded on the right.
+pub fn padded<'a>(line: impl Into<Line<'a>>, size: usize) -> Vec<Span<'static>> {
+    let mut line = fitted(line.into(), size);
+    line.spans.push(" ".repeat(size.saturating_sub(line_width(&line))).into());
+    line.spans
+}
+
+/// Exactly `size` cells, padded on the left.
+pub fn right_aligned<'a>(line: impl Into<Line<'a>>, size: usize) -> Vec<Span<'static>> {
+    let mut spans = padded(line, size);
+    spans.rotate_right(1);
+    spans
+}
+
+/// Breaks at newlines and between words, and within a word only if it is longer than a line.
+pub fn wrapped(spans: &[Span], limit: usize) -> Vec<Line<'static>> {
+    let limit = limit.max(2);
+    let mut wrapper = Wrapper { lines: vec![Line::default()], used: 0 };
+    for span in spans {
+        for word in span.content.split_inclusive([' ', '\n']) {
+            let body = word.strip_suffix("\r\n").or(word.strip_suffix('\n')).unwrap_or(word);
+            let shown = body.split('\t').map(visible).collect::<Vec<_>>().join("    ");
+            let needed = shown.trim_end().width();
+            if wrapper.used > 0 && wrapper.used + needed > limit && needed <= limit && needed > 0 {
+                wrapper.break_line();
+            }
+            for grapheme in shown.graphemes(true) {
+                match wrapper.used + grapheme.width() > limit {
+                    true if grapheme == " " => continue,
+                    true => wrapper.break_line(),
+                    false => {}
+                }
+                wrapper.push(grapheme, span);
+            }
+            if body.len() < word.len() {
+                wrapper.break_line();
+            }
+        }
+    }
+    wrapper.lines
+}
+
+struct Wrapper {
+    lines: Vec<Line<'static>>,
+    used: usize,
+}
+
+impl Wrapper {
+    fn break_line(&mut self) {
+        self.lines.push(Line::default());
+        self.used = 0;
+    }
+
+    fn push(&mut self, grapheme: &str, like: &Span) {
+        let spans = &mut self.lines.last_mut().expect("there is always a line").spans;
+        match spans.last_mut().filter(|last| last.style == like.style) {
+            Some(last) => last.content.to_mut().push_str(grapheme),
+            None => spans.push(Span::styled(grapheme.to_owned(), like.style)),
+        }
+        self.used += grapheme.width();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn padding_is_exact_for_wide_and_joined_characters() {
+        for text in ["배송 조회", "بازپرداخت سفارش", "👩‍👩‍👧 family", "e\u{301}e\u{301}", "bell\u{7}"]
+        {
+            for size in 0..20 {
+                assert_eq!(line_width(&padded(text, size).into()), size, "{text} in {size}");
+            }
+        }
+    }
+
+    #[test]
+    fn wrapping_keeps_words_and_shows_controls() {
+        let lines = wrapped(&["one two\tthree\r\n\u{1b}[31m 배송배송배송배송".into()], 12);
+        let lines: Vec<_> = lines.iter().map(|line| line.to_string().trim_end().to_owned()).collect();
+        assert_eq!(lines, ["one", "two    three", "\\u{1b}[31m", "배송배송배송", "배송"]);
+    }
+}

@@ -1,0 +1,140 @@
+//! Whatever opens over the view: the help, the notes, the choice of a new rule, and questions.
+
+use ratatui::layout::{Constraint, Rect};
+use ratatui::text::{Line, Span};
+
+use super::canvas::{Canvas, indented, take_bottom, wrap_all};
+use super::cells::padded;
+use super::header;
+use super::theme::{ACCENT, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
+use crate::compare::{Criterion, ROLES};
+use crate::explorer::action::List;
+use crate::explorer::state::Mode;
+use crate::explorer::{Explorer, keys};
+use crate::policy::Edit;
+use crate::report::{Notation, wording};
+
+pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: Rect) {
+    let answer = |key: &'static str, meaning: &'static str| {
+        Line::from(vec![Span::styled(format!("{key:<5}"), ACCENT.bold()), meaning.into()])
+    };
+    match &explorer.mode {
+        Mode::Browse | Mode::Typing(..) => {}
+        Mode::Help => {
+            sheet(canvas, explorer, area, "Keys", if area.width >= 104 { 104 } else { 56 }, help(area.width >= 104))
+        }
+        Mode::Notes => sheet(canvas, explorer, area, "About this comparison", 96, notes(explorer)),
+        Mode::AddRule { choices, selected } => add_rule(canvas, explorer, area, choices, *selected),
+        Mode::ConfirmQuit => {
+            let answers = [answer("w", "save it and quit"), answer("y", "quit and lose it"), answer("esc", "stay")];
+            sheet(canvas, explorer, area, "Quit with unsaved tuning?", 36, answers.into());
+        }
+        Mode::ConfirmOverwrite => {
+            let rules = explorer.draft.contested.join(", ");
+            let question = Line::from(format!("Since you tuned {rules}, someone changed the same in the file."));
+            let lines = vec![
+                question,
+                Line::default(),
+                answer("y", "replace theirs with yours"),
+                answer("esc", "leave it; u drops your tuning"),
+            ];
+            sheet(canvas, explorer, area, "Overwrite an outside edit?", 50, lines);
+        }
+    }
+}
+
+fn open(canvas: &mut Canvas, area: Rect, title: &str, width: u16, height: usize) -> (Rect, Rect) {
+    let area = area.centered(Constraint::Max(width), Constraint::Max(height.min(1000) as u16 + 2));
+    canvas.cover(area);
+    (area, canvas.pane(area, title.to_owned(), true))
+}
+
+fn sheet(canvas: &mut Canvas, explorer: &Explorer, area: Rect, title: &str, width: u16, paragraphs: Vec<Line>) {
+    let lines = wrap_all(&paragraphs, width.min(area.width).saturating_sub(4));
+    let (pane, inside) = open(canvas, area, title, width, lines.len());
+    canvas.screen.sheet_lines = lines.len();
+    canvas.scrolled(List::Sheet, inside, &lines, explorer.sheet_top);
+    if lines.len() > inside.height.into() {
+        canvas.caption(pane, "↑↓ more");
+    }
+}
+
+fn help(in_two_columns: bool) -> Vec<Line<'static>> {
+    let section = |(title, bindings): &(&'static str, &'static [keys::Binding])| {
+        let binding = |binding: &keys::Binding| {
+            padded(Span::styled(binding.label, ACCENT.bold()), 11).into_iter().chain([binding.help.into()]).collect()
+        };
+        [Line::from(Span::styled(*title, STRONG))]
+            .into_iter()
+            .chain(bindings.iter().map(binding))
+            .chain([Line::default()])
+            .collect::<Vec<_>>()
+    };
+    let (left, right) =
+        keys::SECTIONS.split_at(if in_two_columns { keys::SECTIONS.len() / 2 } else { keys::SECTIONS.len() });
+    let [left, right] = [left, right].map(|sections| sections.iter().flat_map(section).collect::<Vec<_>>());
+    let row = |index: usize| {
+        let [left, right] = [&left, &right].map(|lines| lines.get(index).cloned().unwrap_or_default());
+        padded(left, 50).into_iter().chain(right).collect()
+    };
+    let mouse = Line::styled("Click to select, again to open; the wheel scrolls.", FAINT);
+    (0..left.len().max(right.len())).map(row).chain([mouse]).collect()
+}
+
+fn notes(explorer: &Explorer) -> Vec<Line<'static>> {
+    let fact = |name: &str, value: String| Line::from(vec![Span::styled(format!("{name:<11}"), FAINT), value.into()]);
+    let mut lines = Vec::new();
+    lines.extend(
+        explorer
+            .problem()
+            .iter()
+            .flat_map(|problem| problem.to_string().lines().map(String::from).collect::<Vec<_>>())
+            .map(Line::from),
+    );
+    if let Some(comparison) = &explorer.comparison {
+        lines.extend(comparison.notes.iter().map(|note| Line::from(format!("• {note}"))));
+        lines.extend(
+            header::loosened(explorer).into_iter().map(|looser| Line::styled(format!("! Loosened: {looser}"), DOUBT)),
+        );
+        lines.extend((!lines.is_empty()).then(Line::default));
+        lines.extend(comparison.runs().iter().zip(ROLES).map(|(run, role)| fact(role, run.origin.path.clone())));
+    }
+    lines.extend(explorer.setup.policy.iter().map(|path| fact("policy", path.display().to_string())));
+    if let Some(difference) = explorer.focus() {
+        let (metric, confidence) = (&difference.metric, wording::confidence(difference.methods.alpha));
+        lines.push(fact("metric", format!("{}, {} is better", metric.name, metric.better.word())));
+        lines.push(fact("method", format!("{} at {confidence}", difference.method().id())));
+    }
+    lines
+}
+
+fn add_rule(canvas: &mut Canvas, explorer: &Explorer, area: Rect, choices: &[Edit], selected: usize) {
+    let Some(difference) = explorer.focus() else { return };
+    let (_, mut inside) =
+        open(canvas, area, &format!("Add a rule on {}", super::phrases::subject(difference)), 64, choices.len() + 3);
+    let remark = take_bottom(&mut inside, 2);
+    for (index, row) in canvas.rows(List::Choices, inside, 1, choices.len(), selected) {
+        let Edit::AddRule { rule, range } = &choices[index] else { continue };
+        let asks = wording::criterion(Criterion::new(rule.kind, difference.metric.better), Notation::plain(difference));
+        canvas.line(
+            indented(row),
+            padded(
+                Span::styled(asks, if index == selected { SELECTED } else { PLAIN }),
+                row.width.saturating_sub(2).into(),
+            ),
+        );
+        if index == selected {
+            let range = range.map(|range| format!("declares the range [{}, {}]", range.lower, range.upper));
+            let details = wording::dotted([
+                Some(rule.id.clone()),
+                rule.min_support.map(|least| format!("min_support {least}")),
+                range,
+            ]);
+            canvas.lines(
+                indented(remark),
+                [details, "enter adds it to the draft, esc cancels".into()].map(|line| Line::styled(line, FAINT)),
+            );
+            canvas.marker(row, true);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The runs, the gate, the tabs, and whatever makes the result on screen less than it seems.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::canvas::{Canvas, indented, take_top, wrap_all};
+use super::cells::line_width;
+use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG};
+use crate::compare::{Action as GateAction, Comparison, ROLES};
+use crate::explorer::Explorer;
+use crate::explorer::action::{Action, View};
+use crate::policy::{Loosening, State, loosenings};
+use crate::report::Notation;
+use crate::text::{counted, grouped};
+
+/// Takes the rows that it needs from the top of `area`.
+pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: &mut Rect) {
+    let mut top = take_top(area, 1);
+    canvas.right(&mut top, gate(explorer));
+    let names = [true, false].map(|in_full| runs(explorer, in_full));
+    let roomy = line_width(&names[0]) + 2 <= top.width.into();
+    canvas.line(indented(top), names[usize::from(!roomy)].clone());
+
+    let mut tabs = take_top(area, 1);
+    for (view, number) in View::ALL.into_iter().zip(1..) {
+        let label = match view == explorer.view {
+            true => Line::from(Span::styled(format!(" {number} {} ", view.title()), ACCENT.bold().reversed())),
+            false => vec![Span::styled(format!(" {number} "), FAINT), format!("{} ", view.title()).into()].into(),
+        };
+        let taken = canvas.left(&mut tabs, label);
+        canvas.on_click(taken, Action::Show(view));
+    }
+    let mut rest = indented(tabs);
+    canvas.right(&mut rest, policy_status(explorer));
+    let notes = explorer.comparison.as_ref().map_or(0, |comparison| comparison.notes.len() as u64);
+    if notes > 0 && rest.width >= 11 {
+        let taken = canvas
+            .right(&mut rest, vec![Span::styled("i ", ACCENT.bold()), format!("{}  ", counted(notes, "note")).into()]);
+        canvas.on_click(taken, Action::Notes);
+    }
+    if let Some(tally) = [true, false]
+        .map(|in_words| tally(explorer, in_words))
+        .into_iter()
+        .find(|tally| line_width(tally) <= rest.width.into())
+    {
+        canvas.right(&mut rest, tally);
+    }
+
+    for (banner, most_rows) in banners(explorer) {
+        let rows = wrap_all(std::slice::from_ref(&banner), area.width.saturating_sub(2)).len().min(most_rows);
+        let rows = take_top(area, (rows as u16).min(area.height / 3));
+        canvas.paragraphs(indented(rows), vec![banner]);
+    }
+}
+
+/// Nothing but a present result ever shows as green.
+pub fn gate(explorer: &Explorer) -> Span<'static> {
+    let decided = explorer.comparison.as_ref().filter(|comparison| !comparison.decisions.is_empty());
+    let (text, style) = match (decided.map(|comparison| comparison.gate), explorer.problem()) {
+        (Some(gate), Some(_)) => (format!("STALE · was {}", gate.action.code()), DOUBT),
+        (None, Some(_)) => ("NOT DECIDED".into(), BAD),
+        (None, None) if explorer.comparison.is_some() => ("NO POLICY".into(), PLAIN),
+        (None, None) => ("READING".into(), PLAIN),
+        (Some(gate), None) => {
+            let style =
+                match (gate.action, State::NOT_PASSING.into_iter().find(|state| state.exit_code() == gate.exit_code)) {
+                    (_, Some(state)) => theme::of_state(state),
+                    (GateAction::Allow, _) => GOOD,
+                    _ => DOUBT,
+                };
+            (format!("{} · exit {}", gate.action.code(), gate.exit_code), style)
+        }
+    };
+    Span::styled(format!(" {text} "), style.bold().reversed())
+}
+
+fn runs(explorer: &Explorer, in_full: bool) -> Line<'static> {
+    let describe = |side: usize| {
+        let (name, cases) = match &explorer.comparison {
+            Some(comparison) => (comparison.runs()[side].name().into(), Some(comparison.runs()[side].cases.len())),
+            None => (explorer.setup.runs[side].display().to_string(), None),
+        };
+        let role = in_full.then(|| Span::styled(format!("{} ", ROLES[side]), FAINT));
+        let cases = cases.filter(|_| in_full).map(|cases| Span::styled(format!(" ({})", grouped(cases as u64)), FAINT));
+        [role, Some(Span::styled(name, STRONG)), cases].into_iter().flatten()
+    };
+    describe(0).chain([Span::styled("  vs  ", FAINT)]).chain(describe(1)).collect()
+}
+
+fn policy_status(explorer: &Explorer) -> Line<'static> {
+    let Some(path) = &explorer.setup.policy else { return Line::styled("--no-policy", FAINT) };
+    let status = match explorer.problem() {
+        Some(_) => Span::styled("stale", BAD.bold()),
+        None if explorer.draft.is_unsaved() => Span::styled("unsaved", DOUBT.bold()),
+        None if explorer.draft.file.is_none() => Span::styled("absent", FAINT),
+        None => Span::styled("live", GOOD),
+    };
+    let name = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
+    vec![name.into(), Span::styled(" · ", FAINT), status].into()
+}
+
+fn tally(explorer: &Explorer, in_words: bool) -> Line<'static> {
+    let decisions = explorer.comparison.iter().flat_map(|comparison| &comparison.decisions);
+    let counted = [State::Fail, State::Review, State::Open, State::Pass].into_iter().filter_map(|state| {
+        let count = decisions.clone().filter(|decision| decision.state == state).count();
+        (count > 0).then(|| {
+            Span::styled(format!("{count} {}  ", theme::state_word(state).to_lowercase()), theme::of_state(state))
+        })
+    });
+    counted.collect()
+}
+
+/// Each with the most rows that it may take.
+fn banners(explorer: &Explorer) -> Vec<(Line<'static>, usize)> {
+    let mut banners = Vec::new();
+    if let Some(problem) = explorer.problem() {
+        let short_name = |file: &String| std::path::Path::new(file).file_name().map(|name| name.display().to_string());
+        let mut brief = crate::problem::Details::clone(problem);
+        brief.file = brief.file.as_ref().and_then(short_name);
+        banners.push((Line::styled(format!("✗ {}", brief.headline()), BAD.bold()), 2));
+        banners.push((Line::from(format!("→ {}", problem.mend)), 3));
+    }
+    let Some(comparison) = &explorer.comparison else { return banners };
+    if explorer.swapped {
+        banners
+            .push((Line::styled("! Swapped: the baseline is being judged as the candidate. S swaps back.", DOUBT), 1));
+    }
+    for (_, role) in comparison.runs().iter().zip(ROLES).filter(|(run, _)| run.origin.unfinished) {
+        banners.push((Line::styled(format!("… The {role} is still being written."), DOUBT), 1));
+    }
+    let looser = loosened(explorer);
+    if !looser.is_empty() {
+        let label =
+            if looser.len() == 1 { "! Loosened: ".into() } else { format!("! Loosened in {} ways: ", looser.len()) };
+        banners.push((vec![Span::styled(label, DOUBT.bold()), Span::styled(looser.join(", "), DOUBT)].into(), 2));
+    }
+    banners
+}
+
+/// Each way in which the policy on screen is looser than when it was opened.
+pub fn loosened(explorer: &Explorer) -> Vec<String> {
+    let Some((before, comparison)) = explorer.opened_with.as_ref().zip(explorer.comparison.as_ref()) else {
+        return Vec::new();
+    };
+    let describe = |looser: Loosening| margin_in_its_unit(&looser, comparison).unwrap_or_else(|| looser.to_string());
+    loosenings(before, &comparison.policy).into_iter().map(describe).collect()
+}
+
+fn margin_in_its_unit(looser: &Loosening, comparison: &Comparison) -> Option<String> {
+    let rule = looser.owner.as_ref().filter(|_| looser.key == "margin")?;
+    let notation = Notation::plain(&comparison.decisions.iter().find(|decision| decision.rule.id == *rule)?.difference);
+    let (from, to) = (notation.margin(looser.from.parse().ok()?), notation.margin(looser.to.parse().ok()?));
+    Some(format!("{rule} margin {from} → {to}{}", notation.suffix()))
+}
