@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::limits;
 use crate::problem::Problem;
-use crate::run::Digest;
+use crate::run::{Digest, display_text};
 
 pub fn parser(bytes: &[u8]) -> Jiter<'_> {
     Jiter::new(bytes).with_allow_inf_nan()
@@ -59,12 +59,13 @@ impl Depth {
     pub const FIELD: Self = Self(1);
 
     pub fn inside(self) -> Result<Self, Problem> {
-        if self.0 == limits::JSON_DEPTH {
-            let what = format!("JSON is nested deeper than the limit of {}", limits::JSON_DEPTH);
-            return Err(Problem::new(what, "flatten it, or write it as a string"));
-        }
-        Ok(Self(self.0 + 1))
+        if self.0 == limits::JSON_DEPTH { Err(too_deep()) } else { Ok(Self(self.0 + 1)) }
     }
+}
+
+pub fn too_deep() -> Problem {
+    let what = format!("JSON is nested deeper than the limit of {}", limits::JSON_DEPTH);
+    Problem::new(what, "flatten it, or write it as a string")
 }
 
 /// Calls `member` with the parser at each value of an object, and with what `key` made of its name.
@@ -175,12 +176,93 @@ pub fn value(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Value, Proble
     })
 }
 
-/// One whole JSON document.
-pub fn parse(bytes: &[u8]) -> Result<Value, Problem> {
+/// What `read` makes of the one value that `bytes` hold.
+fn whole<T>(bytes: &[u8], read: impl FnOnce(&mut Jiter, Peek) -> Result<T, Problem>) -> Result<T, Problem> {
     let bytes = mended(bytes);
     let mut json = parser(&bytes);
     let peek = json.peek()?;
-    let value = value(&mut json, peek, Depth::TOP)?;
+    let value = read(&mut json, peek)?;
     json.finish()?;
     Ok(value)
+}
+
+/// One whole JSON document.
+pub fn parse(bytes: &[u8]) -> Result<Value, Problem> {
+    whole(bytes, |json, peek| value(json, peek, Depth::TOP))
+}
+
+/// An object with only the `wanted` members. The rest, which may be long transcripts, are checked but never built.
+pub fn parse_only(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Value, Problem> {
+    whole(bytes, |json, peek| {
+        if peek != Peek::Object {
+            return Err(not_an_object());
+        }
+        let mut object = serde_json::Map::new();
+        let key = |_: &mut _, name: &str| Ok(wanted(name).then(|| name.to_owned()));
+        members(json, &mut object, key, |object, name, json, peek| match name {
+            Some(name) => value(json, peek, Depth::FIELD).map(|value| drop(object.insert(name, value))),
+            None => Ok(json.known_skip(peek)?),
+        })?;
+        Ok(object.into())
+    })
+}
+
+pub fn not_an_object() -> Problem {
+    Problem::new("this record is not a JSON object", "write each case as an object, in braces")
+}
+
+/// The [`digest`] of one whole JSON document.
+pub fn digest_of_written(bytes: &[u8]) -> Result<Option<Digest>, Problem> {
+    whole(bytes, |json, peek| digest(json, peek, Depth::TOP))
+}
+
+/// The [`digest`] that a value would have in a file.
+pub fn digest_of(value: &Value) -> Option<Digest> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(Digest::of_text(text)),
+        other => digest_of_written(other.to_string().as_bytes()).ok()?,
+    }
+}
+
+/// The text of an `error` or `excluded` field. Harnesses write false, 0 or something empty for "no".
+pub fn reason(value: &Value, unexplained: &str) -> Option<String> {
+    let text = match value {
+        Value::Bool(flag) => if *flag { unexplained } else { "" }.into(),
+        Value::Number(code) if code.as_f64() == Some(0.0) => "".into(),
+        Value::Array(items) if items.is_empty() => "".into(),
+        Value::Object(members) if members.is_empty() => "".into(),
+        _ => display_text(value.get("message").filter(|message| message.as_str() > Some("")).unwrap_or(value)),
+    };
+    Some(text.into_owned()).filter(|text| !text.is_empty())
+}
+
+/// Looking into a tool's record, where any field may be absent or of another type in another version.
+pub trait Loosely {
+    /// None unless it is a list.
+    fn items(&self) -> &[Value];
+    /// None unless it is an object.
+    fn entries(&self) -> impl Iterator<Item = (&String, &Value)>;
+    /// As text, unless it is null or empty.
+    fn label(&self) -> Option<String>;
+    /// Itself, unless it is null.
+    fn or<'a>(&'a self, other: &'a Value) -> &'a Value;
+}
+
+impl Loosely for Value {
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.as_object().into_iter().flatten()
+    }
+
+    fn label(&self) -> Option<String> {
+        Some(display_text(self).into_owned()).filter(|text| !text.is_empty())
+    }
+
+    fn or<'a>(&'a self, other: &'a Value) -> &'a Value {
+        if self.is_null() { other } else { self }
+    }
 }

@@ -1,115 +1,76 @@
-//! Parses a file of one record a line on every core, a block at a time, and joins the blocks in order.
+//! Files of one record a line, parsed on every core.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::ops::ControlFlow;
 
 use memchr::{memchr2, memchr2_iter};
-use rayon::prelude::*;
 
-use super::source::{Source, span_of};
+use super::blocks::{self, BLOCK, Parsed, Part};
+use super::source::{Source, not_utf8, span_of, too_long};
 use super::{Options, json};
 use crate::limits;
 use crate::problem::Problem;
 use crate::progress::Progress;
-use crate::run::{Rows, Span};
-
-/// Small enough to stay in a core's cache between being read and being parsed.
-const BLOCK: u64 = 512 << 10;
+use crate::run::Span;
 
 /// A line that is not blank, without its ending.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub bytes: &'a [u8],
-    /// For [`Rows::begin`].
+    /// For [`Rows::begin`](crate::run::Rows::begin).
     pub place: u32,
     pub span: Span,
 }
 
-#[derive(Default)]
-pub struct Parsed {
-    pub rows: Rows,
-    /// The last line was cut short, and has been left out.
-    pub unfinished: bool,
-    lines: u32,
-}
-
-/// Blocks that finish early wait here for those before them.
-#[derive(Default)]
-struct Assembly {
-    whole: Parsed,
-    next: u64,
-    waiting: BTreeMap<u64, Result<Parsed, Problem>>,
-    problem: Option<Problem>,
-}
-
-impl Assembly {
-    fn add(&mut self, index: u64, block: Result<Parsed, Problem>) {
-        self.waiting.insert(index, block);
-        while self.problem.is_none()
-            && let Some(block) = self.waiting.remove(&self.next)
-        {
-            let before = self.whole.lines;
-            let appended = block.and_then(|block| {
-                self.whole.lines = before.saturating_add(block.lines);
-                self.whole.unfinished |= block.unfinished;
-                self.whole.rows.append(block.rows, before)
-            });
-            self.problem = appended.err().map(|problem| match problem.line {
-                Some(line) => problem.at_line(line + u64::from(before)),
-                None => problem,
-            });
-            self.next += 1;
-        }
-    }
-}
-
-/// `new_parser` makes the function that reads each line of one block into that block's rows.
-pub fn parse<P>(
+/// `new_parser` makes the function that reads each line of one block into that block's part.
+pub fn parse<T: Part, P>(
     source: &Source,
     options: &Options,
     progress: &Progress,
     new_parser: impl Fn() -> P + Sync,
-) -> Result<Parsed, Problem>
+) -> Result<Parsed<T>, Problem>
 where
-    P: FnMut(Line, &mut Rows) -> Result<(), Problem>,
+    P: FnMut(Line, &mut T) -> Result<(), Problem>,
 {
-    progress.expect(source.length);
-    let assembly = Mutex::new(Assembly::default());
-    let blocks = (0..source.length.div_ceil(BLOCK)).par_bridge();
-    blocks.try_for_each_init(Vec::new, |buffer, index| {
-        let block = parse_block(source, index * BLOCK, buffer, options, new_parser());
-        progress.advance(BLOCK.min(source.length - index * BLOCK));
-        let mut assembly = assembly.lock().ok()?;
-        assembly.add(index, block);
-        (assembly.problem.is_none() && !progress.is_cancelled()).then_some(())
-    });
-    let assembly = assembly.into_inner().expect("a panic in a block has already been passed on");
-    assembly.problem.map_or(Ok(assembly.whole), Err)
+    let mut whole = Parsed::default();
+    let parse = |from, buffer: &mut _| parse_block(source, from, buffer, options, new_parser());
+    blocks::of_bytes(0..source.length, progress, parse, |block| whole.append(block))?;
+    Ok(whole)
+}
+
+/// Shows `visit` each line that is not blank, and its offset, from the first until it has seen enough.
+pub fn peek(source: &Source, mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>) -> Result<(), Problem> {
+    const STEP: u64 = 16 << 10;
+    let mut buffer = Vec::new();
+    for from in (0..source.length).step_by(STEP as usize) {
+        let (offset, text) = lines_starting_in(source, from, STEP, &mut buffer)?;
+        let mut lines = split(text).filter(|(_, line)| !is_blank(line));
+        if lines.try_for_each(|(start, line)| visit(offset + start as u64, line)).is_break() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// The first line that is not blank, and its offset.
 pub fn first(source: &Source) -> Result<Option<(u64, Vec<u8>)>, Problem> {
-    const STEP: u64 = 4096;
-    let mut buffer = Vec::new();
-    for from in (0..source.length).step_by(STEP as usize) {
-        let (offset, text) = lines_starting_in(source, from, STEP, &mut buffer)?;
-        if let Some((start, line)) = split(text).find(|(_, line)| !is_blank(line)) {
-            return Ok(Some((offset + start as u64, line.to_vec())));
-        }
-    }
-    Ok(None)
+    let mut first = None;
+    peek(source, |offset, line| {
+        first = Some((offset, line.to_vec()));
+        ControlFlow::Break(())
+    })?;
+    Ok(first)
 }
 
-fn parse_block(
+fn parse_block<T: Part>(
     source: &Source,
     from: u64,
     buffer: &mut Vec<u8>,
     options: &Options,
-    mut parser: impl FnMut(Line, &mut Rows) -> Result<(), Problem>,
-) -> Result<Parsed, Problem> {
+    mut parser: impl FnMut(Line, &mut T) -> Result<(), Problem>,
+) -> Result<Parsed<T>, Problem> {
     let (offset, text) = lines_starting_in(source, from, BLOCK, buffer)?;
     let valid = simdutf8::compat::from_utf8(text).map_or_else(|error| error.valid_up_to(), str::len);
-    let mut block = Parsed::default();
+    let mut block = Parsed::<T>::default();
     for (start, bytes) in split(text) {
         block.lines += 1;
         let (end, place) = (start + bytes.len(), block.lines);
@@ -121,10 +82,10 @@ fn parse_block(
                 return Err(located(Problem::new("the last line is unfinished", mend)));
             }
         } else if end > valid {
-            return Err(located(Problem::new("this line is not valid UTF-8", "save the file as UTF-8")));
+            return Err(located(not_utf8()));
         } else if !is_blank(bytes) {
             let span = span_of(offset + start as u64, bytes);
-            parser(Line { bytes: &json::mended(bytes), place, span }, &mut block.rows).map_err(located)?;
+            parser(Line { bytes: &json::mended(bytes), place, span }, &mut block.part).map_err(located)?;
         }
     }
     Ok(block)
@@ -144,7 +105,7 @@ fn split(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     })
 }
 
-fn past_ending(text: &[u8], end: usize) -> usize {
+pub fn past_ending(text: &[u8], end: usize) -> usize {
     end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 }
 }
 
@@ -165,7 +126,7 @@ fn lines_starting_in<'a>(
         if buffer.len() < end {
             buffer.resize(end, 0);
         }
-        source.read_at(offset + filled as u64, &mut buffer[filled..end])?;
+        source.fill(offset + filled as u64, &mut buffer[filled..end])?;
         let searched = filled.saturating_sub(1).max(last);
         (filled, more) = (end, (end - last).min(32 << 20) * 2);
 
@@ -177,8 +138,7 @@ fn lines_starting_in<'a>(
         if start > last {
             return Ok((from, &[]));
         } else if end.unwrap_or(filled) - last > limits::RECORD_BYTES {
-            let what = format!("a record near byte {from} is longer than the limit of 256 MiB");
-            return Err(Problem::new(what, "write one case a line, and shorten its texts"));
+            return Err(too_long(from));
         } else if let Some(end) = end {
             return Ok((offset + start as u64, &buffer[start..end]));
         }

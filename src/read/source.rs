@@ -5,62 +5,139 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytes;
-use positioned_io::{RandomAccessFile, ReadAt};
+use positioned_io::{RandomAccessFile, ReadAt, Size, SizeCursor};
 use twox_hash::XxHash3_64;
 
 use crate::limits;
 use crate::problem::Problem;
 use crate::run::Span;
 
-#[derive(Debug)]
+const GZIP: &[u8] = b"\x1f\x8b";
+const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+
+/// Clones share one open file.
+#[derive(Clone, Debug)]
 pub struct Source {
-    /// As the user gave it.
-    pub path: String,
-    file: RandomAccessFile,
+    file: Arc<RandomAccessFile>,
     /// The length when it was opened. What is written later is not read.
     pub length: u64,
 }
 
 impl Source {
+    /// `-` is standard input.
     pub fn open(path: &Path) -> Result<Self, Problem> {
         let open = || {
-            let mut file = File::open(path)?;
-            let mut start = Vec::new();
-            (&file).take(3).read_to_end(&mut start)?;
-            // A pipe has no offsets and decoded text has other ones, so both are copied to a nameless file.
-            if !file.metadata()?.is_file() || Encoding::for_bom(&start).is_some() {
-                let mut text = DecodeReaderBytes::new(start.chain(file)).take(limits::EXPANDED_BYTES + 1);
-                file = tempfile::tempfile()?;
-                if io::copy(&mut text, &mut file)? > limits::EXPANDED_BYTES {
-                    return Err(io::Error::other("it is over the limit of 64 GiB"));
-                }
+            if path == "-" {
+                return spooled(&start_of(io::stdin())?, io::stdin());
             }
-            let length = file.metadata()?.len();
-            Ok(Self { path: path.display().to_string(), file: RandomAccessFile::try_new(file)?, length })
+            let file = File::open(path)?;
+            let start = start_of(&file)?;
+            let is_encoded = start.starts_with(GZIP) || start.starts_with(ZSTD) || Encoding::for_bom(&start).is_some();
+            if is_encoded || !file.metadata()?.is_file() { spooled(&start, file) } else { Ok(file) }
         };
-        open().map_err(|error| Problem::io("read", &error))
+        open().and_then(Self::of_file).map_err(unreadable)
     }
 
-    pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), Problem> {
+    pub fn of_file(file: File) -> io::Result<Self> {
+        Ok(Self { length: file.metadata()?.len(), file: Arc::new(RandomAccessFile::try_new(file)?) })
+    }
+
+    pub fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), Problem> {
         self.file.read_exact_at(offset, buffer).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => changed(),
-            _ => Problem::io("read", &error),
+            _ => unreadable(error),
         })
+    }
+
+    /// One record, which must be within the limit.
+    pub fn bytes(&self, start: u64, length: u64) -> Result<Vec<u8>, Problem> {
+        if length > limits::RECORD_BYTES as u64 {
+            return Err(too_long(start));
+        }
+        let mut bytes = vec![0; length as usize];
+        self.fill(start, &mut bytes).map(|()| bytes)
+    }
+
+    /// Its first bytes, `most` of them or all that there are.
+    pub fn start(&self, most: u64) -> Result<Vec<u8>, Problem> {
+        self.bytes(0, most.min(self.length))
     }
 
     /// The bytes that a span was made from, if they are still there.
     pub fn record(&self, span: Span) -> Result<Vec<u8>, Problem> {
-        let mut record = vec![0; span.length as usize];
-        self.read_at(span.start, &mut record)?;
+        let record = self.bytes(span.start, span.length.into())?;
         if span_of(span.start, &record) == span { Ok(record) } else { Err(changed()) }
     }
+
+    /// A reader with a position of its own.
+    pub fn cursor(&self, position: u64) -> SizeCursor<Self> {
+        SizeCursor::new_pos(self.clone(), position)
+    }
+}
+
+impl ReadAt for Source {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let most = self.length.saturating_sub(offset).min(buffer.len() as u64);
+        self.file.read_at(offset, &mut buffer[..most as usize])
+    }
+}
+
+impl Size for Source {
+    fn size(&self) -> io::Result<Option<u64>> {
+        Ok(Some(self.length))
+    }
+}
+
+/// Enough for any magic number, and for the header of a zstd frame.
+fn start_of(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    reader.take(18).read_to_end(&mut start).map(|_| start)
+}
+
+/// A pipe has no offsets, and expanded or decoded text has other ones, so all are copied to a nameless file.
+fn spooled(start: &[u8], rest: impl Read) -> io::Result<File> {
+    let bytes = start.chain(rest);
+    let expanded: Box<dyn Read> = if start.starts_with(GZIP) {
+        Box::new(flate2::read::MultiGzDecoder::new(bytes))
+    } else if start.starts_with(ZSTD) {
+        if zstd::zstd_safe::get_frame_content_size(start).is_ok_and(|size| size > Some(limits::EXPANDED_BYTES)) {
+            return Err(io::Error::other(too_large()));
+        }
+        Box::new(zstd::Decoder::new(bytes)?)
+    } else {
+        Box::new(bytes)
+    };
+    let mut text = DecodeReaderBytes::new(expanded).take(limits::EXPANDED_BYTES + 1);
+    let mut copy = io::BufWriter::with_capacity(256 << 10, tempfile::tempfile()?);
+    if io::copy(&mut text, &mut copy)? > limits::EXPANDED_BYTES {
+        return Err(io::Error::other(too_large()));
+    }
+    Ok(copy.into_inner()?)
 }
 
 pub fn span_of(start: u64, record: &[u8]) -> Span {
     Span { start, length: record.len() as u32, check: XxHash3_64::oneshot(record) as u32 }
+}
+
+pub fn unreadable(error: io::Error) -> Problem {
+    Problem::io("read", &error)
+}
+
+pub fn too_long(start: u64) -> Problem {
+    let what = format!("a record near byte {start} is longer than the limit of 256 MiB");
+    Problem::new(what, "write one case a line, and shorten its texts")
+}
+
+pub fn too_large() -> Problem {
+    Problem::new("it expands past the limit of 64 GiB", "split the run, or leave out its long texts")
+}
+
+pub fn not_utf8() -> Problem {
+    Problem::new("this line is not valid UTF-8", "save the file as UTF-8")
 }
 
 fn changed() -> Problem {

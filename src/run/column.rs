@@ -70,6 +70,10 @@ impl Column {
         self.cells.get(row as usize).map_or(Cell::Unattempted, |packed| packed.cell())
     }
 
+    pub fn has_values(&self) -> bool {
+        self.cells.iter().any(|packed| matches!(packed.cell(), Cell::Value(_)))
+    }
+
     pub fn is_judged(&self) -> bool {
         !self.judges.is_empty()
     }

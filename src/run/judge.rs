@@ -18,8 +18,7 @@ pub struct Judge {
 impl Judge {
     /// From an object of identity fields; anything else is taken as a model's name.
     pub fn new(identity: &Value) -> Self {
-        let mut fields = BTreeMap::new();
-        flatten(if identity.is_object() { "" } else { "model" }, identity, &mut fields);
+        let fields = flattened(if identity.is_object() { "" } else { "model" }, identity);
         let mut hasher = Sha256::new();
         for part in fields.iter().flat_map(|(name, value)| [name, value]) {
             hasher.update((part.len() as u64).to_le_bytes());
@@ -56,6 +55,13 @@ impl std::hash::Hash for Judge {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.fingerprint.hash(state);
     }
+}
+
+/// Each value in nested objects as text, under a dotted name that starts with `name`. Nulls are left out.
+pub fn flattened(name: &str, value: &Value) -> BTreeMap<String, String> {
+    let mut fields = BTreeMap::new();
+    flatten(name, value, &mut fields);
+    fields
 }
 
 fn flatten(name: &str, value: &Value, fields: &mut BTreeMap<String, String>) {

@@ -1,5 +1,6 @@
 //! One evaluation run, whatever file it came from: measurements in columns, long texts left behind offsets.
 
+mod amend;
 mod column;
 mod digest;
 mod index;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 pub use column::{Cell, Column};
 pub use digest::Digest;
 pub use index::{CaseIndex, CaseKey};
-pub use judge::Judge;
+pub use judge::{Judge, flattened};
 pub use labels::Labels;
 pub use rows::{Rows, Score, Usage};
 pub use texts::{CaseTexts, Span, Texts, display_text};
@@ -79,6 +80,12 @@ pub struct Origin {
     pub notes: Vec<String>,
     /// The last record was cut short, and has been left out.
     pub unfinished: bool,
+    /// What the ids were taken from, unless it is the run format's own `id`.
+    pub identity: Option<String>,
+    /// Which of several runs in one place this is.
+    pub choice: Option<String>,
+    /// Its names are a table's headings, which people retype in another case or with other spacing.
+    pub has_headings: bool,
 }
 
 #[derive(Debug)]

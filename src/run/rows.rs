@@ -53,14 +53,14 @@ pub struct Rows {
     id_ends: Vec<usize>,
     places: Vec<u32>,
     spans: Vec<Span>,
-    replicates: Vec<Option<u32>>,
+    pub(super) replicates: Vec<Option<u32>>,
     inputs: Vec<Option<Digest>>,
     expecteds: Vec<Option<Digest>>,
     outputs: Vec<Option<Digest>>,
     cached: Vec<Row>,
     usage: [Column; 4],
-    scores: IndexMap<String, Column, RandomState>,
-    metadata: IndexMap<String, Labels, RandomState>,
+    pub(super) scores: IndexMap<String, Column, RandomState>,
+    pub(super) metadata: IndexMap<String, Labels, RandomState>,
     judges: IndexSet<Judge, RandomState>,
     /// What the judges charged, in USD, for all of a row's scores.
     pub judging_cost: Column,
@@ -111,6 +111,10 @@ impl Rows {
     /// Recorded only for rows that a judge graded.
     pub fn output(&self, row: Row) -> Option<Digest> {
         *self.outputs.get(row as usize)?
+    }
+
+    pub fn is_cached(&self, row: Row) -> bool {
+        self.cached.binary_search(&row).is_ok()
     }
 
     pub fn usage(&self, usage: Usage) -> &Column {

@@ -16,7 +16,7 @@ pub struct Span {
 }
 
 /// A field that the row lacks is null.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct CaseTexts {
     pub input: Value,
     pub expected: Value,

@@ -2,13 +2,12 @@
 
 use foldhash::HashMap;
 use jiter::{Jiter, Peek};
-use serde_json::Value;
 
 use super::header::Judges;
 use crate::problem::Problem;
 use crate::read::json::{self, Depth};
 use crate::read::lines::Line;
-use crate::run::{Judge, Rows, Score, Usage, display_text};
+use crate::run::{Judge, Rows, Score, Usage};
 use crate::text::clipped;
 
 #[derive(Clone, Copy)]
@@ -49,6 +48,10 @@ impl Field {
             },
         }
     }
+}
+
+pub fn is_field(name: &str) -> bool {
+    Field::named(name).1 != 0
 }
 
 /// Reads the lines of one block into that block's rows.
@@ -241,17 +244,8 @@ fn number(name: &str, json: &mut Jiter, peek: Peek) -> Result<f64, Problem> {
     if peek.is_num() { Ok(json.known_float(peek)?) } else { Err(wrong(name, json, peek, "a number, without quotes")) }
 }
 
-/// The text of an `error` or `excluded` field. Harnesses write false, 0 or something empty for "no".
 fn reason(json: &mut Jiter, peek: Peek, unexplained: &str) -> Result<Option<String>, Problem> {
-    let value = json::value(json, peek, Depth::FIELD)?;
-    let text = match &value {
-        Value::Bool(flag) => if *flag { unexplained } else { "" }.into(),
-        Value::Number(code) if code.as_f64() == Some(0.0) => "".into(),
-        Value::Array(items) if items.is_empty() => "".into(),
-        Value::Object(members) if members.is_empty() => "".into(),
-        _ => display_text(value.get("message").filter(|message| message.as_str() > Some("")).unwrap_or(&value)),
-    };
-    Ok(Some(text.into_owned()).filter(|text| !text.is_empty()))
+    Ok(json::reason(&json::value(json, peek, Depth::FIELD)?, unexplained))
 }
 
 #[cold]

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::problem::{Problem, suggest};
-use crate::run::{Better, Header, Judge, Scale, display_text};
+use crate::read::json::Loosely;
+use crate::run::{Better, Header, Judge, Scale};
 use crate::stats::Interval;
 
 /// The judges that scores may refer to by key.
@@ -17,7 +18,7 @@ pub fn parse(run: &Value) -> Result<(Header, Judges), Problem> {
         let what = format!("`format_version` is {version}, and this marginal reads version 1");
         return Err(Problem::new(what, "upgrade marginal, or write version 1"));
     }
-    let text = |field: &str| Some(display_text(&run[field]).into_owned()).filter(|text| !text.is_empty());
+    let text = |field: &str| run[field].label();
     let suite_size = match &run["suite_size"] {
         Value::Null => None,
         size => Some(size.as_u64().ok_or_else(|| wrong("suite_size", size, "a whole number"))?),
@@ -35,7 +36,7 @@ pub fn parse(run: &Value) -> Result<(Header, Judges), Problem> {
 
 fn entries<'a>(run: &'a Value, field: &str) -> Result<impl Iterator<Item = (&'a String, &'a Value)>, Problem> {
     match &run[field] {
-        value @ (Value::Null | Value::Object(_)) => Ok(value.as_object().into_iter().flatten()),
+        value @ (Value::Null | Value::Object(_)) => Ok(value.entries()),
         other => Err(wrong(field, other, "an object with one entry for each")),
     }
 }

@@ -1,0 +1,178 @@
+//! One attempt at one case, as a tool's reader describes it before it goes into columns.
+
+use serde_json::{Value, json};
+use sha2::{Digest as _, Sha256};
+
+use super::json::{self, Loosely};
+use super::names::id_of_input;
+use crate::problem::Problem;
+use crate::run::{Better, CaseTexts, Judge, Rows, Scale, Score, Span, Usage, display_text, flattened};
+use crate::stats::Interval;
+
+#[derive(Debug, Default)]
+pub struct Case {
+    /// Made from the input if there is none.
+    pub id: Option<String>,
+    pub place: u32,
+    pub replicate: Option<u32>,
+    pub group: Option<String>,
+    /// An `error` here makes the case missing for every metric.
+    pub texts: CaseTexts,
+    /// In the order of [`Usage::ALL`]: milliseconds, USD, tokens in and tokens out.
+    pub usage: [Option<f64>; 4],
+    pub cached: bool,
+    pub grades: Vec<Grade>,
+    /// What the user should hear of it. Equal remarks are counted, in one note.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Outcome {
+    Verdict(bool),
+    Number(f64),
+    #[default]
+    Unscored,
+    /// The scorer or its judge broke down.
+    Failed(String),
+    Excluded(String),
+    /// A list or a text. A score that is never anything else is left out.
+    Unaveraged,
+}
+
+impl Outcome {
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Unscored,
+            Value::Bool(passed) => Self::Verdict(*passed),
+            // An infinity is kept as text, and must be refused rather than left out.
+            Value::String(text) if text.ends_with("Infinity") => text.parse().map_or(Self::Unaveraged, Self::Number),
+            other => other.as_f64().map_or(Self::Unaveraged, Self::Number),
+        }
+    }
+
+    /// A failure if `error` holds one.
+    pub fn unless(self, error: &Value) -> Self {
+        json::reason(error, "error").map_or(self, Self::Failed)
+    }
+
+    fn score(&self) -> Score<'_> {
+        match self {
+            Self::Verdict(passed) => Score::Verdict(*passed),
+            Self::Number(value) => Score::Number(*value),
+            Self::Unscored | Self::Unaveraged => Score::Unscored,
+            Self::Failed(reason) => Score::Failed(reason),
+            Self::Excluded(reason) => Score::Excluded(reason),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Grade {
+    pub name: String,
+    pub outcome: Outcome,
+    pub scale: Scale,
+    /// The judge's identity, as in the run format. Null if a program gave the score.
+    pub judge: Value,
+    pub reply: Value,
+    pub judging_cost: Option<f64>,
+}
+
+impl Grade {
+    pub fn new(name: impl Into<String>, outcome: Outcome) -> Self {
+        Self { name: name.into(), outcome, ..Self::default() }
+    }
+}
+
+/// From 0 to 1.
+pub fn share(better: Option<Better>) -> Scale {
+    Scale { range: Some(Interval::new(0.0, 1.0)), better }
+}
+
+pub fn milliseconds(seconds: &Value) -> Option<f64> {
+    seconds.as_f64().map(|seconds| seconds * 1000.0)
+}
+
+/// For a judge's `rubric_sha256`. Key order does not change it, and null has none.
+pub fn sha256(rubric: &Value) -> Value {
+    let mut sorted = rubric.clone();
+    sorted.sort_all_objects();
+    sorted.label().map(|text| base16ct::lower::encode_string(&Sha256::digest(text))).into()
+}
+
+/// The settings of a model that change its replies, without the keys and addresses that may stand beside them.
+pub fn decoding(settings: &Value) -> Value {
+    const SETTINGS: [&str; 6] = ["temperature", "top_p", "top_k", "max_tokens", "seed", "reasoning_effort"];
+    let chosen = settings.entries().filter(|(name, _)| SETTINGS.contains(&name.as_str()));
+    Value::Object(chosen.map(|(name, value)| (name.clone(), value.clone())).collect())
+}
+
+/// One identity for a score that several judges had a hand in, which changes when any of them does.
+pub fn panel<'a>(judges: impl IntoIterator<Item = &'a Value>) -> Value {
+    let mut judges: Vec<_> = judges.into_iter().filter(|judge| !judge.is_null()).collect();
+    if judges.len() > 1 {
+        judges.sort_by_cached_key(|judge| judge.to_string());
+        judges.dedup();
+    }
+    if let [] | [_] = judges[..] {
+        return judges.pop().cloned().unwrap_or_default();
+    }
+    let models: std::collections::BTreeSet<_> = judges.iter().filter_map(|judge| judge["model"].as_str()).collect();
+    json!({"model": Value::from(Vec::from_iter(models).join(" + ")).label(), "rubric_sha256": sha256(&json!(judges))})
+}
+
+impl Case {
+    pub fn set_metadata(&mut self, metadata: &Value) {
+        self.texts.metadata.extend(metadata.entries().map(|(key, value)| (key.clone(), value.clone())));
+    }
+
+    /// The fields of a dataset's row that are short enough to slice by. The rest are shown as its input.
+    pub fn set_short_metadata(&mut self, row: &Value) {
+        let is_short = |value: &Value| !value.is_array() && !value.is_object() && display_text(value).len() <= 40;
+        let short = row.entries().filter(|(_, value)| is_short(value));
+        self.texts.metadata.extend(short.map(|(key, value)| (key.clone(), value.clone())));
+    }
+
+    /// Gives it its id, and moves its judges' replies among its texts.
+    pub(super) fn complete(&mut self) -> Result<(), Problem> {
+        self.id = self.id.take().or_else(|| id_of_input(&self.texts.input));
+        if self.id.is_none() {
+            let mend = "export the run with its inputs: cases are never paired by position";
+            return Err(Problem::new("this case has neither an id nor an input", mend));
+        }
+        let replied = self.grades.iter_mut().filter(|grade| !grade.reply.is_null());
+        self.texts.replies.extend(replied.map(|grade| (grade.name.clone(), grade.reply.take())));
+        Ok(())
+    }
+
+    pub(super) fn write(&self, span: Span, rows: &mut Rows) -> Result<(), Problem> {
+        rows.begin(self.place, span);
+        rows.set_id(self.id.as_deref().unwrap_or_default());
+        self.replicate.into_iter().for_each(|replicate| rows.set_replicate(replicate));
+        self.group.iter().for_each(|group| rows.set_group(group));
+        json::digest_of(&self.texts.input).into_iter().for_each(|input| rows.set_input(input));
+        json::digest_of(&self.texts.expected).into_iter().for_each(|expected| rows.set_expected(expected));
+        json::reason(&self.texts.error, "error").iter().for_each(|message| rows.set_error(message));
+        for (key, value) in self.texts.metadata.iter().flat_map(|(key, value)| flattened(key, value)) {
+            rows.set_metadata(&key, &value);
+        }
+        for (usage, value) in Usage::ALL.into_iter().zip(self.usage) {
+            value.map_or(Ok(()), |value| rows.set_usage(usage, value))?;
+        }
+        if self.cached {
+            rows.set_cached();
+        }
+        for grade in &self.grades {
+            let column = rows.score_column(&grade.name)?;
+            rows.set_score(column, grade.outcome.score())?;
+            grade.judging_cost.map_or(Ok(()), |cost| rows.add_judging_cost(cost))?;
+            if !grade.judge.is_null() {
+                let judge = rows.judge_index(&Judge::new(&grade.judge));
+                rows.set_judge(column, judge);
+            }
+        }
+        if self.grades.iter().any(|grade| !grade.judge.is_null()) {
+            json::digest_of(&self.texts.output).into_iter().for_each(|output| rows.set_output(output));
+        }
+        Ok(())
+    }
+}

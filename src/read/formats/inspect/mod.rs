@@ -1,0 +1,118 @@
+//! Inspect AI logs: the `.eval` archive, and the `.json` document.
+
+mod archive;
+mod sample;
+
+use serde_json::Value;
+
+use super::Format;
+use crate::problem::Problem;
+use crate::read::case::Case;
+use crate::read::collector::Collector;
+use crate::read::input::{Input, Shape};
+use crate::read::json::{self, Loosely};
+use crate::read::outline::AS_WRITTEN;
+use crate::read::records::problem_at;
+use crate::run::Run;
+use archive::Archive;
+use sample::Task;
+
+pub const FORMAT: Format = Format::new("an Inspect log", recognises, read);
+
+const HEADER: [&str; 3] = ["status", "eval", "results"];
+
+fn recognises(input: &Input) -> bool {
+    match &input.shape {
+        // An archive that cannot be opened is reported as that, whoever wrote it.
+        Shape::Zip => input.source().and_then(Archive::open).map_or(true, |archive| archive.is_log()),
+        _ => input.document().is_some_and(|log| log.has(&["eval", "plan", "status"])),
+    }
+}
+
+fn read(input: &Input) -> Result<Run, Problem> {
+    let source = input.source()?;
+    let Some(log) = input.document() else {
+        let archive = Archive::open(source)?;
+        let header = archive.header(&HEADER)?;
+        return collect(input, &header, || archive.reductions(), &archive.samples()?, |&index| archive.member(index));
+    };
+    let header: Result<Value, Problem> = HEADER.iter().map(|&name| Ok((name, log.value(name, source)?))).collect();
+    let reductions = || log.value("reductions", source);
+    collect(input, &header?, reductions, log.list("samples").unwrap_or_default(), |sample| {
+        source.bytes(sample.start, sample.length)
+    })
+}
+
+fn collect<T: Sync>(
+    input: &Input,
+    header: &Value,
+    reductions: impl FnOnce() -> Result<Value, Problem>,
+    samples: &[T],
+    bytes_of: impl Fn(&T) -> Result<Vec<u8>, Problem> + Sync,
+) -> Result<Run, Problem> {
+    let spec = &header["eval"];
+    let has_reducers = spec["config"]["epochs_reducer"].items().iter().any(|reducer| reducer != "mean");
+    let reductions = if has_reducers { reductions()? } else { Value::Null };
+    let task = Task::new(spec, &reductions);
+
+    let mut run = Collector::new(input, "sample `id`", Some("sample"));
+    run.header.created_at = spec["created"].label();
+    run.header.suite_size = planned_size(header);
+    if header["status"] != "success" {
+        let status = header["status"].as_str().unwrap_or("started");
+        run.origin.notes.push(format!("the run did not finish; its status is `{status}`"));
+    }
+    run.add(samples, |sample, place| {
+        let case = bytes_of(sample).and_then(|bytes| parse(&bytes)).map(|sample| Case { place, ..task.case(&sample) });
+        case.map_err(|problem| problem_at(&input.argument, Some("sample"), place, problem))
+    })?;
+    // A scorer that gives several values writes just one NaN when it fails.
+    let names: Vec<_> = run.rows.scores().keys().cloned().collect();
+    run.rows.retain_scores(|name, column| {
+        column.has_values()
+            || !names.iter().any(|other| other.strip_prefix(name).is_some_and(|key| key.starts_with('.')))
+    });
+    run.rows.miss_unattempted();
+    run.finish()
+}
+
+/// `dataset.samples` is the size before `--limit`, so it serves only where nothing was limited.
+fn planned_size(header: &Value) -> Option<u64> {
+    let (dataset, config) = (&header["eval"]["dataset"], &header["eval"]["config"]);
+    let listed = dataset["sample_ids"].as_array().map(|ids| ids.len() as u64);
+    let totalled = header["results"]["total_samples"]
+        .as_u64()
+        .and_then(|total| total.checked_div(config["epochs"].as_u64().unwrap_or(1)));
+    let whole = dataset["samples"].as_u64().filter(|_| config["limit"].is_null() && config["sample_id"].is_null());
+    listed.or(totalled).or(whole)
+}
+
+/// A sample without its transcript, and with each `attachment://` replaced by its text.
+fn parse(bytes: &[u8]) -> Result<Value, Problem> {
+    let only = |fields: &[&str]| {
+        json::parse_only(bytes, |name| fields.contains(&name))
+            .map_err(|problem| Problem::new(&problem.what, AS_WRITTEN))
+    };
+    let (mut sample, mut references) = (only(&sample::FIELDS)?, Vec::new());
+    find_references(&mut sample, &mut references);
+    if !references.is_empty() {
+        let attachments = &only(&["attachments"])?["attachments"];
+        for reference in references {
+            *reference = attachments[&reference.as_str().unwrap_or_default()[ATTACHMENT.len()..]].or(reference).clone();
+        }
+    }
+    Ok(sample)
+}
+
+const ATTACHMENT: &str = "attachment://";
+
+fn find_references<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
+    if value.as_str().is_some_and(|text| text.starts_with(ATTACHMENT)) {
+        return found.push(value);
+    }
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| find_references(item, found)),
+        Value::Object(members) => members.values_mut().for_each(|member| find_references(member, found)),
+        _ => {}
+    }
+}

@@ -1,0 +1,119 @@
+//! JUnit XML, as pytest and other test runners write it.
+
+use std::collections::HashSet;
+use std::io::BufReader;
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+use serde_json::Value;
+
+use super::Format;
+use crate::problem::Problem;
+use crate::read::case::{Case, Grade, Outcome};
+use crate::read::collector::Collector;
+use crate::read::input::{Input, Shape};
+use crate::read::outline::AS_WRITTEN;
+use crate::run::Run;
+
+pub const FORMAT: Format = Format::new("JUnit XML", recognises, read);
+
+fn recognises(input: &Input) -> bool {
+    let start = || input.source().and_then(|source| source.start(4096)).unwrap_or_default();
+    matches!(input.shape, Shape::Xml) && memchr::memmem::find(&start(), b"<testsuite").is_some()
+}
+
+/// A `testcase` element. Each outcome holds its message.
+#[derive(Default)]
+struct Test {
+    id: String,
+    seconds: Option<f64>,
+    failure: Option<String>,
+    error: Option<String>,
+    skipped: Option<String>,
+    properties: Vec<(String, String)>,
+}
+
+fn read(input: &Input) -> Result<Run, Problem> {
+    let mut xml = Reader::from_reader(BufReader::with_capacity(64 << 10, input.source()?.cursor(0)));
+    xml.config_mut().expand_empty_elements = true;
+    let (mut tests, mut failed) = (Vec::<Test>::new(), HashSet::new());
+    let (mut buffer, mut open, mut depth) = (Vec::new(), None, 0);
+    loop {
+        buffer.clear();
+        let at = xml.buffer_position();
+        let invalid =
+            |error: quick_xml::Error| Problem::new(format!("not valid XML near byte {at}: {error}"), AS_WRITTEN);
+        match xml.read_event_into(&mut buffer).map_err(invalid)? {
+            Event::Start(element) => {
+                depth += 1;
+                enter(&element, &mut open).map_err(invalid)?;
+            }
+            Event::End(element) => {
+                depth -= 1;
+                let Some(test) = open.take_if(|_| element.name().as_ref() == "testcase") else { continue };
+                // pytest writes a test that fails, and then errors in its teardown, twice. It did fail.
+                if test.error.is_some() && test.failure.is_none() && failed.contains(&test.id) {
+                    continue;
+                }
+                failed.extend(test.failure.is_some().then(|| test.id.clone()));
+                tests.push(test);
+            }
+            Event::Eof if depth > 0 => return Err(Problem::new("the XML ends before it is complete", AS_WRITTEN)),
+            Event::Eof => break,
+            _ => {}
+        }
+    }
+    let mut run = Collector::new(input, "`classname` and `name`", Some("testcase"));
+    run.add(&tests, |test, place| Ok(case(test, place)))?;
+    run.finish()
+}
+
+fn enter(element: &BytesStart, open: &mut Option<Test>) -> Result<(), quick_xml::Error> {
+    let attribute = |name: &str| match element.try_get_attribute(name)? {
+        Some(found) => found.normalized_value(XmlVersion::Implicit1_0).map(String::from),
+        None => Ok(String::new()),
+    };
+    match (element.name().as_ref(), open.as_mut()) {
+        ("testcase", _) => {
+            let (class, name) = (attribute("classname")?, attribute("name")?);
+            let id = if class.is_empty() { name } else { format!("{class}::{name}") };
+            *open = Some(Test { id, seconds: attribute("time")?.parse().ok(), ..Test::default() });
+            // GoogleTest marks a disabled test only here.
+            if attribute("status")? == "notrun" {
+                open.iter_mut().for_each(|test| test.skipped = Some("not run".into()));
+            }
+        }
+        ("failure", Some(test)) => test.failure = Some(attribute("message")?),
+        ("error", Some(test)) => test.error = Some(attribute("message")?),
+        ("skipped", Some(test)) => test.skipped = Some(attribute("message")?),
+        ("property", Some(test)) => test.properties.push((attribute("name")?, attribute("value")?)),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn case(test: &Test, place: u32) -> Case {
+    let mut case = Case { id: Some(test.id.clone()).filter(|id| !id.is_empty()), place, ..Case::default() };
+    let outcome = match (&test.failure, &test.error, &test.skipped) {
+        (Some(_), ..) => Outcome::Verdict(false),
+        (None, Some(error), _) => {
+            case.texts.error = if error.is_empty() { "error" } else { error }.into();
+            Outcome::Unscored
+        }
+        (None, None, Some(_)) => Outcome::Unscored,
+        (None, None, None) => Outcome::Verdict(true),
+    };
+    // A skipped test takes no time, which says nothing of the system.
+    case.usage[0] = test.seconds.map(|seconds| if test.skipped.is_some() { f64::NAN } else { seconds * 1000.0 });
+    case.texts.output = test.failure.as_deref().or(test.skipped.as_deref()).into();
+    case.grades.push(Grade::new("outcome", outcome));
+    for (name, text) in &test.properties {
+        let verdict = text.to_lowercase().parse().map(Outcome::Verdict);
+        match verdict.ok().or(text.parse().ok().map(Outcome::Number)) {
+            Some(outcome) => case.grades.push(Grade::new(name, outcome)),
+            None if text == "None" => case.grades.push(Grade::new(name, Outcome::Unscored)),
+            None => drop(case.texts.metadata.insert(name.clone(), Value::from(text.as_str()))),
+        }
+    }
+    case
+}

@@ -1,0 +1,103 @@
+//! Every format that is read, each in a file of its own. To add one, write that file and list it here.
+
+mod alpaca_eval;
+mod braintrust;
+mod deepeval;
+mod inspect;
+mod junit;
+mod lm_eval;
+mod native;
+mod oloproof;
+mod openai_evals;
+mod parquet;
+mod promptfoo;
+mod swe_bench;
+mod tables;
+
+use super::input::{Input, Shape, names_in};
+use crate::problem::Problem;
+use crate::run::Run;
+use crate::text::{clipped, counted, some_of};
+
+/// The more particular come first, since a tool's lines would also pass for a table.
+const ALL: [Format; 14] = [
+    inspect::FORMAT,
+    lm_eval::FORMAT,
+    promptfoo::FORMAT,
+    oloproof::FORMAT,
+    deepeval::FORMAT,
+    swe_bench::FORMAT,
+    alpaca_eval::FORMAT,
+    braintrust::FORMAT,
+    openai_evals::FORMAT,
+    junit::FORMAT,
+    native::FORMAT,
+    tables::JSON,
+    tables::DELIMITED,
+    parquet::FORMAT,
+];
+
+pub struct Format {
+    name: &'static str,
+    /// By content, since names and extensions mislead.
+    recognises: fn(&Input) -> bool,
+    read: fn(&Input) -> Result<Run, Problem>,
+}
+
+impl Format {
+    const fn new(name: &'static str, recognises: fn(&Input) -> bool, read: fn(&Input) -> Result<Run, Problem>) -> Self {
+        Self { name, recognises, read }
+    }
+}
+
+pub fn read(input: &Input) -> Result<Run, Problem> {
+    let format = ALL.iter().find(|format| (format.recognises)(input)).ok_or_else(|| unknown(input))?;
+    let mut run = (format.read)(input)?;
+    if run.rows.is_empty() {
+        let mend = match run.origin.identity {
+            None => r#"write one case a line, such as {"id": "q1", "scores": {"correct": true}}"#,
+            Some(_) => "wait for the first case to finish, and have the tool log each case",
+        };
+        return Err(Problem::new("there are no cases in it", mend));
+    }
+    if let (Some(selector), None) = (&input.selector, &run.origin.choice) {
+        return Err(Problem::new(format!("it holds one run, so `#{selector}` has nothing to pick"), "remove it"));
+    }
+    if let Some(identity) = &run.origin.identity {
+        let chosen = run.origin.choice.as_ref().map_or(String::new(), |choice| format!(" ({})", clipped(choice, 80)));
+        let metrics = match run.rows.scores().len() {
+            0 => "no scores".into(),
+            _ => some_of(run.rows.scores().keys().collect::<std::collections::BTreeSet<_>>(), 8),
+        };
+        let cases = counted(run.cases.len() as u64, "case");
+        run.origin.notes.insert(0, format!("read as {}{chosen}: {cases} by {identity}, with {metrics}", format.name));
+    }
+    Ok(run)
+}
+
+fn unknown(input: &Input) -> Problem {
+    let start = input.source().and_then(|source| source.start(256)).unwrap_or_default();
+    let start = String::from_utf8_lossy(&start);
+    let start = clipped(start.trim_start().lines().next().unwrap_or_default(), 60);
+    let looks = match &input.shape {
+        Shape::Folder => match names_in(&input.path) {
+            names if names.is_empty() => "an empty folder".into(),
+            names => format!("a folder of {}; name one run in it", some_of(names, 8)),
+        },
+        Shape::Zip => {
+            "a zip archive that is no Inspect log; save a spreadsheet as CSV, and unpack anything else".into()
+        }
+        Shape::Document(outline) if outline.items.is_some() => "a JSON list that does not start with an object".into(),
+        Shape::Document(outline) | Shape::Lines(outline) => {
+            format!("a JSON object with {}, and no list of cases", some_of(outline.members.keys(), 8))
+        }
+        Shape::Xml => format!("XML or HTML that starts `{start}`"),
+        Shape::Text | Shape::Parquet => format!("text that starts `{start}`"),
+        Shape::Binary(kind) => (*kind).into(),
+    };
+    let names: Vec<_> = ALL.iter().map(|format| format.name).collect();
+    Problem::new(
+        format!("not a known run format: it looks like {looks}"),
+        format!("these are read: {}", names.join(", ")),
+    )
+}

@@ -1,0 +1,95 @@
+//! marginal's own run format: JSON Lines, one case a line, after an optional header. See `docs/runs.md`.
+
+mod case;
+mod header;
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Format;
+use crate::problem::Problem;
+use crate::read::input::{Context, Input, Shape};
+use crate::read::json::{self, Loosely};
+use crate::read::source::Source;
+use crate::read::{lines, table};
+use crate::run::{CaseTexts, Origin, Rows, Run, Span, Texts};
+use crate::text::some_of;
+use case::CaseParser;
+
+pub const FORMAT: Format = Format::new("marginal's JSON Lines", recognises, read);
+
+/// Lines of JSON are in the run format unless their scores, or their ids, are in fields that it does not have.
+fn recognises(input: &Input) -> bool {
+    let is_lines = matches!(input.shape, Shape::Lines(_))
+        || input.document().is_some_and(|only| ["id", "scores", "run"].iter().any(|field| only.has(&[field])));
+    let Some(source) = input.source().ok().filter(|_| is_lines) else { return false };
+    let (mut fields, mut completed, mut has_header) = (BTreeSet::new(), 0, false);
+    // Whatever is wrong with these lines is reported when they are read.
+    lines::peek(source, |_, line| {
+        let Ok(line) = json::parse(line) else { return ControlFlow::Break(()) };
+        has_header |= fields.is_empty() && is_header(&line);
+        fields.extend(line.entries().map(|(name, _)| name.clone()));
+        completed += usize::from(json::reason(&line["error"], "error").is_none());
+        let is_enough = has_header || fields.contains("scores") || completed == table::SAMPLED_ROWS;
+        if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })
+    .ok();
+    if fields.is_empty() && input.document().is_some() {
+        return false;
+    }
+    let has_other_id = match &input.context.options.id {
+        Some(chosen) => chosen != "id" && fields.contains(chosen),
+        None => !fields.contains("id") && fields.iter().any(|name| table::is_id(name)),
+    };
+    has_header || !has_other_id && (fields.contains("scores") || fields.iter().all(|name| case::is_field(name)))
+}
+
+fn is_header(line: &Value) -> bool {
+    line["run"].is_object() && line.get("id").is_none()
+}
+
+fn read(input: &Input) -> Result<Run, Problem> {
+    let (source, Context { options, progress, .. }) = (input.source()?, input.context);
+    // A first line that does not parse is reported with its line number, as a case.
+    let first = lines::first(source)?.and_then(|(offset, line)| Some((offset, json::parse(&line).ok()?)));
+    let header_line = first.filter(|(_, line)| is_header(line));
+    let header = header_line.as_ref().map_or(Ok(Default::default()), |(_, line)| header::parse(&line["run"]));
+    let (header_offset, header) = (header_line.map(|(offset, _)| offset), &header);
+
+    let parsed = lines::parse(source, options, progress, || {
+        let mut cases = CaseParser::new(header.as_ref().ok().map(|(_, judges)| judges));
+        move |line: lines::Line, rows: &mut Rows| match header_offset == Some(line.span.start) {
+            true => header.as_ref().map(drop).map_err(Problem::clone),
+            false => cases.parse(line, rows),
+        }
+    })?;
+    let mut origin = Origin { unfinished: parsed.unfinished, ..input.origin(None) };
+    if !parsed.part.ignored_fields.is_empty() {
+        let fields = some_of(&parsed.part.ignored_fields, 8);
+        origin.notes.push(format!("ignored fields that are not part of the run format: {fields}"));
+    }
+    Run::new(header.clone()?.0, origin, parsed.part, Arc::new(NativeTexts(source.clone())))
+}
+
+#[derive(Debug)]
+struct NativeTexts(Source);
+
+impl Texts for NativeTexts {
+    fn read(&self, span: Span) -> Result<CaseTexts, Problem> {
+        let mut case = json::parse(&self.0.record(span)?)?;
+        let mut take = |field: &str| case.get_mut(field).map(Value::take).unwrap_or_default();
+        let members = |value| if let Value::Object(members) = value { members } else { Default::default() };
+        let reply = |(name, mut score): (String, Value)| Some((name, score.get_mut("raw")?.take()));
+        Ok(CaseTexts {
+            input: take("input"),
+            expected: take("expected"),
+            output: take("output"),
+            error: take("error"),
+            metadata: members(take("metadata")),
+            replies: members(take("scores")).into_iter().filter_map(reply).collect(),
+        })
+    }
+}

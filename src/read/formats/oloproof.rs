@@ -1,0 +1,119 @@
+//! A bundle from `oloproof export`: a folder with `run.json` and `cases.jsonl`.
+
+use serde_json::{Value, json};
+
+use super::Format;
+use crate::problem::Problem;
+use crate::read::case::{Case, Grade, Outcome, decoding};
+use crate::read::collector::Collector;
+use crate::read::input::{Input, Shape};
+use crate::read::json::Loosely;
+use crate::read::outline::{AS_WRITTEN, Outline};
+use crate::run::{Run, Scale};
+use crate::stats::Interval;
+
+pub const FORMAT: Format = Format::new("an oloproof bundle", recognises, read);
+
+const RUN: &str = "run.json";
+const CASES: &str = "cases.jsonl";
+
+fn recognises(input: &Input) -> bool {
+    matches!(input.shape, Shape::Folder) && [RUN, CASES].iter().all(|name| input.path.join(name).is_file())
+        || is_cases(input)
+        || input.document().is_some_and(|run| run.has(&["run", "suite", "evaluators"]))
+}
+
+fn is_cases(input: &Input) -> bool {
+    input.records_have(&["scenario", "execution", "judgments"])
+}
+
+fn read(input: &Input) -> Result<Run, Problem> {
+    let open = |name| Input::open(&input.folder().join(name), input.context);
+    let about = open(RUN)?;
+    let outline = about
+        .document()
+        .ok_or_else(|| Problem::new("it is not one JSON object", AS_WRITTEN).in_file(&about.argument))?;
+    let member = |outline: Option<&Outline>, name| {
+        let value = outline.map_or(Ok(Value::Null), |outline| outline.value(name, about.source()?));
+        value.map_err(|problem| problem.in_file(&about.argument))
+    };
+    let (specs, evaluators) = (member(outline.get("run"), "metric_specs")?, member(Some(outline), "evaluators")?);
+
+    let records = if is_cases(input) { input.records(None)? } else { open(CASES)?.records(None)? };
+    let mut run = Collector::new(input, "`scenario.id`", records.place_word);
+    run.header.id = member(outline.get("run"), "id")?.label();
+    run.header.created_at = member(outline.get("run"), "created_at")?.label();
+    run.header.suite_size = member(outline.get("suite"), "scenario_count")?.as_u64();
+    for spec in specs.items() {
+        let Some(criterion) = spec["criterion"].label() else { continue };
+        if let (Some(low), Some(high)) = (spec["range"][0].as_f64(), spec["range"][1].as_f64()) {
+            run.header.scales.insert(criterion.clone(), Scale { range: Some(Interval::new(low, high)), better: None });
+        }
+        if spec["on_execution_error"].as_str().is_some_and(|fate| fate != "missing") {
+            let note = format!(
+                "errored cases are missing for `{criterion}`; `on_error: fail` in the policy counts them as oloproof did"
+            );
+            run.origin.notes.push(note);
+        }
+    }
+    let fields = ["scenario", "execution", "link", "judgments"];
+    run.add_records(&records, &records.all, &fields, |line| Ok(case(line, evaluators.items())))?;
+    run.rows.miss_unattempted();
+    run.finish()
+}
+
+fn case(line: &Value, evaluators: &[Value]) -> Case {
+    let (scenario, execution, usage) = (&line["scenario"], &line["execution"], &line["execution"]["usage"]);
+    let mut case = Case {
+        id: scenario["id"].label(),
+        group: scenario["group_id"].label(),
+        usage: [&execution["latency_ms"], &usage["cost_usd"], &usage["input_tokens"], &usage["output_tokens"]]
+            .map(Value::as_f64),
+        cached: line["link"]["execution_from_cache"] == true,
+        grades: line["judgments"]
+            .entries()
+            .map(|(criterion, judgment)| grade(criterion, judgment, evaluators))
+            .collect(),
+        ..Case::default()
+    };
+    case.texts.input = scenario["input"].clone();
+    case.texts.expected = scenario["expected"].clone();
+    case.texts.output = execution["output"].clone();
+    if execution["status"] != "OK" {
+        case.texts.error = execution["error"].or(&execution["status"]).or(&json!("not run")).clone();
+    }
+    case.set_metadata(&scenario["metadata"]);
+    if !line["link"]["extra"].items().is_empty() {
+        case.remarks.push("there were more replicates, but a bundle holds only the first".into());
+    }
+    case
+}
+
+fn grade(criterion: &str, judgment: &Value, evaluators: &[Value]) -> Grade {
+    let result = &judgment["outcome"];
+    let outcome = match judgment["status"].as_str() {
+        Some("OK") => Outcome::of(result["passed"].or(&result["score"])),
+        Some("NOT_APPLICABLE") => {
+            Outcome::Excluded(judgment["not_applicable_reason"].label().unwrap_or("not applicable".into()))
+        }
+        _ => Outcome::Failed(judgment["status"].label().unwrap_or_default()).unless(&judgment["error"]),
+    };
+    let evaluator = evaluators.iter().find(|evaluator| evaluator["id"] == judgment["evaluator_version_id"]);
+    let judge = evaluator.filter(|evaluator| !evaluator["model"].is_null()).map(|evaluator| {
+        let digest = |name: &str| evaluator["config"][name].as_str().map(|digest| digest.trim_start_matches("sha256:"));
+        json!({
+            "model": evaluator["model"],
+            "provider": evaluator["provider"],
+            "revision": result["metadata"]["provider_model"],
+            "decoding": decoding(&evaluator["config"]),
+            "prompt_sha256": digest("template_digest"),
+            "rubric_sha256": digest("rubric_digest"),
+        })
+    });
+    Grade {
+        judge: judge.into(),
+        reply: result["rationale"].clone(),
+        judging_cost: result["usage"]["cost_usd"].as_f64(),
+        ..Grade::new(criterion, outcome)
+    }
+}

@@ -1,0 +1,81 @@
+//! The output items of an OpenAI Evals run: a page of the list, a JSON list, or one a line.
+
+use serde_json::{Value, json};
+
+use super::Format;
+use crate::problem::Problem;
+use crate::read::case::{Case, Grade, Outcome, decoding};
+use crate::read::collector::Collector;
+use crate::read::input::Input;
+use crate::read::json::Loosely;
+use crate::read::table::id_rank;
+use crate::run::Run;
+
+pub const FORMAT: Format =
+    Format::new("OpenAI Evals", |input| input.records_have(&MARKS) || input.list_with("data", &MARKS).is_some(), read);
+
+const MARKS: [&str; 2] = ["datasource_item", "results"];
+
+fn read(input: &Input) -> Result<Run, Problem> {
+    let has_more = input.document().map_or(Ok(Value::Null), |page| page.value("has_more", input.source()?))?;
+    if has_more == true && input.context.suite.is_none() {
+        let mend = "save every page's items in one list, or name the suite's ids with `--suite` so that the rest count as missing";
+        return Err(Problem::new(
+            "it is one page of an OpenAI Evals run, with an unknown number of cases still to fetch",
+            mend,
+        ));
+    }
+    let records = input.records(input.list_with("data", &MARKS))?;
+    let mut run = Collector::new(input, "`datasource_item`", records.place_word);
+    let chosen = input.context.options.id.as_deref();
+    run.add_records(&records, &records.all, &["datasource_item", "results", "sample"], |item| Ok(case(item, chosen)))?;
+    run.rows.number_repeats();
+    run.rows.miss_unattempted();
+    run.finish()
+}
+
+fn case(item: &Value, id_key: Option<&str>) -> Case {
+    let (row, sample) = (&item["datasource_item"], &item["sample"]);
+    // `datasource_item_id` is only a position.
+    let own_id = row.entries().filter_map(|(key, id)| Some((id_rank(key)?, id))).min_by_key(|(rank, _)| *rank);
+    let mut case = Case {
+        id: id_key.and_then(|key| row.get(key)).or(own_id.map(|(_, id)| id)).and_then(Value::label),
+        usage: [None, None, sample["usage"]["prompt_tokens"].as_f64(), sample["usage"]["completion_tokens"].as_f64()],
+        grades: item["results"].items().iter().flat_map(grades).collect(),
+        ..Case::default()
+    };
+    case.texts.input = row.clone();
+    case.texts.output = said(sample);
+    case.texts.error = error_of(sample);
+    case.set_short_metadata(row);
+    case
+}
+
+fn said(sample: &Value) -> Value {
+    sample["output"].items().last().map(|message| message["content"].clone()).into()
+}
+
+/// The SDK may write an error whose fields are all empty where there was none.
+fn error_of(sample: &Value) -> Value {
+    let error = &sample["error"];
+    if error.is_string() || error.entries().any(|(_, part)| part.label().is_some()) {
+        error.clone()
+    } else {
+        Value::Null
+    }
+}
+
+/// A grader's score, and its verdict too unless the two are always the same.
+fn grades(result: &Value) -> impl Iterator<Item = Grade> {
+    let (name, grader) = (result["name"].label().unwrap_or_default(), &result["sample"]);
+    let judge = grader["model"].label().map(|model| json!({"model": model, "decoding": decoding(grader)}));
+    let grade = |name: String, value: &Value| Grade {
+        judge: judge.clone().into(),
+        ..Grade::new(name, Outcome::of(value).unless(&error_of(grader)))
+    };
+    let is_verdict = result["type"] == "string_check" || result["type"] == "label_model";
+    let passed = (!is_verdict).then(|| grade(format!("{name}.passed"), &result["passed"]));
+    let score =
+        Grade { reply: said(grader), ..grade(name, if is_verdict { &result["passed"] } else { &result["score"] }) };
+    [score].into_iter().chain(passed)
+}

@@ -1,0 +1,181 @@
+//! A run argument, opened and looked into just far enough for a format to recognise it.
+
+use std::path::{Path, PathBuf};
+
+use super::Options;
+use super::outline::{Extent, Outline};
+use super::records::Records;
+use super::source::Source;
+use super::suite::Suite;
+use crate::problem::Problem;
+use crate::progress::Progress;
+use crate::run::Origin;
+use crate::text::some_of;
+
+/// What holds for every file of one reading.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub suite: Option<&'a Suite>,
+    pub progress: &'a Progress,
+}
+
+#[derive(Debug)]
+pub enum Shape {
+    Folder,
+    Zip,
+    Parquet,
+    Xml,
+    /// The whole file is one JSON value, which may also be a file of one line.
+    Document(Outline),
+    /// An object, and more after it. There is no outline if the first is damaged.
+    Lines(Outline),
+    Text,
+    /// With what it seems to be.
+    Binary(&'static str),
+}
+
+pub struct Input<'a> {
+    /// As the user gave it, selector and all.
+    pub argument: String,
+    pub path: PathBuf,
+    /// What followed the `#`.
+    pub selector: Option<String>,
+    pub shape: Shape,
+    pub context: Context<'a>,
+    source: Option<Source>,
+}
+
+/// A path and its selector. A `#` that is part of an existing name is no selector.
+pub fn split_selector(argument: &Path) -> (PathBuf, Option<String>) {
+    let split = argument.to_str().filter(|_| !argument.exists()).and_then(|text| {
+        let mut splits = text.rmatch_indices('#').map(|(at, _)| (&text[..at], &text[at + 1..]));
+        splits.find(|(path, _)| *path == "-" || Path::new(path).exists())
+    });
+    split.map_or((argument.into(), None), |(path, selector)| (path.into(), Some(selector.into())))
+}
+
+impl<'a> Input<'a> {
+    pub fn open(argument: &Path, context: Context<'a>) -> Result<Self, Problem> {
+        let (path, selector) = split_selector(argument);
+        let look = || {
+            let source = (!path.is_dir()).then(|| Source::open(&path)).transpose()?;
+            Ok((source.as_ref().map_or(Ok(Shape::Folder), shape_of)?, source))
+        };
+        let (shape, source) = look().map_err(|problem: Problem| problem.in_file(argument.display()))?;
+        Ok(Self { argument: argument.display().to_string(), path, selector, shape, context, source })
+    }
+
+    pub fn source(&self) -> Result<&Source, Problem> {
+        self.source.as_ref().ok_or_else(|| Problem::new("it is a folder", "name a file").in_file(&self.argument))
+    }
+
+    pub fn document(&self) -> Option<&Outline> {
+        if let Shape::Document(outline) = &self.shape { Some(outline) } else { None }
+    }
+
+    /// Whether its first line, or the first item of the list that it is, has all these fields.
+    pub fn records_have(&self, fields: &[&str]) -> bool {
+        match &self.shape {
+            Shape::Document(Outline { items: Some(items), .. }) => self.items_have(items, fields),
+            Shape::Document(first) | Shape::Lines(first) => first.has(fields),
+            _ => false,
+        }
+    }
+
+    /// The list `name` of the document, if its first item has all these fields.
+    pub fn list_with(&self, name: &str, fields: &[&str]) -> Option<&[Extent]> {
+        self.document()?.list(name).filter(|items| self.items_have(items, fields))
+    }
+
+    fn items_have(&self, items: &[Extent], fields: &[&str]) -> bool {
+        let first =
+            items.first().zip(self.source.as_ref()).and_then(|(item, source)| Outline::at(source, item.start).ok());
+        first.is_some_and(|(first, _)| !first.members.is_empty() && first.has(fields))
+    }
+
+    /// The items of `list` if there is one, else those of the list that the file is, else its lines.
+    pub fn records(&self, list: Option<&[Extent]>) -> Result<Records, Problem> {
+        let (source, path) = (self.source()?, self.argument.clone());
+        match (list.or(self.document().and_then(|document| document.items.as_deref())), self.document()) {
+            (Some(items), _) => Ok(Records::of_list(source, path, items)),
+            (None, Some(only)) => Ok(Records::of_list(source, path, &[only.extent])),
+            (None, None) => Records::of_lines(source, path, self.context.options, self.context.progress),
+        }
+    }
+
+    pub fn origin(&self, place_word: Option<&'static str>) -> Origin {
+        Origin { path: self.argument.clone(), place_word, ..Origin::default() }
+    }
+
+    /// The folder itself, or the one that holds the file.
+    pub fn folder(&self) -> &Path {
+        let parent = self.path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
+        if matches!(self.shape, Shape::Folder) { &self.path } else { parent }
+    }
+
+    /// Which of several runs the selector picks: by its number, its whole label, or a part of just one label.
+    /// With one run there need be no selector.
+    pub fn choose(&self, noun: &str, choices: &[(u64, String)]) -> Result<usize, Problem> {
+        let matching = |test: &dyn Fn(&(u64, String)) -> bool| {
+            Some((0..choices.len()).filter(|&index| test(&choices[index])).collect::<Vec<_>>())
+                .filter(|all| !all.is_empty())
+        };
+        let selector = self.selector.as_deref().unwrap_or_default();
+        let found = match selector.parse::<u64>() {
+            Ok(wanted) => matching(&|(number, _)| *number == wanted),
+            Err(_) => {
+                matching(&|(_, label)| label == selector).or_else(|| matching(&|(_, label)| label.contains(selector)))
+            }
+        };
+        let what = match found.as_deref() {
+            Some(&[only]) => return Ok(only),
+            _ if selector.is_empty() => format!("it holds {} {noun}s, and one is needed", choices.len()),
+            Some(several) => format!("`#{selector}` fits {} {noun}s", several.len()),
+            None => format!("`#{selector}` fits no {noun}"),
+        };
+        let listed = some_of(choices.iter().map(|(number, label)| format!("#{number} {label}")), 40);
+        Err(Problem::new(what, format!("end the path with `#` and a number or a unique part of a label: {listed}")))
+    }
+}
+
+/// The names in a folder, in order.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+fn shape_of(source: &Source) -> Result<Shape, Problem> {
+    let start = source.start(4096)?;
+    Ok(match start.trim_ascii_start() {
+        [b'P', b'K', 3, 4, ..] => Shape::Zip,
+        [b'P', b'A', b'R', b'1', 0x15, ..] => Shape::Parquet,
+        [_, 0, _, 0, ..] | [0, _, 0, _, ..] if start.iter().any(|&byte| byte != 0) && start.is_ascii() => {
+            Shape::Binary("UTF-32, or UTF-16 with no byte-order mark, and must be saved as UTF-8")
+        }
+        _ if start.contains(&0) && !start.starts_with(b"{") => Shape::Binary("binary data"),
+        [b'<', ..] => Shape::Xml,
+        [b'[', rest @ ..] if matches!(rest.trim_ascii_start().first(), Some(b'{' | b'[' | b']' | b'"') | None) => {
+            match Outline::at(source, 0)? {
+                (list, true) => Shape::Document(list),
+                _ => {
+                    return Err(Problem::new(
+                        "there is more after its JSON list",
+                        "keep one list of objects in a file",
+                    ));
+                }
+            }
+        }
+        [] => Shape::Lines(Outline::default()),
+        [b'{', rest @ ..] => match Outline::at(source, 0) {
+            Ok((document, true)) => Shape::Document(document),
+            Ok((first, false)) => Shape::Lines(first),
+            // An indented document has no better reader, while a damaged line is reported with its number.
+            Err(problem) if matches!(rest.first(), Some(b'\n' | b'\r')) => return Err(problem),
+            Err(_) => Shape::Lines(Outline::default()),
+        },
+        _ => Shape::Text,
+    })
+}

@@ -1,0 +1,72 @@
+//! Ids for cases that have none, and names that differ only in how they were typed.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::json;
+use crate::run::{Digest, Run, flattened};
+use crate::text::clipped;
+
+/// How much of an input is shown in an id made from it.
+const SHOWN: usize = 48;
+
+/// A short input itself; else its start and its digest. Key order does not change it.
+pub fn id_of_input(input: &Value) -> Option<String> {
+    let digest = json::digest_of(input)?;
+    match input {
+        Value::String(text) => Some(id_of_text(text)).filter(|id| !id.is_empty()),
+        Value::Object(members) if members.is_empty() => None,
+        Value::Object(_) | Value::Array(_) => Some(with_digest(&words_of(input), digest)),
+        other => Some(id_of_text(&other.to_string())),
+    }
+}
+
+pub fn id_of_text(text: &str) -> String {
+    let is_short = text.chars().nth(SHOWN).is_none() && !text.contains(char::is_control);
+    if is_short { text.into() } else { with_digest(text, Digest::of_text(text)) }
+}
+
+fn words_of(input: &Value) -> String {
+    let parts: Vec<_> = match input {
+        Value::Array(items) => items.iter().take(4).map(words_of).collect(),
+        Value::Object(members) => {
+            members.keys().collect::<BTreeSet<_>>().into_iter().map(|name| words_of(&members[name])).collect()
+        }
+        other => flattened("", other).into_values().collect(),
+    };
+    clipped(&parts.join(" · "), SHOWN).into()
+}
+
+fn with_digest(text: &str, digest: Digest) -> String {
+    format!("{} #{:016x}", clipped(text.trim_start(), SHOWN).replace(char::is_control, " "), digest.bits())
+}
+
+/// A name without its case, spaces and punctuation: `Latency (ms)` and `latency_ms` are both `latencyms`.
+pub fn folded(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Where a table's heading is the other run's name typed another way, gives both runs one spelling.
+pub fn reconcile(runs: &mut [Run; 2]) {
+    if !runs.iter().any(|run| run.origin.has_headings) {
+        return;
+    }
+    let names = runs
+        .each_ref()
+        .map(|run| run.rows.scores().keys().chain(run.rows.metadata().keys()).cloned().collect::<BTreeSet<_>>());
+    let spelling = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
+    let unmatched: std::collections::HashMap<_, _> =
+        (&names[1] - &names[0]).into_iter().map(|name| (spelling(&name), name)).collect();
+    for ours in &names[0] - &names[1] {
+        let Some(theirs) = unmatched.get(&spelling(&ours)) else { continue };
+        // A policy is likeliest to use a tool's own spelling, then the plain one, then the baseline's.
+        let keeps_ours = !runs[0].origin.has_headings || runs[1].origin.has_headings && ours == spelling(&ours);
+        let (run, from, to) = if keeps_ours { (&mut runs[1], theirs, &ours) } else { (&mut runs[0], &ours, theirs) };
+        run.rows.rename(from, to);
+        if let Some(scale) = run.header.scales.remove(from) {
+            run.header.scales.insert(to.clone(), scale);
+        }
+        run.origin.notes.push(format!("`{from}` is read as the other run's `{to}`"));
+    }
+}

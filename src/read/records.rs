@@ -1,0 +1,93 @@
+//! The JSON objects of a file, whether they are its lines or the items of a list, left in the file until parsed.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::blocks::Part;
+use super::outline::{AS_WRITTEN, Extent};
+use super::source::Source;
+use super::{Options, json, lines};
+use crate::problem::Problem;
+use crate::progress::Progress;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    pub extent: Extent,
+    /// Its line, or its position in its list, from 1.
+    pub place: u32,
+}
+
+impl Part for Vec<Record> {
+    fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem> {
+        self.extend(later.iter().map(|record| Record { place: record.place.saturating_add(lines_before), ..*record }));
+        Ok(())
+    }
+}
+
+#[derive(Debug)]
+pub struct Records {
+    pub source: Source,
+    /// The file, for messages.
+    pub path: String,
+    pub all: Vec<Record>,
+    /// What a place counts, unless it is lines.
+    pub place_word: Option<&'static str>,
+    pub unfinished: bool,
+}
+
+impl Records {
+    pub fn of_lines(source: &Source, path: String, options: &Options, progress: &Progress) -> Result<Self, Problem> {
+        let note = |line: lines::Line, all: &mut Vec<Record>| {
+            let extent = Extent { start: line.span.start, length: line.span.length.into() };
+            all.push(Record { extent, place: line.place });
+            Ok(())
+        };
+        let parsed = lines::parse(source, options, progress, || note).map_err(|problem| problem.in_file(&path))?;
+        Ok(Self { source: source.clone(), path, all: parsed.part, place_word: None, unfinished: parsed.unfinished })
+    }
+
+    pub fn of_list(source: &Source, path: String, items: &[Extent]) -> Self {
+        let all = items.iter().zip(1..).map(|(&extent, place)| Record { extent, place }).collect();
+        Self { source: source.clone(), path, all, place_word: Some("record"), unfinished: false }
+    }
+
+    pub fn bytes(&self, record: Record) -> Result<Vec<u8>, Problem> {
+        self.source.bytes(record.extent.start, record.extent.length)
+    }
+
+    /// With only the `wanted` members.
+    pub fn parse(&self, record: Record, wanted: impl Fn(&str) -> bool) -> Result<Value, Problem> {
+        let damaged = |problem: Problem| self.locate(record, Problem::new(&problem.what, AS_WRITTEN));
+        json::parse_only(&self.bytes(record)?, wanted).map_err(damaged)
+    }
+
+    /// The records under what `key` makes of their `fields`, all in the order of the file.
+    pub fn grouped<K: Send + Eq + std::hash::Hash>(
+        &self,
+        fields: &[&str],
+        key: impl Fn(&Value) -> K + Sync,
+    ) -> Result<IndexMap<K, Vec<Record>>, Problem> {
+        let mut groups = IndexMap::<K, Vec<Record>>::new();
+        for some in self.all.chunks(1 << 14) {
+            let key_of = |&record: &Record| self.parse(record, |name| fields.contains(&name)).map(|value| key(&value));
+            for (key, &record) in some.par_iter().map(key_of).collect::<Vec<_>>().into_iter().zip(some) {
+                groups.entry(key?).or_default().push(record);
+            }
+        }
+        Ok(groups)
+    }
+
+    pub fn locate(&self, record: Record, problem: Problem) -> Problem {
+        problem_at(&self.path, self.place_word, record.place, problem)
+    }
+}
+
+/// Gives a problem its place, unless it has one.
+pub fn problem_at(path: &str, place_word: Option<&str>, place: u32, problem: Problem) -> Problem {
+    match place_word {
+        _ if problem.file.is_some() => problem,
+        None => problem.in_file(path).at_line(place.into()),
+        Some(word) => problem.in_file(format_args!("{path}, {word} {place}")),
+    }
+}

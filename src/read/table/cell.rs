@@ -1,0 +1,215 @@
+//! One cell of a table, and the number or verdict in it however it was typed.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+use serde_json::Value;
+
+use crate::problem::Problem;
+use crate::read::json::{self, Depth};
+use crate::run::{Digest, Score};
+
+/// As it stands in the file. Most cells are never looked at, so none is decoded until it is.
+#[derive(Clone, Copy, Debug)]
+pub enum Cell<'a> {
+    /// Delimited text, without its quotes.
+    Plain(&'a str),
+    /// The same, with doubled quotes or line breaks in it.
+    Quoted(&'a str),
+    /// A JSON value that has been checked.
+    Json(&'a str),
+}
+
+impl<'a> Cell<'a> {
+    /// Null is empty.
+    #[inline]
+    pub fn text(self) -> Cow<'a, str> {
+        match self {
+            Self::Plain(text) => text.into(),
+            Self::Quoted(text) => unquoted(text),
+            Self::Json(written) => json_text(written),
+        }
+    }
+
+    /// Unless it is empty or a null word.
+    #[inline]
+    pub fn label(self) -> Option<Cow<'a, str>> {
+        Some(self.trimmed()).filter(|text| !is_null(text))
+    }
+
+    /// Spaces around delimited text are padding.
+    #[inline]
+    pub fn trimmed(self) -> Cow<'a, str> {
+        if let Self::Plain(text) = self { text.trim().into() } else { self.text() }
+    }
+
+    /// Delimited text that is a JSON object or list is taken as one, so that its key order is no difference.
+    pub fn value(self) -> Value {
+        match (self, self.text()) {
+            (Self::Json(written), _) => json::parse(written.as_bytes()).unwrap_or_default(),
+            (_, text) if text.is_empty() => Value::Null,
+            (_, text) => structure(&text).and_then(|json| json::parse(json).ok()).unwrap_or_else(|| text.into()),
+        }
+    }
+
+    /// The digest that the same content has in any other format.
+    #[inline]
+    pub fn digest(self) -> Result<Option<Digest>, Problem> {
+        if let Self::Json(written) = self {
+            let mut json = json::parser(written.as_bytes());
+            let peek = json.peek()?;
+            return json::digest(&mut json, peek, Depth::FIELD);
+        }
+        let text = self.text();
+        // A data frame writes every whole number with `.0` once its column has a gap.
+        let whole = text.strip_suffix(".0").filter(|digits| digits.parse::<i64>().is_ok());
+        let parsed = structure(&text).and_then(|json| json::digest_of_written(json).ok()?);
+        Ok(parsed.or_else(|| (!text.is_empty()).then(|| Digest::of_text(whole.unwrap_or(&text)))))
+    }
+
+    #[inline]
+    pub fn reading(self, commas_group: bool) -> Reading {
+        match self {
+            Self::Json(written) if let Ok(number) = written.parse() => Reading::of_number(number, Mark::None),
+            _ => Reading::of(self.text().trim(), commas_group),
+        }
+    }
+}
+
+fn structure(text: &str) -> Option<&[u8]> {
+    text.starts_with(['{', '[']).then_some(text.as_bytes())
+}
+
+/// A CRLF in a cell is only how that file's lines end.
+fn unquoted(text: &str) -> Cow<'_, str> {
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some(at) = memchr::memchr2(b'"', b'\r', rest.as_bytes()) {
+        plain.reserve(rest.len());
+        plain.push_str(&rest[..at]);
+        plain.push(if rest.as_bytes()[at] == b'"' { '"' } else { '\n' });
+        rest = &rest[at + if matches!(rest.as_bytes()[at..], [b'"', b'"', ..] | [b'\r', b'\n', ..]) { 2 } else { 1 }..];
+    }
+    if plain.is_empty() { text.into() } else { (plain + rest).into() }
+}
+
+fn json_text(written: &str) -> Cow<'_, str> {
+    match written.as_bytes() {
+        [b'"', inner @ .., _] if memchr(b'\\', inner).is_none() => written[1..written.len() - 1].into(),
+        b"true" | b"false" => written.into(),
+        bytes => {
+            let mut json = json::parser(bytes);
+            let text = json.peek().ok().and_then(|peek| json::text(&mut json, peek, Depth::FIELD).ok()?);
+            text.unwrap_or_default().into_owned().into()
+        }
+    }
+}
+
+#[inline]
+fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+#[inline]
+pub fn is_null(text: &str) -> bool {
+    const WORDS: [&str; 13] = ["", "n/a", "na", "null", "nan", "none", "nil", "#n/a", "<na>", "\\n", "-", "–", "—"];
+    text.len() <= 4 && is_among(text, &WORDS)
+}
+
+/// With the words that spreadsheets in other languages write for TRUE and FALSE.
+#[inline]
+pub fn verdict(text: &str) -> Option<bool> {
+    const YES: [&str; 14] = [
+        "true",
+        "yes",
+        "y",
+        "pass",
+        "passed",
+        "correct",
+        "✓",
+        "✅",
+        "wahr",
+        "vrai",
+        "verdadero",
+        "verdadeiro",
+        "vero",
+        "waar",
+    ];
+    const NO: [&str; 12] =
+        ["false", "no", "n", "fail", "failed", "incorrect", "✗", "❌", "falsch", "faux", "falso", "onwaar"];
+    if is_among(text, &YES) { Some(true) } else { is_among(text, &NO).then_some(false) }
+}
+
+/// What a number shows of its file's decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    None,
+    Point,
+    Comma,
+    /// `1.234`, which is over a thousand where the decimal mark is a comma.
+    PointOrThousands,
+    /// `1,234`
+    CommaOrThousands,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    Missing,
+    Value(Score<'static>, Mark),
+    Word,
+}
+
+impl Reading {
+    fn of_number(number: f64, mark: Mark) -> Self {
+        if number.is_nan() { Self::Missing } else { Self::Value(Score::Number(number), mark) }
+    }
+
+    /// One mark before three digits is read as a decimal mark, unless it is a comma and `commas_group`.
+    #[inline]
+    fn of(text: &str, commas_group: bool) -> Self {
+        if is_null(text) {
+            Self::Missing
+        } else if let Ok(number) = text.parse() {
+            Self::of_number(number, mark_of(text, b'.'))
+        } else if let Some(passed) = verdict(text) {
+            Self::Value(Score::Verdict(passed), Mark::None)
+        } else {
+            formatted(text, commas_group).map_or(Self::Word, |(number, mark)| Self::of_number(number, mark))
+        }
+    }
+}
+
+#[inline]
+fn mark_of(number: &str, mark: u8) -> Mark {
+    let digits = number.as_bytes().strip_prefix(b"-").unwrap_or(number.as_bytes());
+    let Some(at) = digits.iter().position(|&byte| byte == mark) else { return Mark::None };
+    let may_group = (1..=3).contains(&at) && digits.len() == at + 4 && digits[0] != b'0';
+    match (mark, may_group) {
+        (b'.', false) => Mark::Point,
+        (b'.', true) => Mark::PointOrThousands,
+        (_, false) => Mark::Comma,
+        (_, true) => Mark::CommaOrThousands,
+    }
+}
+
+/// A number as a spreadsheet shows it: `0,5`, `1,234.5`, `1 234`, `85%`, `$0.02`, `−3`.
+fn formatted(text: &str, commas_group: bool) -> Option<(f64, Mark)> {
+    const SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+    let (sign, text) = text.strip_prefix(['-', '−']).map_or(("", text), |rest| ("-", rest));
+    let (text, scale) = text.strip_suffix('%').map_or((text, ""), |rest| (rest, "e-2"));
+    let text = text.trim_matches(|c| c == '$' || SPACES.contains(&c));
+    if text.len() > 40 || !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let last_mark = text.rfind(['.', ',']).map(|at| (at, text.as_bytes()[at]));
+    let decimal = last_mark.filter(|&(at, mark)| {
+        let groups = commas_group && mark_of(text, mark) == Mark::CommaOrThousands;
+        !groups && !text.as_bytes()[..at].contains(&mark)
+    });
+    let (whole, fraction) = decimal.map_or((text, ""), |(at, _)| (&text[..at], &text[at + 1..]));
+    let groups: Vec<_> = whole.split(|c| c == '.' || c == ',' || SPACES.contains(&c)).collect();
+    if groups.len() > 1 && (groups[0].len() > 3 || groups[1..].iter().any(|group| group.len() != 3)) {
+        return None;
+    }
+    let number = format!("{sign}{}.{fraction}{scale}", groups.concat()).parse().ok()?;
+    Some((number, decimal.map_or(Mark::None, |(_, mark)| mark_of(text, mark))))
+}

@@ -1,0 +1,254 @@
+//! CSV and its kin, parsed on every core.
+//!
+//! A line break may be inside quotes, so a block can only guess where its first row starts. The guess stands if the
+//! block before it ended there, and otherwise the block is parsed again from where that one did end.
+
+use std::collections::HashSet;
+
+use super::Table;
+use super::cell::{Cell, Reading};
+use super::plan::{Plan, identifies};
+use super::sheet::Sheet;
+use super::split::{Dialect, Fault, next_line};
+use crate::limits;
+use crate::problem::Problem;
+use crate::read::Options;
+use crate::read::blocks::{self, BLOCK, Parsed};
+use crate::read::input::{Context, Input};
+use crate::read::source::{Source, not_utf8, span_of, too_long};
+use crate::run::{Run, Span};
+use crate::text::counted;
+
+const DELIMITERS: [u8; 4] = *b",\t;|";
+/// How far into a file its header may start, in rows, and end, in bytes.
+const HEADER_ROWS: usize = 40;
+const HEADER_BYTES: u64 = 1 << 20;
+/// Read past a block's end, for the row that crosses it.
+const OVERHANG: u64 = 16 << 10;
+
+#[derive(Debug)]
+struct Delimited {
+    source: Source,
+    dialect: Dialect,
+    headings: Vec<String>,
+    /// The offset after the header.
+    body: u64,
+    lines_before: u32,
+    /// Rows with something in them stand above the header.
+    has_title: bool,
+}
+
+pub fn has_header(input: &Input) -> bool {
+    input.source().is_ok_and(|source| Delimited::find(source, input.context.options).is_some())
+}
+
+pub fn read(input: &Input) -> Result<Run, Problem> {
+    let found = Delimited::find(input.source()?, input.context.options);
+    let table = found.ok_or_else(|| Problem::new("it has no header", "name the columns in the first row"))?;
+    let mut distinct = HashSet::new();
+    if let Some(twice) = table.headings.iter().find(|heading| !heading.is_empty() && !distinct.insert(*heading)) {
+        let problem = Problem::new(format!("two columns are headed `{twice}`"), "rename or remove one");
+        return Err(problem.at_line(table.lines_before.into()));
+    }
+    let mut origin = input.origin(None);
+    origin.notes.extend(
+        table.has_title.then(|| format!("the text above the header on line {} is left out", table.lines_before)),
+    );
+    super::read(table, input, origin)
+}
+
+fn lines_in(row: &str) -> u32 {
+    memchr::memchr_iter(b'\n', row.as_bytes()).count().max(1) as u32
+}
+
+fn filled(cells: &[(usize, Cell)]) -> usize {
+    cells.iter().filter(|(_, cell)| !cell.trimmed().is_empty()).count()
+}
+
+/// Where a block's rows start and end.
+struct Block {
+    start: u64,
+    end: u64,
+    parsed: Parsed<Sheet>,
+}
+
+impl Delimited {
+    /// The header that names an id or an input; failing that, the first row if it looks like one.
+    fn find(source: &Source, options: &Options) -> Option<Self> {
+        let start = source.start(HEADER_BYTES).ok()?;
+        let text = String::from_utf8_lossy(&start);
+        let widest = |names_case| {
+            let headers =
+                DELIMITERS.into_iter().rev().filter_map(|delimiter| Self::header(source, &text, delimiter, names_case));
+            headers.max_by_key(|table| table.headings.len())
+        };
+        widest(Some(options)).or_else(|| widest(None))
+    }
+
+    fn header(source: &Source, text: &str, delimiter: u8, names_case: Option<&Options>) -> Option<Self> {
+        let mut dialect = Dialect { delimiter, is_padded: false };
+        let (mut at, mut lines_before, mut widest_above, mut cells) = (0, 0, 0, Vec::new());
+        for _ in 0..HEADER_ROWS {
+            let row = &text[at..at + dialect.split(&text[at..], &mut cells).ok().filter(|&length| length > 0)?];
+            (at, lines_before) = (at + row.len(), lines_before + lines_in(row));
+            let headings: Vec<_> = cells.iter().map(|(_, cell)| cell.text().trim().to_owned()).collect();
+            let has_values = || {
+                cells
+                    .iter()
+                    .any(|(_, cell)| matches!(cell.reading(false), Reading::Value(crate::run::Score::Number(_), _)))
+            };
+            // A title is narrower than the header, and a case that happens to hold the word `id` is not.
+            let is_header = filled(&cells) > widest_above.max(1)
+                && match names_case {
+                    Some(options) => {
+                        headings.iter().any(|heading| identifies(heading, options))
+                            && (widest_above < 2 || !has_values())
+                    }
+                    None => widest_above == 0 && headings.iter().all(|heading| heading.len() < 60),
+                };
+            if is_header {
+                dialect.is_padded = cells[1..].iter().all(|(_, cell)| cell.text().starts_with(' '));
+                // Text that is not UTF-8 has other offsets once it is replaced, so it is left for `parse` to refuse.
+                let (body, lines_before) =
+                    if text[..at].contains('\u{fffd}') { (0, 0) } else { (at as u64, lines_before) };
+                return Some(Self {
+                    source: source.clone(),
+                    dialect,
+                    headings,
+                    body,
+                    lines_before,
+                    has_title: widest_above > 0,
+                });
+            }
+            widest_above = widest_above.max(filled(&cells));
+        }
+        None
+    }
+
+    /// The text from `start` that is UTF-8, and whether what follows it is not.
+    fn text<'a>(&self, start: u64, length: u64, buffer: &'a mut Vec<u8>) -> Result<(&'a str, bool), Problem> {
+        let length = length.min(self.source.length - start) as usize;
+        buffer.resize(buffer.len().max(length), 0);
+        self.source.fill(start, &mut buffer[..length])?;
+        let is_last = start + length as u64 == self.source.length;
+        // A character cut by the end of the window is left for a longer one.
+        let boundary = (0..length).rev().take(4).find(|&at| buffer[at] & 0xC0 != 0x80).filter(|_| !is_last);
+        let bytes = &buffer[..boundary.unwrap_or(length)];
+        Ok(match simdutf8::basic::from_utf8(bytes) {
+            Ok(text) => (text, false),
+            Err(_) => (bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()), true),
+        })
+    }
+
+    /// The first line at or after `from` from which a few rows have the header's width.
+    fn guess_start(&self, from: u64) -> Option<u64> {
+        let bytes = self.source.bytes(from - 1, (4 * OVERHANG).min(self.source.length - from + 1)).ok()?;
+        let first = next_line(&bytes, 0)?;
+        let (text, mut cells) = (bytes[first..].utf8_chunks().next()?.valid(), Vec::new());
+        let mut starts = std::iter::successors(Some(0), |&at| next_line(text.as_bytes(), at));
+        let found = starts.find(|&start| {
+            let mut at = start;
+            (0..2).all(|_| {
+                let length = self.dialect.split(&text[at..], &mut cells).inspect(|length| at += length);
+                length.is_ok() && cells.len() == self.headings.len()
+            })
+        });
+        Some(from - 1 + (first + found?) as u64)
+    }
+
+    /// The rows that start from `start` until `until`.
+    fn parse(&self, start: u64, until: u64, buffer: &mut Vec<u8>, plan: &Plan, live: bool) -> Result<Block, Problem> {
+        let mut block = Block { start, end: start, parsed: Parsed::default() };
+        let columns: Vec<_> = self.headings.iter().map(|heading| block.parsed.part.column(heading, plan)).collect();
+        let mut window = until.saturating_sub(start) + OVERHANG;
+        while block.end < until {
+            let (mut text, is_invalid) = self.text(block.end, window, buffer)?;
+            let is_last = block.end + text.len() as u64 == self.source.length;
+            let mut cells = Vec::with_capacity(columns.len());
+            while block.end < until {
+                let place = block.parsed.lines + 1;
+                let located = |problem: Problem| problem.at_line(place.into());
+                let split = self.dialect.split(text, &mut cells);
+                let reaches_end = split == Ok(text.len()) || split == Err(Fault::Unclosed);
+                if reaches_end && is_invalid {
+                    return Err(not_utf8().at_line(u64::from(place) + text.matches('\n').count() as u64));
+                } else if reaches_end && !is_last && text.len() > limits::RECORD_BYTES {
+                    return Err(located(too_long(block.end)));
+                } else if reaches_end && !is_last {
+                    window = (2 * text.len() as u64).min(limits::RECORD_BYTES as u64) + OVERHANG;
+                    break;
+                }
+                let is_cut =
+                    reaches_end && (split.is_err() || !text.ends_with(['\n', '\r']) && cells.len() < columns.len());
+                if is_cut && live {
+                    (block.parsed.unfinished, block.end) = (true, self.source.length);
+                    break;
+                }
+                let (row, rest) = text.split_at(split.map_err(|fault| located(misquoted(fault)))?);
+                if cells.iter().any(|(_, cell)| !cell.trimmed().is_empty()) {
+                    self.fit(&mut cells, &columns).map_err(|problem| located(problem.quoting(row)))?;
+                    block.parsed.part.add(place, span_of(block.end, row.as_bytes()), &cells, plan).map_err(located)?;
+                }
+                (text, block.end) = (rest, block.end + row.len() as u64);
+                block.parsed.lines += lines_in(row);
+            }
+        }
+        Ok(block)
+    }
+
+    /// Gives each cell its column. With a cell too few or too many, the rest may be under the wrong headings.
+    #[inline]
+    fn fit(&self, cells: &mut Vec<(usize, Cell)>, columns: &[usize]) -> Result<(), Problem> {
+        let is_short =
+            cells.len() < columns.len() && self.headings[cells.len()..].iter().any(|heading| !heading.is_empty());
+        if is_short || cells.len() > columns.len() && filled(&cells[columns.len()..]) > 0 {
+            let what =
+                format!("this row has {}, and the header has {}", counted(cells.len() as u64, "cell"), columns.len());
+            let mend = "give every row one cell for each column, and put text that holds a delimiter or a line break in \
+                        double quotes; remove the row if it is not a case";
+            return Err(Problem::new(what, mend));
+        }
+        cells.truncate(columns.len());
+        cells.iter_mut().for_each(|(index, _)| *index = columns[*index]);
+        Ok(())
+    }
+}
+
+fn misquoted(fault: Fault) -> Problem {
+    let what = match fault {
+        Fault::Unclosed => "a quote that opens in this row is never closed",
+        Fault::Stray => "a quote that opens in this row closes in the middle of a cell",
+    };
+    Problem::new(what, r#"close it, and double each quote inside a quoted cell, as in "a ""b"" c""#)
+}
+
+impl Table for Delimited {
+    fn headings(&self) -> &[String] {
+        &self.headings
+    }
+
+    fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
+        let (mut whole, mut end) = (Parsed { lines: self.lines_before, ..Parsed::default() }, self.body);
+        let parse = |start, from: u64, buffer: &mut _| {
+            self.parse(start, (from + BLOCK).min(self.source.length), buffer, plan, context.options.live)
+        };
+        let guess = |from, buffer: &mut _| {
+            let start = if from == self.body { Some(from) } else { self.guess_start(from) };
+            (from, start.and_then(|start| parse(start, from, buffer).ok()))
+        };
+        blocks::of_bytes(self.body..self.source.length, context.progress, guess, |(from, guessed)| {
+            let block =
+                guessed.filter(|block| block.start == end).map_or_else(|| parse(end, from, &mut Vec::new()), Ok);
+            whole.append(block.inspect(|block| end = block.end).map(|block| block.parsed))
+        })?;
+        Ok(whole)
+    }
+
+    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem> {
+        let (record, mut cells) = (self.source.record(span)?, Vec::new());
+        let row = String::from_utf8_lossy(&record);
+        self.dialect.split(&row, &mut cells).map_err(misquoted)?;
+        self.headings.iter().zip(cells).for_each(|(heading, (_, cell))| visit(heading, cell));
+        Ok(())
+    }
+}

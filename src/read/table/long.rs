@@ -1,0 +1,110 @@
+//! A long table, with a row for each case and criterion, turned into one row for each case.
+
+use indexmap::IndexMap;
+use serde_json::json;
+
+use crate::problem::Problem;
+use crate::read::names::folded;
+use crate::run::{Cell, Column, Header, Judge, Labels, Row, Rows, Score, Usage};
+use crate::stats::Interval;
+
+/// The columns that are about a row's one criterion.
+const OWN: [&str; 9] =
+    ["criterion", "metric", "passed", "score", "value", "scoremin", "scoremax", "judge", "judgeversion"];
+
+/// A problem comes with its place.
+pub fn pivoted(long: &Rows, header: &mut Header) -> Result<Rows, (u32, Problem)> {
+    let mut cases = IndexMap::<_, Vec<Row>>::new();
+    (0..long.len() as Row).for_each(|row| cases.entry((long.id(row), long.replicate(row))).or_default().push(row));
+    let (criteria, mut wide) = (Criteria::of(long), Rows::default());
+    for (&(id, replicate), rows) in &cases {
+        wide.begin(long.place(rows[0]) as u32, long.span(rows[0]));
+        wide.set_id(id);
+        replicate.into_iter().for_each(|replicate| wide.set_replicate(replicate));
+        for &row in rows {
+            let copied = criteria.copy(row, &mut wide, header).and_then(|()| criteria.copy_case(row, &mut wide));
+            copied.map_err(|problem| (long.place(row) as u32, problem))?;
+        }
+    }
+    Ok(wide)
+}
+
+struct Criteria<'a> {
+    long: &'a Rows,
+    name: Option<&'a Labels>,
+    passed: Option<&'a Column>,
+    score: Option<&'a Column>,
+    range: [Option<&'a Column>; 2],
+    judge: [Option<&'a Labels>; 2],
+    other_metadata: Vec<(&'a String, &'a Labels)>,
+}
+
+fn value_of(column: Option<&Column>, row: Row) -> Option<f64> {
+    if let Cell::Value(value) = column?.cell(row) { Some(value) } else { None }
+}
+
+impl<'a> Criteria<'a> {
+    fn of(long: &'a Rows) -> Self {
+        let labels =
+            |wanted: &str| long.metadata().iter().find(|(name, _)| folded(name) == wanted).map(|(_, found)| found);
+        let numbers =
+            |wanted: &str| long.scores().iter().find(|(name, _)| folded(name) == wanted).map(|(_, found)| found);
+        Self {
+            long,
+            name: labels("criterion").or(labels("metric")),
+            passed: numbers("passed"),
+            score: numbers("score").or(numbers("value")),
+            range: ["scoremin", "scoremax"].map(numbers),
+            judge: ["judge", "judgeversion"].map(labels),
+            other_metadata: long.metadata().iter().filter(|(key, _)| !OWN.contains(&folded(key).as_str())).collect(),
+        }
+    }
+
+    fn copy(&self, row: Row, wide: &mut Rows, header: &mut Header) -> Result<(), Problem> {
+        let name = self.name.and_then(|names| names.get(row));
+        let name = name.ok_or_else(|| Problem::new("this row has no `criterion`", "name what its score measures"))?;
+        let (passed, number) = (value_of(self.passed, row), value_of(self.score, row));
+        let score = match (self.long.errors.get(row), self.long.exclusions.get(row), passed, number) {
+            (Some(error), ..) => Score::Failed(error),
+            (_, Some(why), ..) => Score::Excluded(why),
+            (.., Some(_), Some(_)) => {
+                return Err(Problem::new("this row has both `passed` and `score`", "give each its own criterion"));
+            }
+            (.., Some(passed @ (0.0 | 1.0)), _) => Score::Verdict(passed == 1.0),
+            (.., Some(other), _) => return Err(Problem::new(format!("`passed` is {other}"), "write true or false")),
+            (.., number) => number.map_or(Score::Unscored, Score::Number),
+        };
+        let column = wide.score_column(name)?;
+        wide.set_score(column, score)?;
+        if let [Some(low), Some(high)] = self.range.map(|end| value_of(end, row)) {
+            let range = header.scales.entry(name.into()).or_default().range.get_or_insert(Interval::new(low, high));
+            if low >= high || *range != Interval::new(low, high) {
+                let what = format!("`{name}` has the range [{low}, {high}] here");
+                return Err(Problem::new(what, "give all its rows one `score_min`, and one `score_max` above that"));
+            }
+        }
+        if let [Some(model), revision] = self.judge.map(|labels| labels?.get(row)) {
+            let judge = wide.judge_index(&Judge::new(&json!({"model": model, "revision": revision})));
+            wide.set_judge(column, judge);
+        }
+        Ok(())
+    }
+
+    /// What any of a case's rows may say of the whole case.
+    fn copy_case(&self, row: Row, wide: &mut Rows) -> Result<(), Problem> {
+        let long = self.long;
+        long.input(row).into_iter().for_each(|input| wide.set_input(input));
+        long.expected(row).into_iter().for_each(|expected| wide.set_expected(expected));
+        long.output(row).into_iter().for_each(|output| wide.set_output(output));
+        long.groups.get(row).into_iter().for_each(|group| wide.set_group(group));
+        for (key, labels) in &self.other_metadata {
+            labels.get(row).into_iter().for_each(|value| wide.set_metadata(key, value));
+        }
+        if long.is_cached(row) {
+            wide.set_cached();
+        }
+        let mut spent =
+            Usage::ALL.into_iter().filter_map(|usage| Some((usage, value_of(Some(long.usage(usage)), row)?)));
+        spent.try_for_each(|(usage, value)| wide.set_usage(usage, value))
+    }
+}

@@ -1,0 +1,133 @@
+//! Tables, whatever holds them: one row a case, and a column for each field, metric or piece of metadata.
+
+mod cell;
+pub mod delimited;
+mod long;
+pub mod objects;
+mod plan;
+mod sheet;
+mod split;
+mod tally;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::blocks::Parsed;
+use super::input::{Context, Input};
+use super::names::folded;
+use super::records::problem_at;
+use crate::problem::Problem;
+use crate::run::{Better, CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
+use crate::text::some_of;
+use cell::Cell;
+use plan::{Column, Content, Detail, Layout, Plan, Role};
+pub use plan::{id_rank, identifies, is_id};
+use sheet::Sheet;
+
+/// How many lines of JSON are looked at for the names of the columns.
+pub const SAMPLED_ROWS: usize = 200;
+
+/// Metrics that are plainly spent rather than earned, though their unit is not known.
+const SPENT: [&str; 7] = ["latency", "duration", "time", "elapsed", "responsetime", "tokens", "totaltokens"];
+
+/// A file that holds a table.
+trait Table: std::fmt::Debug + Send + Sync + 'static {
+    fn headings(&self) -> &[String];
+    fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem>;
+    /// Shows `visit` each cell of one row, under its heading.
+    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem>;
+}
+
+fn read(table: impl Table, input: &Input, mut origin: Origin) -> Result<Run, Problem> {
+    let place_word = origin.place_word;
+    let locate = |(place, problem)| problem_at(&input.argument, place_word, place, problem);
+    let mut plan = Plan::new(table.headings(), input.context.options)?;
+    let mut parsed = table.read(&plan, input.context)?;
+    if let Some(revised) = tally::revised(&plan, &parsed.part).map_err(locate)? {
+        parsed = table.read(&revised, input.context)?;
+        plan = revised;
+    }
+    let Sheet { mut rows, columns, .. } = parsed.part;
+    refuse_totals(&rows).map_err(locate)?;
+
+    rows.retain_scores(|_, column| column.has_values() || !column.reasons.is_empty());
+    let is_blank = |seen: &&sheet::Seen| seen.column.role == Role::Open && seen.tally.values + seen.tally.words == 0;
+    let blank: Vec<_> = columns.values().filter(is_blank).map(|seen| &seen.column.name).collect();
+    if !blank.is_empty() && !plan.is_long() {
+        origin.notes.push(format!("left out, since every cell is empty: {}", some_of(blank, 8)));
+    }
+    if !plan.texts.is_empty() {
+        origin
+            .notes
+            .push(format!("read as metadata, though some cells are numbers or verdicts: {}", some_of(&plan.texts, 8)));
+    }
+    let (mut header, metrics) = (Header::default(), rows.scores().keys().cloned().collect());
+    match plan.layout {
+        Layout::Long => rows = long::pivoted(&rows, &mut header).map_err(locate)?,
+        Layout::LangSmith => rows.number_repeats(),
+        Layout::Plain | Layout::Ragas | Layout::Mlflow => {}
+    }
+    for name in rows.scores().keys().filter(|name| SPENT.contains(&folded(name).as_str())) {
+        header.scales.entry(name.clone()).or_default().better = Some(Better::Lower);
+    }
+    let origin =
+        Origin { unfinished: parsed.unfinished, has_headings: true, identity: Some(identity(&plan)), ..origin };
+    let columns = columns.into_iter().map(|(heading, seen)| (heading, seen.column)).collect();
+    Run::new(header, origin, rows, Arc::new(TableTexts { table, columns, metrics }))
+}
+
+fn identity(plan: &Plan) -> String {
+    let heading = plan.heading_of(Role::Id).or(plan.heading_of(Role::Content(Content::Input))).unwrap_or("inputs.*");
+    let layout = match plan.layout {
+        Layout::Plain => "",
+        Layout::Long => " in the long form",
+        Layout::Ragas => " in Ragas's layout",
+        Layout::LangSmith => " in LangSmith's layout",
+        Layout::Mlflow => " in MLflow's layout",
+    };
+    format!("`{heading}`{layout}")
+}
+
+/// A spreadsheet's last rows may sum up the others, and would pair as cases.
+fn refuse_totals(rows: &Rows) -> Result<(), (u32, Problem)> {
+    const WORDS: [&str; 9] = ["total", "totals", "grandtotal", "sum", "average", "avg", "mean", "overall", "summary"];
+    match (rows.len() as Row).checked_sub(1).filter(|&last| WORDS.contains(&folded(rows.id(last)).as_str())) {
+        Some(last) => {
+            let what = format!("the last row, `{}`, looks like a summary of the others", rows.id(last));
+            Err((rows.place(last) as u32, Problem::new(what, "remove it, or move it up if it is a case")))
+        }
+        None => Ok(()),
+    }
+}
+
+#[derive(Debug)]
+struct TableTexts<T> {
+    table: T,
+    /// By heading.
+    columns: HashMap<String, Column>,
+    metrics: BTreeSet<String>,
+}
+
+impl<T: Table> Texts for TableTexts<T> {
+    fn read(&self, span: Span) -> Result<CaseTexts, Problem> {
+        let (mut texts, mut contents) = (CaseTexts::default(), [const { Vec::new() }; 3]);
+        self.table.revisit(span, &mut |heading, cell| {
+            let Some(Column { role, name }) = self.columns.get(heading) else { return };
+            match role {
+                Role::Content(of) | Role::PartOf(of) => contents[*of as usize].push((name.clone(), cell.value())),
+                Role::Error if sheet::reason(cell, "error").is_some() => texts.error = cell.value(),
+                _ if cell.label().is_none() => {}
+                Role::Detail(Detail::Reply) => drop(texts.replies.insert(name.clone(), cell.value())),
+                Role::Open | Role::Status | Role::Judge if self.metrics.contains(name) => {}
+                Role::Open | Role::Status | Role::Judge | Role::Metadata => {
+                    drop(texts.metadata.insert(name.clone(), cell.value()))
+                }
+                _ => {}
+            }
+        })?;
+        let [input, expected, output]: [Value; 3] = contents.map(|parts| sheet::joined(parts.into_iter()));
+        Ok(CaseTexts { input, expected, output, ..texts })
+    }
+}

@@ -1,0 +1,255 @@
+//! A table's rows, read straight into a run's columns, with a tally of what each column's cells looked like.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use serde_json::{Map, Value, json};
+
+use super::cell::{Cell, Reading, is_null, verdict};
+use super::plan::{Column, Content, Detail, Plan, Role};
+use super::tally::{Sighting, Tally};
+use crate::problem::Problem;
+use crate::read::blocks::Part;
+use crate::read::json::{self, Loosely};
+use crate::read::names::{id_of_input, id_of_text};
+use crate::run::{self, Digest, Judge, Rows, Score, Span};
+use crate::text::clipped;
+
+pub struct Seen {
+    pub column: Column,
+    pub tally: Tally,
+    score: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Sheet {
+    pub rows: Rows,
+    /// By heading.
+    pub columns: IndexMap<String, Seen, RandomState>,
+    /// Some column says more about a score, or is only part of a content, so rows need a second look.
+    is_elaborate: bool,
+    /// Each way that a judge has been written, with its index among the rows' judges.
+    judges: IndexMap<String, usize, RandomState>,
+}
+
+impl Part for Sheet {
+    fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem> {
+        for (heading, Seen { column, tally, .. }) in later.columns {
+            let seen = self.columns.entry(heading).or_insert(Seen { column, tally: Tally::default(), score: None });
+            seen.tally.append(tally, lines_before);
+        }
+        self.rows.append(later.rows, lines_before)
+    }
+}
+
+impl Sheet {
+    /// The handle of a column, for `add`.
+    pub fn column(&mut self, heading: &str, plan: &Plan) -> usize {
+        self.columns.get_index_of(heading).unwrap_or_else(|| {
+            let column = plan.column(heading.trim());
+            self.is_elaborate |= matches!(column.role, Role::PartOf(_) | Role::Detail(_) | Role::Judge | Role::Trace);
+            self.columns.insert_full(heading.into(), Seen { column, tally: Tally::default(), score: None }).0
+        })
+    }
+
+    pub fn add(&mut self, place: u32, span: Span, cells: &[(usize, Cell)], plan: &Plan) -> Result<(), Problem> {
+        self.rows.begin(place, span);
+        if self.is_elaborate {
+            self.overrule_scores(cells)?;
+        }
+        for &(column, cell) in cells {
+            self.set(column, cell, place, plan)?;
+        }
+        if self.is_elaborate {
+            self.join_parts(cells, plan);
+            self.name_judges(cells)?;
+        }
+        if !self.rows.id(self.rows.current()).is_empty() {
+            return Ok(());
+        }
+        let heading = plan.heading_of(Role::Id).or(plan.heading_of(Role::Content(Content::Input))).unwrap_or("inputs");
+        Err(Problem::new(format!("this row has no `{heading}`"), "fill it in, or remove the row if it is not a case"))
+    }
+
+    #[inline]
+    fn set(&mut self, index: usize, cell: Cell, place: u32, plan: &Plan) -> Result<(), Problem> {
+        let (rows, Seen { column, tally, score }) = (&mut self.rows, &mut self.columns[index]);
+        let wrong = |wanted: &str| {
+            Problem::new(format!("`{}` is `{}`", column.name, clipped(&cell.text(), 60)), format!("write {wanted}"))
+        };
+        match column.role {
+            Role::Id => rows.set_id(&cell.trimmed()),
+            Role::Content(Content::Output) if !plan.has_judges && !plan.is_long() => {}
+            Role::Content(content) => {
+                cell.digest()?.into_iter().for_each(|digest| set_content(rows, content, digest));
+                if content == Content::Input && plan.ids_are_inputs {
+                    let id = match (cell, cell.text()) {
+                        (Cell::Plain(_) | Cell::Quoted(_), text) if !text.starts_with(['{', '[']) => id_of_text(&text),
+                        _ => id_of_input(&cell.value()).unwrap_or_default(),
+                    };
+                    rows.set_id(&id);
+                }
+            }
+            Role::Error => reason(cell, "error").iter().for_each(|message| rows.set_error(message)),
+            Role::Excluded => reason(cell, "excluded").iter().for_each(|why| rows.set_excluded(why)),
+            Role::Cached => reason(cell, "cached").iter().for_each(|_| rows.set_cached()),
+            Role::Group => cell.label().iter().for_each(|group| rows.set_group(group)),
+            Role::Metadata => cell.label().iter().for_each(|value| rows.set_metadata(&column.name, value)),
+            Role::Replicate => match cell.reading(false) {
+                Reading::Missing => {}
+                Reading::Value(Score::Number(number), _) if f64::from(number as u32) == number => {
+                    rows.set_replicate(number as u32)
+                }
+                _ => return Err(wrong("the attempts' numbers, 0, 1, 2")),
+            },
+            Role::Usage(usage, unit) => match cell.reading(plan.commas_group) {
+                Reading::Missing => rows.set_usage(usage, f64::NAN)?,
+                Reading::Value(Score::Number(number), mark) => {
+                    tally.count_value(mark, || Sighting::of(place, cell));
+                    rows.set_usage(usage, number * unit)?;
+                }
+                _ => return Err(wrong("a number with no unit, or leave it empty")),
+            },
+            Role::Status if is_outage(&cell.trimmed()) => {
+                if rows.errors.get(rows.current()).is_none() {
+                    rows.set_error(&cell.trimmed());
+                }
+            }
+            Role::Open | Role::Status | Role::Judge => {
+                let value = match cell.reading(plan.commas_group) {
+                    Reading::Missing => Score::Unscored,
+                    Reading::Value(value, mark) => {
+                        tally.count_value(mark, || Sighting::of(place, cell));
+                        value
+                    }
+                    Reading::Word => {
+                        tally.count_word(|| Sighting::of(place, cell));
+                        rows.set_metadata(&column.name, &cell.trimmed());
+                        return Ok(());
+                    }
+                };
+                let handle = score.map_or_else(|| rows.score_column(&column.name), Ok)?;
+                *score = Some(handle);
+                if !self.is_elaborate || !is_overruled(rows, handle) {
+                    rows.set_score(handle, value)?;
+                }
+            }
+            Role::PartOf(_) | Role::Detail(_) | Role::Trace | Role::Ignored => {}
+        }
+        Ok(())
+    }
+
+    /// A scorer's error, or an exclusion, stands whatever value is written beside it.
+    fn overrule_scores(&mut self, cells: &[(usize, Cell)]) -> Result<(), Problem> {
+        for detail in [Detail::Error, Detail::Excluded] {
+            for (column, cell) in with_role(&self.columns, cells, Role::Detail(detail)) {
+                let Some(why) = reason(cell, "no reason given") else { continue };
+                let handle = self.rows.score_column(&column.name)?;
+                if !is_overruled(&self.rows, handle) {
+                    let score = if detail == Detail::Error { Score::Failed(&why) } else { Score::Excluded(&why) };
+                    self.rows.set_score(handle, score)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn join_parts(&mut self, cells: &[(usize, Cell)], plan: &Plan) {
+        for content in [Content::Input, Content::Expected, Content::Output] {
+            let parts = with_role(&self.columns, cells, Role::PartOf(content));
+            let whole = joined(parts.map(|(column, cell)| (column.name.clone(), cell.value())));
+            json::digest_of(&whole).into_iter().for_each(|digest| set_content(&mut self.rows, content, digest));
+            if content == Content::Input && plan.ids_are_inputs {
+                id_of_input(&whole).iter().for_each(|id| self.rows.set_id(id));
+            }
+        }
+    }
+
+    fn name_judges(&mut self, cells: &[(usize, Cell)]) -> Result<(), Problem> {
+        let mut named = Vec::new();
+        // A `judge` column of verdicts is a score like any other.
+        for (_, cell) in
+            with_role(&self.columns, cells, Role::Judge).filter(|(_, cell)| cell.reading(false) == Reading::Word)
+        {
+            let version =
+                cells.iter().find(|(index, _)| super::plan::is_judge_version(&self.columns[*index].column.name));
+            let identity = match (cell.value(), version) {
+                (Value::String(model), Some((_, version))) => json!({"model": model, "revision": version.label()}),
+                (identity, _) => identity,
+            };
+            let row = self.rows.current();
+            let scored =
+                self.rows.scores().iter().filter(|(_, scores)| matches!(scores.cell(row), run::Cell::Value(_)));
+            named.extend(scored.map(|(name, _)| (name.clone(), identity.clone())));
+        }
+        let details = with_role(&self.columns, cells, Role::Detail(Detail::Judge));
+        named.extend(details.map(|(column, cell)| (column.name.clone(), cell.value())));
+        let traces: Vec<_> = with_role(&self.columns, cells, Role::Trace).map(|(_, cell)| cell.text()).collect();
+        for trace in traces.iter().filter_map(|trace| json::parse_only(trace.as_bytes(), |name| name == "info").ok()) {
+            for assessment in trace["info"]["assessments"].items() {
+                let name = assessment["assessment_name"].label().unwrap_or_default();
+                if assessment.get("expectation").is_some() {
+                    self.columns
+                        .get_mut(&format!("{name}/value"))
+                        .into_iter()
+                        .for_each(|seen| seen.tally.is_expectation = true);
+                } else if assessment["source"]["source_type"] == "LLM_JUDGE" {
+                    named.push((name, assessment["source"]["source_id"].clone()));
+                }
+            }
+        }
+        for (name, identity) in named.iter().filter(|(_, identity)| !identity.is_null()) {
+            let judge = *self
+                .judges
+                .entry(identity.to_string())
+                .or_insert_with(|| self.rows.judge_index(&Judge::new(identity)));
+            let handle = self.rows.score_column(name)?;
+            self.rows.set_judge(handle, judge);
+        }
+        Ok(())
+    }
+}
+
+fn with_role<'a, 'c>(
+    columns: &'a IndexMap<String, Seen, RandomState>,
+    cells: &'a [(usize, Cell<'c>)],
+    role: Role,
+) -> impl Iterator<Item = (&'a Column, Cell<'c>)> {
+    cells.iter().map(|&(index, cell)| (&columns[index].column, cell)).filter(move |(column, _)| column.role == role)
+}
+
+fn is_overruled(rows: &Rows, score: usize) -> bool {
+    matches!(rows.scores()[score].cell(rows.current()), run::Cell::ScorerFailed | run::Cell::Excluded)
+}
+
+fn set_content(rows: &mut Rows, content: Content, digest: Digest) {
+    match content {
+        Content::Input => rows.set_input(digest),
+        Content::Expected => rows.set_expected(digest),
+        Content::Output => rows.set_output(digest),
+    }
+}
+
+/// The parts that are filled in, as one object; a single one as itself.
+pub fn joined(parts: impl Iterator<Item = (String, Value)>) -> Value {
+    let parts: Map<_, _> = parts.filter(|(_, part)| !part.is_null()).collect();
+    if parts.len() > 1 { parts.into() } else { parts.into_values().next().unwrap_or_default() }
+}
+
+/// What an error, an exclusion or a flag says, unless it says no.
+#[inline]
+pub fn reason(cell: Cell, unexplained: &str) -> Option<String> {
+    let text = cell.label()?;
+    match (verdict(&text), text.parse::<f64>()) {
+        (Some(true), _) => Some(unexplained.into()),
+        // In an `error` column these words are no denial.
+        (Some(false), _) if !text.to_ascii_lowercase().starts_with("fail") => None,
+        (_, Ok(0.0)) => None,
+        _ => json::reason(&cell.value(), unexplained).filter(|text| !is_null(text.trim())),
+    }
+}
+
+fn is_outage(status: &str) -> bool {
+    const WORDS: [&str; 8] =
+        ["error", "errored", "timeout", "timed out", "timed_out", "exception", "crashed", "cancelled"];
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(status))
+}

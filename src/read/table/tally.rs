@@ -1,0 +1,101 @@
+//! What a column's cells looked like, and what follows for reading it. The order of the rows changes nothing.
+
+use super::cell::{Cell, Mark};
+use super::plan::{Plan, Role};
+use super::sheet::Sheet;
+use crate::problem::Problem;
+use crate::text::clipped;
+
+/// A cell to name in a message.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    place: u32,
+    text: String,
+}
+
+impl Sighting {
+    #[cold]
+    pub fn of(place: u32, cell: Cell) -> Self {
+        Self { place, text: clipped(&cell.trimmed(), 60).into() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Tally {
+    /// Numbers and verdicts.
+    pub values: u64,
+    pub words: u64,
+    first_word: Option<Sighting>,
+    /// The first number with each [`Mark`].
+    marks: [Option<Sighting>; 5],
+    /// MLflow says that it holds what was expected.
+    pub is_expectation: bool,
+}
+
+impl Tally {
+    #[inline]
+    pub fn count_value(&mut self, mark: Mark, sighting: impl FnOnce() -> Sighting) {
+        self.values += 1;
+        self.marks[mark as usize].get_or_insert_with(sighting);
+    }
+
+    #[inline]
+    pub fn count_word(&mut self, sighting: impl FnOnce() -> Sighting) {
+        self.words += 1;
+        self.first_word.get_or_insert_with(sighting);
+    }
+
+    pub fn append(&mut self, later: Self, lines_before: u32) {
+        self.values += later.values;
+        self.words += later.words;
+        self.is_expectation |= later.is_expectation;
+        let firsts = self.marks.iter_mut().chain([&mut self.first_word]);
+        for (first, later) in firsts.zip(later.marks.into_iter().chain([later.first_word])) {
+            *first = first.take().or(later.map(|seen| Sighting { place: seen.place + lines_before, ..seen }));
+        }
+    }
+
+    fn is_text(&self) -> bool {
+        self.words > self.values || self.is_expectation
+    }
+}
+
+/// The plan to read the table again with, if this one misread it. A problem comes with its place.
+pub fn revised(plan: &Plan, sheet: &Sheet) -> Result<Option<Plan>, (u32, Problem)> {
+    let mut revised = plan.clone();
+    let (texts, numeric): (Vec<_>, Vec<_>) = sheet.columns.iter().partition(|(_, seen)| seen.tally.is_text());
+    let misread = texts.iter().filter(|(_, seen)| seen.tally.values > 0);
+    revised.texts.extend(misread.map(|(_, seen)| seen.column.name.clone()));
+
+    let first = |mark: Mark| {
+        numeric.iter().find_map(|(heading, seen)| Some((heading, seen.tally.marks[mark as usize].as_ref()?)))
+    };
+    let unsure = match (first(Mark::Point).is_some(), first(Mark::Comma).is_some()) {
+        (true, false) => {
+            revised.commas_group = first(Mark::CommaOrThousands).is_some();
+            None
+        }
+        (false, true) => first(Mark::PointOrThousands),
+        _ => first(Mark::CommaOrThousands),
+    };
+    if let Some((heading, Sighting { place, text })) = unsure {
+        let what = format!(
+            "`{heading}` is `{text}`, and the file does not show whether that mark is for decimals or thousands"
+        );
+        return Err((*place, Problem::new(what, "save numbers with a decimal point and no thousands separator")));
+    }
+    for (heading, seen) in &numeric {
+        let Some(Sighting { place, text }) = &seen.tally.first_word else { continue };
+        let mend = match seen.column.role {
+            Role::Open => format!(
+                "leave the cell empty if there is no score, or head the column `metadata.{heading}` if it is not one"
+            ),
+            _ => "leave the cell empty if there is no score".into(),
+        };
+        return Err((
+            *place,
+            Problem::new(format!("`{heading}` is `{text}` here, in a column of numbers or verdicts"), mend),
+        ));
+    }
+    Ok((revised.texts != plan.texts || revised.commas_group).then_some(revised))
+}
