@@ -41,6 +41,8 @@ pub enum Command {
     Plan(PlanArgs),
     /// List the cases that flipped, or are missing
     Cases(CasesArgs),
+    /// Audit a judge, grade stored outputs again, or measure a change of judge
+    Judge(super::judge::JudgeArgs),
     /// Unpack a built-in, synthetic example and explore it
     Demo(DemoArgs),
 }

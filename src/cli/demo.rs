@@ -50,8 +50,12 @@ pub fn run(args: DemoArgs) -> Result<u8, Problem> {
 fn unpack(scenario: &str, folder: &Path) -> Result<(), Problem> {
     let is_ours =
         |file: &str| std::fs::read(folder.join(file)).is_ok_and(|found| found == contents(scenario, file).as_bytes());
-    let files = [RUNS[0], RUNS[1], DEFAULT_POLICY];
-    let (present, absent): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| folder.join(file).exists());
+    let files = SCENARIOS
+        .get_dir(scenario)
+        .into_iter()
+        .flat_map(Dir::files)
+        .filter_map(|file| file.path().file_name()?.to_str());
+    let (present, absent): (Vec<_>, Vec<_>) = files.partition(|file| folder.join(file).exists());
     if let Some(other) = present.into_iter().find(|file| !is_ours(file)).filter(|_| !RUNS.into_iter().all(is_ours)) {
         return Err(
             Problem::new("the demo would overwrite it", "name an empty folder").in_file(folder.join(other).display())

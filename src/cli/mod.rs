@@ -2,6 +2,7 @@
 
 mod args;
 mod demo;
+mod judge;
 mod output;
 mod plan;
 mod reading;
@@ -31,6 +32,7 @@ pub fn main() -> ExitCode {
         Some(Command::Compare(args)) => compare(&args),
         Some(Command::Plan(args)) => plan::run(&args).map(|()| 0),
         Some(Command::Cases(args)) => cases(&args).map(|()| 0),
+        Some(Command::Judge(args)) => judge::run(args),
         Some(Command::Demo(args)) => demo::run(args),
     };
     ExitCode::from(outcome.unwrap_or_else(|problem| {
@@ -61,7 +63,7 @@ fn compare(args: &CompareArgs) -> Result<u8, Problem> {
         ReportFormat::Text => report::text::render(&report, gate, args.output.is_none() && output::takes_colour()),
         ReportFormat::Json => report::json::render(&report, gate),
     };
-    output::write(args.output.as_deref(), &args.inputs, |out| out.write_all(rendered.as_bytes()))?;
+    output::write(args.output.as_deref(), &args.inputs.files(), |out| out.write_all(rendered.as_bytes()))?;
     Ok(gate.exit_code)
 }
 
@@ -73,7 +75,7 @@ fn cases(args: &CasesArgs) -> Result<(), Problem> {
         difference = difference.within(scope).into();
     }
     let listing = Listing::new(&difference, args.show, &Order::default(), None, &Progress::default());
-    output::write(args.output.as_deref(), &args.inputs, |out| {
+    output::write(args.output.as_deref(), &args.inputs.files(), |out| {
         crate::cases::export(&difference, &listing.cases, args.format, out)
     })
 }
@@ -92,6 +94,10 @@ impl Inputs {
         }
     }
 
+    fn files(&self) -> Vec<PathBuf> {
+        self.runs().into_iter().flatten().chain([self.policy_path()]).collect()
+    }
+
     fn policy_path(&self) -> PathBuf {
         self.policy.clone().unwrap_or(DEFAULT_POLICY.into())
     }
@@ -103,7 +109,9 @@ impl Inputs {
         if let (None, Some(named)) = (&file, &self.policy) {
             return Err(Problem::new("there is no such policy file", "check the path").in_file(named.display()));
         }
-        let policy = file.as_ref().map_or(Ok(Policy::default()), |file| file.parse())?;
+        let policy = file.as_ref().map_or(Ok(Policy::default()), |file| {
+            crate::judge::with_evidence(file.parse()?, file, &Progress::default())
+        })?;
         let runs = read::runs([&candidate, &baseline], &self.reading.options(), &Progress::default())?;
         Comparison::new(&runs, policy, None).map_err(|refusal| match &file {
             Some(file) => file.locate(refusal),

@@ -1,11 +1,10 @@
 //! Results to stdout or a file, and errors to stderr.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anstyle::AnsiColor;
 
-use super::args::Inputs;
 use crate::problem::Problem;
 
 pub fn takes_colour() -> bool {
@@ -18,15 +17,20 @@ pub fn error(problem: &Problem) {
     let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {problem}");
 }
 
-/// A reader that stops early, as `head` does, is no error: the exit code stays the gate's.
+pub fn print(text: &str) -> Result<(), Problem> {
+    write(None, &[], |out| out.write_all(text.as_bytes()))
+}
+
+/// To `path`, unless it is one of `inputs`, or else to stdout. A reader that stops early, as `head` does, is no
+/// error: the exit code stays the gate's.
 pub fn write(
     path: Option<&Path>,
-    inputs: &Inputs,
+    inputs: &[PathBuf],
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Problem> {
     let written = match path {
         None => content(&mut io::stdout().lock()),
-        Some(path) if is_input(path, inputs) => {
+        Some(path) if is_among(path, inputs) => {
             return Err(
                 Problem::new("the output would replace an input", "choose another name").in_file(path.display())
             );
@@ -41,7 +45,7 @@ pub fn write(
     }
 }
 
-fn is_input(path: &Path, inputs: &Inputs) -> bool {
-    let mut read = inputs.runs().into_iter().flatten().chain([inputs.policy_path()]);
-    path.canonicalize().is_ok_and(|path| read.any(|input| input.canonicalize().is_ok_and(|input| input == path)))
+fn is_among(path: &Path, inputs: &[PathBuf]) -> bool {
+    let real = |input: &PathBuf| crate::read::location(input).canonicalize().ok();
+    path.canonicalize().is_ok_and(|path| inputs.iter().filter_map(real).any(|input| input == path))
 }

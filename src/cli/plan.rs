@@ -29,7 +29,7 @@ pub fn run(args: &PlanArgs) -> Result<(), Problem> {
             }
         }
     };
-    output::write(None, &args.inputs, |out| out.write_all(rendered.as_bytes()))
+    output::print(&rendered)
 }
 
 fn unrun(difference: f64, discordance: f64, args: &UnrunArgs) -> Result<Unrun, Problem> {

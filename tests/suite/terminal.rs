@@ -1,0 +1,172 @@
+//! The real binary in a pseudo-terminal. Tests wait for a condition, never for a time.
+
+use std::io::{Read, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{BINARY, Folder};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+struct Session {
+    child: Box<dyn Child + Send + Sync>,
+    master: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    terminal: vt100::Parser,
+    modes_at_start: String,
+}
+
+impl Session {
+    fn open(folder: &Folder, editor: &str) -> Self {
+        let pty =
+            portable_pty::native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        let modes_at_start = format!("{:?}", pty.master.get_termios());
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(["candidate.jsonl", "baseline.jsonl"]);
+        command.cwd(folder.root());
+        command.env("VISUAL", editor);
+        let child = pty.slave.spawn_command(command).unwrap();
+        let (sender, output) = mpsc::channel();
+        let mut reader = pty.master.try_clone_reader().unwrap();
+        std::thread::spawn(move || {
+            let mut buffer = [0; 8192];
+            while let Ok(length @ 1..) = reader.read(&mut buffer) {
+                _ = sender.send(buffer[..length].to_vec());
+            }
+        });
+        let keyboard = pty.master.take_writer().unwrap();
+        Self {
+            child,
+            master: pty.master,
+            keyboard,
+            output,
+            terminal: vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0),
+            modes_at_start,
+        }
+    }
+
+    #[track_caller]
+    fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
+        while !holds(self.terminal.screen()) {
+            let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
+                panic!("no {what} in:\n{}", self.terminal.screen().contents())
+            };
+            self.terminal.process(&bytes);
+        }
+        self
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        self.until(text, |screen| screen.contents().contains(text))
+    }
+
+    fn press(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    fn signal(&mut self, signal: Signal) -> &mut Self {
+        kill_process(Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap(), signal).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn is_handed_back(&mut self) -> &mut Self {
+        self.until("restored screen", |screen| {
+            let has_modes = screen.bracketed_paste() || screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
+            !screen.alternate_screen() && !screen.hide_cursor() && !has_modes
+        })
+    }
+
+    #[track_caller]
+    fn ends_with(&mut self, code: u32) {
+        assert_eq!(self.is_handed_back().child.wait().unwrap().exit_code(), code);
+        assert_eq!(format!("{:?}", self.master.get_termios()), self.modes_at_start);
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+    }
+}
+
+#[test]
+fn the_screen_follows_a_policy_that_is_saved_broken_and_mended() {
+    let folder = Folder::demo("small-suite");
+    let policy = folder.read("compare.yaml");
+    let save_by_rename = |margin: &str| {
+        folder.write("compare.yaml.tmp", policy.replace("0.05", margin));
+        std::fs::rename(folder.path("compare.yaml.tmp"), folder.path("compare.yaml")).unwrap();
+    };
+    let mut session = Session::open(&folder, "false");
+    session.shows("+11.8 points [-7.2, +34.3]").shows("BLOCK · exit 3").shows("holds: 39");
+    for (margin, asks, gate) in [("0.08", "≤ 8.0", "ALLOW"), ("0.03", "≤ 3.0", "BLOCK"), ("0.1", "≤ 10.0", "ALLOW")]
+    {
+        save_by_rename(margin);
+        session.shows(asks).shows(gate);
+    }
+    save_by_rename("ten");
+    session.shows("compare.yaml:4: `margin` is `ten`").shows("STALE · was ALLOW").shows("≤ 10.0");
+    save_by_rename("0.04");
+    session.shows("≤ 4.0").shows("BLOCK · exit 3");
+    folder.write("compare.yaml", policy.replace("0.05", "0.09"));
+    session.shows("≤ 9.0");
+    std::fs::remove_file(folder.path("compare.yaml")).unwrap();
+    session.shows("the policy is gone");
+    save_by_rename("0.05");
+    session.shows("≤ 5.0").press("q").ends_with(0);
+}
+
+#[test]
+fn a_run_is_followed_while_it_is_written() {
+    let folder = Folder::demo("small-suite");
+    let run = folder.read("candidate.jsonl");
+    let (written, rest) = run.split_at(run.len() - 20);
+    folder.write("candidate.jsonl", written);
+    let mut session = Session::open(&folder, "false");
+    session.shows("still being written").shows("33 paired · 1 missing");
+    std::fs::File::options()
+        .append(true)
+        .open(folder.path("candidate.jsonl"))
+        .unwrap()
+        .write_all(rest.as_bytes())
+        .unwrap();
+    session.shows("34 paired · 0 missing");
+}
+
+#[test]
+fn the_editor_gets_the_terminal_and_all_of_the_keys() {
+    let folder = Folder::demo("small-suite");
+    folder.write("editor.sh", "echo margin?; read margin; sed \"s/0.05/$margin/\" \"$1\" > new; mv new \"$1\"");
+    let mut session = Session::open(&folder, "sh editor.sh");
+    session.shows("≤ 5.0").press("e").shows("margin?").is_handed_back().press("0.125\n");
+    session.shows("≤ 12.5").shows("Decisions").press("q").ends_with(0);
+}
+
+#[test]
+fn suspending_and_signals_give_the_terminal_back() {
+    let folder = Folder::demo("small-suite");
+    let mut session = Session::open(&folder, "false");
+    session.shows("Decisions").press("\x1a").is_handed_back();
+    // It may not have stopped yet, and a signal to continue that comes first is lost.
+    while !session.terminal.screen().alternate_screen() {
+        let output = session.signal(Signal::CONT).output.recv_timeout(Duration::from_millis(20));
+        session.terminal.process(&output.unwrap_or_default());
+    }
+    session.shows("Decisions").signal(Signal::TERM).ends_with(143);
+    Session::open(&folder, "false").shows("Decisions").signal(Signal::HUP).ends_with(129);
+    Session::open(&folder, "false").shows("Decisions").press("\x03").ends_with(0);
+}
+
+#[test]
+fn a_run_that_cannot_be_read_is_an_error_on_the_restored_screen() {
+    let folder = Folder::demo("small-suite");
+    folder.write("baseline.jsonl", "{\"id\": 1, \"scores\": {\"ok\": true}}\n{\"id\": 1}\n");
+    Session::open(&folder, "false").shows("baseline.jsonl:2").ends_with(2);
+}
