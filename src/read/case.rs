@@ -14,6 +14,8 @@ pub struct Case {
     /// Made from the input if there is none.
     pub id: Option<String>,
     pub place: u32,
+    /// A checksum of its record, for a reader that goes back to it.
+    pub check: u32,
     pub replicate: Option<u32>,
     pub group: Option<String>,
     /// An `error` here makes the case missing for every metric.

@@ -101,10 +101,12 @@ impl<'a> Collector<'a> {
             }
             let offset = spool.append(&texts).map_err(|error| Problem::io("copy the texts of", &error))?;
             for (case, start, length) in cases {
-                case.write(Span { start: offset + start, length, check: 0 }, &mut rows).map_err(|problem| {
-                    let id = clipped(case.id.as_deref().unwrap_or_default(), 60);
-                    Problem::new(format!("case `{id}`: {}", problem.what), &problem.mend)
-                })?;
+                case.write(Span { start: offset + start, length, check: case.check }, &mut rows).map_err(
+                    |problem| {
+                        let id = clipped(case.id.as_deref().unwrap_or_default(), 60);
+                        Problem::new(format!("case `{id}`: {}", problem.what), &problem.mend)
+                    },
+                )?;
                 findings.note(case)?;
             }
             Ok((rows, findings))

@@ -114,7 +114,7 @@ impl<'a> Input<'a> {
         if matches!(self.shape, Shape::Folder) { &self.path } else { parent }
     }
 
-    /// Which of several runs the selector picks: by its number, its whole label, or a part of just one label.
+    /// Which of several runs the selector picks: by its number, its whole name, or a part of just one label.
     /// With one run there need be no selector.
     pub fn choose(&self, noun: &str, choices: &[(u64, String)]) -> Result<usize, Problem> {
         let matching = |test: &dyn Fn(&(u64, String)) -> bool| {
@@ -124,9 +124,8 @@ impl<'a> Input<'a> {
         let selector = self.selector.as_deref().unwrap_or_default();
         let found = match selector.parse::<u64>() {
             Ok(wanted) => matching(&|(number, _)| *number == wanted),
-            Err(_) => {
-                matching(&|(_, label)| label == selector).or_else(|| matching(&|(_, label)| label.contains(selector)))
-            }
+            Err(_) => matching(&|(_, label)| label == selector || label.split(" · ").any(|part| part == selector))
+                .or_else(|| matching(&|(_, label)| label.contains(selector))),
         };
         let what = match found.as_deref() {
             Some(&[only]) => return Ok(only),
@@ -152,10 +151,13 @@ fn shape_of(source: &Source) -> Result<Shape, Problem> {
     Ok(match start.trim_ascii_start() {
         [b'P', b'K', 3, 4, ..] => Shape::Zip,
         [b'P', b'A', b'R', b'1', 0x15, ..] => Shape::Parquet,
-        [_, 0, _, 0, ..] | [0, _, 0, _, ..] if start.iter().any(|&byte| byte != 0) && start.is_ascii() => {
-            Shape::Binary("UTF-32, or UTF-16 with no byte-order mark, and must be saved as UTF-8")
+        [1.., 0, 1.., 0, ..] | [0, 1.., 0, 1.., ..] => {
+            Shape::Binary("UTF-16 with no byte-order mark; save it as UTF-8")
         }
-        _ if start.contains(&0) && !start.starts_with(b"{") => Shape::Binary("binary data"),
+        // Fixed-width exports leave the odd NUL in text, though not in the first line.
+        _ if start.iter().find(|byte| matches!(byte, 0 | b'\n')) == Some(&0) && !start.starts_with(b"{") => {
+            Shape::Binary("binary data")
+        }
         [b'<', ..] => Shape::Xml,
         [b'[', rest @ ..] if matches!(rest.trim_ascii_start().first(), Some(b'{' | b'[' | b']' | b'"') | None) => {
             match Outline::at(source, 0)? {

@@ -3,7 +3,7 @@
 //! It is read rather than mapped: a mapped file that shrinks kills the process.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -111,12 +111,23 @@ fn spooled(start: &[u8], rest: impl Read) -> io::Result<File> {
     } else {
         Box::new(bytes)
     };
-    let mut text = DecodeReaderBytes::new(expanded).take(limits::EXPANDED_BYTES + 1);
-    let mut copy = io::BufWriter::with_capacity(256 << 10, tempfile::tempfile()?);
-    if io::copy(&mut text, &mut copy)? > limits::EXPANDED_BYTES {
-        return Err(io::Error::other(too_large()));
+    let (mut text, mut copy) = (DecodeReaderBytes::new(expanded), tempfile::tempfile()?);
+    let (mut chunk, mut copied, mut record_start) = (Vec::new(), 0, 0);
+    while (&mut text).take(256 << 10).read_to_end(&mut chunk)? > 0 {
+        copied += chunk.len() as u64;
+        // Every format ends a record with one of these, so endless filler is refused long before it fills the disk.
+        if chunk.iter().any(|byte| b"\n\r}>".contains(byte)) {
+            record_start = copied;
+        }
+        if copied > limits::EXPANDED_BYTES {
+            return Err(io::Error::other(too_large()));
+        } else if copied - record_start > limits::RECORD_BYTES as u64 {
+            return Err(io::Error::other(too_long(record_start)));
+        }
+        copy.write_all(&chunk)?;
+        chunk.clear();
     }
-    Ok(copy.into_inner()?)
+    Ok(copy)
 }
 
 pub fn span_of(start: u64, record: &[u8]) -> Span {
@@ -140,6 +151,6 @@ pub fn not_utf8() -> Problem {
     Problem::new("this line is not valid UTF-8", "save the file as UTF-8")
 }
 
-fn changed() -> Problem {
+pub fn changed() -> Problem {
     Problem::new("the file changed after it was opened", "read it again")
 }

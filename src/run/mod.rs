@@ -18,7 +18,7 @@ pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};
 pub use labels::Labels;
 pub use rows::{Rows, Score, Usage};
-pub use texts::{CaseTexts, Span, Texts, display_text};
+pub use texts::{CaseTexts, Message, Span, Texts, display_text};
 
 use crate::problem::Problem;
 use crate::stats::Interval;
@@ -134,5 +134,12 @@ impl Run {
     /// Reads a row's long texts back from its file. The engine never does.
     pub fn texts_of(&self, row: Row) -> Result<CaseTexts, Problem> {
         self.texts.read(self.rows.span(row)).map_err(|problem| problem.in_file(&self.origin.path))
+    }
+
+    /// Reads a row's transcript from its file, for a case that someone has opened. Most formats have none.
+    pub fn transcript_of(&self, row: Row) -> Result<Vec<Message>, Problem> {
+        self.texts
+            .transcript(self.rows.place(row), self.rows.span(row))
+            .map_err(|problem| problem.in_file(&self.origin.path))
     }
 }

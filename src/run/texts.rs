@@ -27,8 +27,19 @@ pub struct CaseTexts {
     pub replies: Map<String, Value>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub role: String,
+    pub text: String,
+}
+
 pub trait Texts: std::fmt::Debug + Send + Sync {
     fn read(&self, span: Span) -> Result<CaseTexts, Problem>;
+
+    /// Every message on the way to the output, where the file has them. It may be slow and long.
+    fn transcript(&self, _place: u64, _span: Span) -> Result<Vec<Message>, Problem> {
+        Ok(Vec::new())
+    }
 }
 
 /// Texts held in memory, where a span's start is an index.

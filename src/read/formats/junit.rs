@@ -1,11 +1,10 @@
 //! JUnit XML, as pytest and other test runners write it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::BufReader;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use serde_json::Value;
 
 use super::Format;
 use crate::problem::Problem;
@@ -64,7 +63,9 @@ fn read(input: &Input) -> Result<Run, Problem> {
         }
     }
     let mut run = Collector::new(input, "`classname` and `name`", Some("testcase"));
-    run.add(&tests, |test, place| Ok(case(test, place)))?;
+    let properties = tests.iter().flat_map(|test| &test.properties);
+    let scores = properties.filter(|(_, text)| score_in(text).is_some()).map(|(name, _)| name).collect();
+    run.add(&tests, |test, place| Ok(case(test, place, &scores)))?;
     run.finish()
 }
 
@@ -92,7 +93,16 @@ fn enter(element: &BytesStart, open: &mut Option<Test>) -> Result<(), quick_xml:
     Ok(())
 }
 
-fn case(test: &Test, place: u32) -> Case {
+fn score_in(property: &str) -> Option<Outcome> {
+    match property {
+        "True" | "true" => Some(Outcome::Verdict(true)),
+        "False" | "false" => Some(Outcome::Verdict(false)),
+        _ => property.parse().ok().map(Outcome::Number),
+    }
+}
+
+/// `scores` names the properties that are a number or a verdict in any test.
+fn case(test: &Test, place: u32, scores: &BTreeSet<&String>) -> Case {
     let mut case = Case { id: Some(test.id.clone()).filter(|id| !id.is_empty()), place, ..Case::default() };
     let outcome = match (&test.failure, &test.error, &test.skipped) {
         (Some(_), ..) => Outcome::Verdict(false),
@@ -107,13 +117,18 @@ fn case(test: &Test, place: u32) -> Case {
     case.usage[0] = test.seconds.map(|seconds| if test.skipped.is_some() { f64::NAN } else { seconds * 1000.0 });
     case.texts.output = test.failure.as_deref().or(test.skipped.as_deref()).into();
     case.grades.push(Grade::new("outcome", outcome));
-    for (name, text) in &test.properties {
-        let verdict = text.to_lowercase().parse().map(Outcome::Verdict);
-        match verdict.ok().or(text.parse().ok().map(Outcome::Number)) {
-            Some(outcome) => case.grades.push(Grade::new(name, outcome)),
-            None if text == "None" => case.grades.push(Grade::new(name, Outcome::Unscored)),
-            None => drop(case.texts.metadata.insert(name.clone(), Value::from(text.as_str()))),
-        }
+    for (name, text) in test.properties.iter().filter(|(name, _)| !scores.contains(name)) {
+        case.texts.metadata.insert(name.clone(), text.as_str().into());
+    }
+    // A test that stopped early may not have reached the line that records its score.
+    let stopped = test.failure.is_some() || test.skipped.is_some();
+    for &name in scores {
+        let outcome = match test.properties.iter().rfind(|(own, _)| own == name) {
+            Some((_, text)) => score_in(text).unwrap_or(Outcome::Unaveraged),
+            None if stopped => Outcome::Unscored,
+            None => continue,
+        };
+        case.grades.push(Grade::new(name, outcome));
     }
     case
 }

@@ -16,7 +16,7 @@ use crate::read::Options;
 use crate::read::blocks::{self, BLOCK, Parsed};
 use crate::read::input::{Context, Input};
 use crate::read::source::{Source, not_utf8, span_of, too_long};
-use crate::run::{Run, Span};
+use crate::run::{Run, Score, Span};
 use crate::text::counted;
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
@@ -45,6 +45,9 @@ pub fn has_header(input: &Input) -> bool {
 pub fn read(input: &Input) -> Result<Run, Problem> {
     let found = Delimited::find(input.source()?, input.context.options);
     let table = found.ok_or_else(|| Problem::new("it has no header", "name the columns in the first row"))?;
+    if str::from_utf8(&table.source.start(table.body)?).is_err() {
+        return Err(not_utf8().at_line(table.lines_before.into()));
+    }
     let mut distinct = HashSet::new();
     if let Some(twice) = table.headings.iter().find(|heading| !heading.is_empty() && !distinct.insert(*heading)) {
         let problem = Problem::new(format!("two columns are headed `{twice}`"), "rename or remove one");
@@ -73,7 +76,7 @@ struct Block {
 }
 
 impl Delimited {
-    /// The header that names an id or an input; failing that, the first row if it looks like one.
+    /// The header that names an id or an input; failing that, the first row if the next is as wide.
     fn find(source: &Source, options: &Options) -> Option<Self> {
         let start = source.start(HEADER_BYTES).ok()?;
         let text = String::from_utf8_lossy(&start);
@@ -92,11 +95,8 @@ impl Delimited {
             let row = &text[at..at + dialect.split(&text[at..], &mut cells).ok().filter(|&length| length > 0)?];
             (at, lines_before) = (at + row.len(), lines_before + lines_in(row));
             let headings: Vec<_> = cells.iter().map(|(_, cell)| cell.text().trim().to_owned()).collect();
-            let has_values = || {
-                cells
-                    .iter()
-                    .any(|(_, cell)| matches!(cell.reading(false), Reading::Value(crate::run::Score::Number(_), _)))
-            };
+            let has_values =
+                || cells.iter().any(|(_, cell)| matches!(cell.reading(false), Reading::Value(Score::Number(_), _)));
             // A title is narrower than the header, and a case that happens to hold the word `id` is not.
             let is_header = filled(&cells) > widest_above.max(1)
                 && match names_case {
@@ -104,18 +104,19 @@ impl Delimited {
                         headings.iter().any(|heading| identifies(heading, options))
                             && (widest_above < 2 || !has_values())
                     }
-                    None => widest_above == 0 && headings.iter().all(|heading| heading.len() < 60),
+                    None => {
+                        let mut next = Vec::new();
+                        widest_above == 0 && dialect.split(&text[at..], &mut next).is_ok() && next.len() == cells.len()
+                    }
                 };
             if is_header {
                 dialect.is_padded = cells[1..].iter().all(|(_, cell)| cell.text().starts_with(' '));
-                // Text that is not UTF-8 has other offsets once it is replaced, so it is left for `parse` to refuse.
-                let (body, lines_before) =
-                    if text[..at].contains('\u{fffd}') { (0, 0) } else { (at as u64, lines_before) };
+
                 return Some(Self {
                     source: source.clone(),
                     dialect,
                     headings,
-                    body,
+                    body: at as u64,
                     lines_before,
                     has_title: widest_above > 0,
                 });

@@ -30,7 +30,8 @@ use sheet::Sheet;
 pub const SAMPLED_ROWS: usize = 200;
 
 /// Metrics that are plainly spent rather than earned, though their unit is not known.
-const SPENT: [&str; 7] = ["latency", "duration", "time", "elapsed", "responsetime", "tokens", "totaltokens"];
+const SPENT: [&str; 8] =
+    ["latency", "duration", "time", "elapsed", "responsetime", "tokens", "totaltokens", "usagetotaltokens"];
 
 /// A file that holds a table.
 trait Table: std::fmt::Debug + Send + Sync + 'static {
@@ -52,9 +53,13 @@ fn read(table: impl Table, input: &Input, mut origin: Origin) -> Result<Run, Pro
     let Sheet { mut rows, columns, .. } = parsed.part;
     refuse_totals(&rows).map_err(locate)?;
 
-    rows.retain_scores(|_, column| column.has_values() || !column.reasons.is_empty());
+    let has_details = |name: &str| {
+        columns.values().any(|seen| matches!(seen.column.role, Role::Detail(_)) && seen.column.name == name)
+    };
+    rows.retain_scores(|name, column| column.has_values() || !column.reasons.is_empty() && has_details(name));
     let is_blank = |seen: &&sheet::Seen| seen.column.role == Role::Open && seen.tally.values + seen.tally.words == 0;
-    let blank: Vec<_> = columns.values().filter(is_blank).map(|seen| &seen.column.name).collect();
+    let blank = columns.values().filter(is_blank).filter(|seen| !seen.column.may_blame()).map(|seen| &seen.column.name);
+    let blank: Vec<_> = blank.filter(|name| !rows.scores().contains_key(*name)).collect();
     if !blank.is_empty() && !plan.is_long() {
         origin.notes.push(format!("left out, since every cell is empty: {}", some_of(blank, 8)));
     }
@@ -114,7 +119,7 @@ impl<T: Table> Texts for TableTexts<T> {
     fn read(&self, span: Span) -> Result<CaseTexts, Problem> {
         let (mut texts, mut contents) = (CaseTexts::default(), [const { Vec::new() }; 3]);
         self.table.revisit(span, &mut |heading, cell| {
-            let Some(Column { role, name }) = self.columns.get(heading) else { return };
+            let Some(Column { role, name, .. }) = self.columns.get(heading) else { return };
             match role {
                 Role::Content(of) | Role::PartOf(of) => contents[*of as usize].push((name.clone(), cell.value())),
                 Role::Error if sheet::reason(cell, "error").is_some() => texts.error = cell.value(),

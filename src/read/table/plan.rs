@@ -55,6 +55,28 @@ pub struct Column {
     pub role: Role,
     /// Of its metric, its metadata key or its part.
     pub name: String,
+    /// Its numbers and verdicts are text too.
+    pub is_text: bool,
+    /// What comes before `_error` in its heading.
+    blames: Option<String>,
+}
+
+impl Column {
+    /// An `accuracy_error` column may hold a scorer's message, or be a measurement itself.
+    pub fn may_blame(&self) -> bool {
+        self.blames.is_some()
+    }
+
+    /// Whether a message in this column means that the score in `other` is none.
+    pub fn blames(&self, other: &Self) -> bool {
+        let Some(stem) = self.blames.as_deref().filter(|_| other.role == Role::Open && !other.may_blame()) else {
+            return false;
+        };
+        let is_part =
+            |rest: &str| rest.starts_with('.') || ["", "score", "value", "pass", "passed"].contains(&&*folded(rest));
+        ["judge", "grader", "scorer", "eval"].contains(&stem)
+            || other.name.to_lowercase().strip_prefix(stem).is_some_and(is_part)
+    }
 }
 
 /// Folded headings, the preferred one first. A specific id comes before `id`, which is often only a row's number.
@@ -84,8 +106,8 @@ const FIELDS: [(Role, &str); 15] = [
         "latencys latencysec latencyseconds durations durationsec durationseconds executiontime",
     ),
     (Role::Usage(Usage::Cost, 1.0), "costusd cost totalcost"),
-    (Role::Usage(Usage::InputTokens, 1.0), "inputtokens prompttokens"),
-    (Role::Usage(Usage::OutputTokens, 1.0), "outputtokens completiontokens"),
+    (Role::Usage(Usage::InputTokens, 1.0), "inputtokens prompttokens usageinputtokens usageprompttokens"),
+    (Role::Usage(Usage::OutputTokens, 1.0), "outputtokens completiontokens usageoutputtokens usagecompletiontokens"),
 ];
 const ROW_NUMBERS: [&str; 5] = ["", "unnamed0", "index", "indexlevel0", "rownumber"];
 const MLFLOW_PLUMBING: [&str; 7] =
@@ -240,8 +262,13 @@ impl Plan {
 
     pub fn column(&self, heading: &str) -> Column {
         let (role, name) = self.role_of(heading);
-        let is_text = matches!(role, Role::Open | Role::Judge) && self.texts.contains(name);
-        Column { role: if is_text { Role::Metadata } else { role }, name: name.into() }
+        let lower = name.to_lowercase();
+        let stem = lower
+            .trim_end_matches("_message")
+            .strip_suffix("error")
+            .and_then(|stem| stem.strip_suffix(['_', '.', ' ']));
+        let blames = stem.filter(|_| role == Role::Open).map(String::from);
+        Column { role, name: name.into(), is_text: self.texts.contains(name), blames }
     }
 
     fn role_of<'a>(&self, heading: &'a str) -> (Role, &'a str) {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use super::cell::{Cell, Reading, is_null, verdict};
-use super::plan::{Column, Content, Detail, Plan, Role};
+use super::plan::{Column, Content, Detail, Plan, Role, is_judge_version};
 use super::tally::{Sighting, Tally};
 use crate::problem::Problem;
 use crate::read::blocks::Part;
@@ -46,7 +46,8 @@ impl Sheet {
     pub fn column(&mut self, heading: &str, plan: &Plan) -> usize {
         self.columns.get_index_of(heading).unwrap_or_else(|| {
             let column = plan.column(heading.trim());
-            self.is_elaborate |= matches!(column.role, Role::PartOf(_) | Role::Detail(_) | Role::Judge | Role::Trace);
+            self.is_elaborate |= column.may_blame()
+                || matches!(column.role, Role::PartOf(_) | Role::Detail(_) | Role::Judge | Role::Trace);
             self.columns.insert_full(heading.into(), Seen { column, tally: Tally::default(), score: None }).0
         })
     }
@@ -117,11 +118,11 @@ impl Sheet {
             Role::Open | Role::Status | Role::Judge => {
                 let value = match cell.reading(plan.commas_group) {
                     Reading::Missing => Score::Unscored,
-                    Reading::Value(value, mark) => {
+                    Reading::Value(value, mark) if !column.is_text => {
                         tally.count_value(mark, || Sighting::of(place, cell));
                         value
                     }
-                    Reading::Word => {
+                    Reading::Word | Reading::Value(..) => {
                         tally.count_word(|| Sighting::of(place, cell));
                         rows.set_metadata(&column.name, &cell.trimmed());
                         return Ok(());
@@ -143,11 +144,18 @@ impl Sheet {
         for detail in [Detail::Error, Detail::Excluded] {
             for (column, cell) in with_role(&self.columns, cells, Role::Detail(detail)) {
                 let Some(why) = reason(cell, "no reason given") else { continue };
-                let handle = self.rows.score_column(&column.name)?;
-                if !is_overruled(&self.rows, handle) {
-                    let score = if detail == Detail::Error { Score::Failed(&why) } else { Score::Excluded(&why) };
-                    self.rows.set_score(handle, score)?;
-                }
+                let score = if detail == Detail::Error { Score::Failed(&why) } else { Score::Excluded(&why) };
+                overrule(&mut self.rows, &column.name, score)?;
+            }
+        }
+        let open = || with_role(&self.columns, cells, Role::Open);
+        for (accuser, message) in open().filter(|(column, _)| column.may_blame()) {
+            if !matches!(message.reading(false), Reading::Word | Reading::Value(Score::Verdict(true), _)) {
+                continue;
+            }
+            let Some(why) = reason(message, "error") else { continue };
+            for (blamed, _) in open().filter(|(other, _)| accuser.blames(other)) {
+                overrule(&mut self.rows, &blamed.name, Score::Failed(&why))?;
             }
         }
         Ok(())
@@ -170,8 +178,7 @@ impl Sheet {
         for (_, cell) in
             with_role(&self.columns, cells, Role::Judge).filter(|(_, cell)| cell.reading(false) == Reading::Word)
         {
-            let version =
-                cells.iter().find(|(index, _)| super::plan::is_judge_version(&self.columns[*index].column.name));
+            let version = cells.iter().find(|(index, _)| is_judge_version(&self.columns[*index].column.name));
             let identity = match (cell.value(), version) {
                 (Value::String(model), Some((_, version))) => json!({"model": model, "revision": version.label()}),
                 (identity, _) => identity,
@@ -215,6 +222,12 @@ fn with_role<'a, 'c>(
     role: Role,
 ) -> impl Iterator<Item = (&'a Column, Cell<'c>)> {
     cells.iter().map(|&(index, cell)| (&columns[index].column, cell)).filter(move |(column, _)| column.role == role)
+}
+
+/// The first reason stands.
+fn overrule(rows: &mut Rows, name: &str, score: Score) -> Result<(), Problem> {
+    let handle = rows.score_column(name)?;
+    if is_overruled(rows, handle) { Ok(()) } else { rows.set_score(handle, score) }
 }
 
 fn is_overruled(rows: &Rows, score: usize) -> bool {

@@ -16,6 +16,7 @@ use crate::read::source::{Source, too_large, too_long};
 const START: &str = "_journal/start.json";
 const HEADER: &str = "header.json";
 
+#[derive(Debug)]
 pub struct Archive {
     zip: ZipArchive<SizeCursor<Source>>,
     /// A retry writes a name again, and the last member stands.

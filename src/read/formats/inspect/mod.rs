@@ -3,6 +3,8 @@
 mod archive;
 mod sample;
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::Format;
@@ -11,9 +13,10 @@ use crate::read::case::Case;
 use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};
 use crate::read::json::{self, Loosely};
-use crate::read::outline::AS_WRITTEN;
+use crate::read::outline::{AS_WRITTEN, Extent};
 use crate::read::records::problem_at;
-use crate::run::Run;
+use crate::read::source::{Source, changed, span_of};
+use crate::run::{CaseTexts, Message, Run, Span, Texts};
 use archive::Archive;
 use sample::Task;
 
@@ -29,31 +32,53 @@ fn recognises(input: &Input) -> bool {
     }
 }
 
-fn read(input: &Input) -> Result<Run, Problem> {
-    let source = input.source()?;
-    let Some(log) = input.document() else {
-        let archive = Archive::open(source)?;
-        let header = archive.header(&HEADER)?;
-        return collect(input, &header, || archive.reductions(), &archive.samples()?, |&index| archive.member(index));
-    };
-    let header: Result<Value, Problem> = HEADER.iter().map(|&name| Ok((name, log.value(name, source)?))).collect();
-    let reductions = || log.value("reductions", source);
-    collect(input, &header?, reductions, log.list("samples").unwrap_or_default(), |sample| {
-        source.bytes(sample.start, sample.length)
-    })
+/// A log's samples, left where they are.
+#[derive(Debug)]
+enum Samples {
+    Members(Archive, Vec<usize>),
+    Items(Source, Vec<Extent>),
 }
 
-fn collect<T: Sync>(
-    input: &Input,
-    header: &Value,
-    reductions: impl FnOnce() -> Result<Value, Problem>,
-    samples: &[T],
-    bytes_of: impl Fn(&T) -> Result<Vec<u8>, Problem> + Sync,
-) -> Result<Run, Problem> {
+impl Samples {
+    fn len(&self) -> usize {
+        match self {
+            Self::Members(_, members) => members.len(),
+            Self::Items(_, items) => items.len(),
+        }
+    }
+
+    fn bytes(&self, index: usize) -> Result<Vec<u8>, Problem> {
+        match self {
+            Self::Members(archive, members) => archive.member(members[index]),
+            Self::Items(source, items) => source.bytes(items[index].start, items[index].length),
+        }
+    }
+}
+
+fn read(input: &Input) -> Result<Run, Problem> {
+    let source = input.source()?;
+    let has_reducers =
+        |header: &Value| header["eval"]["config"]["epochs_reducer"].items().iter().any(|reducer| reducer != "mean");
+    if let Some(log) = input.document() {
+        let header = HEADER.iter().map(|&name| Ok((name, log.value(name, source)?))).collect::<Result<_, Problem>>()?;
+        let reductions = if has_reducers(&header) { log.value("reductions", source)? } else { Value::Null };
+        collect(
+            input,
+            &header,
+            &reductions,
+            Samples::Items(source.clone(), log.list("samples").unwrap_or_default().into()),
+        )
+    } else {
+        let archive = Archive::open(source)?;
+        let (header, members) = (archive.header(&HEADER)?, archive.samples()?);
+        let reductions = if has_reducers(&header) { archive.reductions()? } else { Value::Null };
+        collect(input, &header, &reductions, Samples::Members(archive, members))
+    }
+}
+
+fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) -> Result<Run, Problem> {
     let spec = &header["eval"];
-    let has_reducers = spec["config"]["epochs_reducer"].items().iter().any(|reducer| reducer != "mean");
-    let reductions = if has_reducers { reductions()? } else { Value::Null };
-    let task = Task::new(spec, &reductions);
+    let task = Task::new(spec, reductions);
 
     let mut run = Collector::new(input, "sample `id`", Some("sample"));
     run.header.created_at = spec["created"].label();
@@ -62,8 +87,10 @@ fn collect<T: Sync>(
         let status = header["status"].as_str().unwrap_or("started");
         run.origin.notes.push(format!("the run did not finish; its status is `{status}`"));
     }
-    run.add(samples, |sample, place| {
-        let case = bytes_of(sample).and_then(|bytes| parse(&bytes)).map(|sample| Case { place, ..task.case(&sample) });
+    run.add(&Vec::from_iter(0..samples.len()), |&index, place| {
+        let case = samples.bytes(index).and_then(|bytes| {
+            Ok(Case { place, check: span_of(0, &bytes).check, ..task.case(&parse(&bytes, &sample::FIELDS)?) })
+        });
         case.map_err(|problem| problem_at(&input.argument, Some("sample"), place, problem))
     })?;
     // A scorer that gives several values writes just one NaN when it fails.
@@ -73,7 +100,25 @@ fn collect<T: Sync>(
             || !names.iter().any(|other| other.strip_prefix(name).is_some_and(|key| key.starts_with('.')))
     });
     run.rows.miss_unattempted();
-    run.finish()
+    let run = run.finish()?;
+    Ok(Run { texts: Arc::new(WithTranscripts { texts: run.texts, samples }), ..run })
+}
+
+#[derive(Debug)]
+struct WithTranscripts {
+    texts: Arc<dyn Texts>,
+    samples: Samples,
+}
+
+impl Texts for WithTranscripts {
+    fn read(&self, span: Span) -> Result<CaseTexts, Problem> {
+        self.texts.read(span)
+    }
+
+    fn transcript(&self, place: u64, span: Span) -> Result<Vec<Message>, Problem> {
+        let bytes = self.samples.bytes(place as usize - 1).ok().filter(|bytes| span_of(0, bytes).check == span.check);
+        Ok(parse(&bytes.ok_or_else(changed)?, &["messages"])?["messages"].items().iter().map(sample::message).collect())
+    }
 }
 
 /// `dataset.samples` is the size before `--limit`, so it serves only where nothing was limited.
@@ -87,13 +132,13 @@ fn planned_size(header: &Value) -> Option<u64> {
     listed.or(totalled).or(whole)
 }
 
-/// A sample without its transcript, and with each `attachment://` replaced by its text.
-fn parse(bytes: &[u8]) -> Result<Value, Problem> {
+/// Some fields of a sample, with each `attachment://` replaced by its text.
+fn parse(bytes: &[u8], fields: &[&str]) -> Result<Value, Problem> {
     let only = |fields: &[&str]| {
         json::parse_only(bytes, |name| fields.contains(&name))
             .map_err(|problem| Problem::new(&problem.what, AS_WRITTEN))
     };
-    let (mut sample, mut references) = (only(&sample::FIELDS)?, Vec::new());
+    let (mut sample, mut references) = (only(fields)?, Vec::new());
     find_references(&mut sample, &mut references);
     if !references.is_empty() {
         let attachments = &only(&["attachments"])?["attachments"];

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::read::case::{Case, Grade, Outcome, decoding, milliseconds, sha256, share};
 use crate::read::json::Loosely;
-use crate::run::Scale;
+use crate::run::{Message, Scale};
 
 pub const FIELDS: [&str; 13] = [
     "id",
@@ -187,6 +187,14 @@ fn outage(score: &Value, outcome: Outcome) -> Outcome {
         Outcome::Unscored => outcome.unless(&score["reason"]),
         outcome => outcome,
     }
+}
+
+/// One message of a transcript, with a line for each tool that it calls.
+pub fn message(message: &Value) -> Message {
+    let call = |call: &Value| format!("{}({})", call["function"].as_str().unwrap_or_default(), call["arguments"]);
+    let lines = content(&message["content"]).label().into_iter().chain(message["tool_calls"].items().iter().map(call));
+    let lines: Vec<_> = lines.chain(message["error"]["message"].label()).collect();
+    Message { role: message["role"].label().unwrap_or_default(), text: lines.join("\n") }
 }
 
 /// Messages without the ids that they are given afresh in each run.
