@@ -1,0 +1,107 @@
+//! Compression, pipes, limits, and files in no known format.
+
+use std::io::Write;
+
+use super::*;
+
+const TABLE: &str = "id,ok\né,1\nb,0\n";
+
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    zstd::encode_all(bytes, 1).unwrap()
+}
+
+#[test]
+fn compressed_and_utf_16_files_are_read() {
+    let utf_16: Vec<_> = format!("\u{feff}{TABLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let (start, rest) = TABLE.as_bytes().split_at(11);
+    for bytes in
+        [[gzipped(start), gzipped(rest)].concat(), [zstd(start), zstd(rest)].concat(), gzipped(&utf_16), utf_16.clone()]
+    {
+        let run = parse(bytes);
+        assert_eq!((ids(&run), cells(&run, "ok")), (vec!["é", "b"], vec![PASSED, FAILED]));
+    }
+    assert_refused(try_parse(&utf_16[2..]), &["UTF-16 with no byte-order mark"]);
+    for whole in [gzipped(TABLE.as_bytes()), zstd(TABLE.as_bytes())] {
+        assert_refused(try_parse(&whole[..whole.len() - 4]), &["cannot read it"]);
+    }
+}
+
+#[test]
+fn a_run_can_be_piped_in() {
+    let (scratch, log) = (Scratch::new(), fixture("inspect/epochs.eval"));
+    for name in ["-", "/dev/stdin"] {
+        let mut command = scratch.marginal();
+        let output =
+            command.args(["compare", "--no-policy", name]).arg(&log).pipe_stdin(&log).unwrap().output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("2 paired cases"), "{output:?}");
+    }
+}
+
+#[test]
+fn an_unknown_file_is_described_and_the_formats_are_listed() {
+    let looks: [(&[u8], &str); 5] = [
+        (b"# Notes, mostly\nNothing here.\n", "text that starts `# Notes, mostly`"),
+        (b"{\n \"accuracy\": 0.8,\n \"id\": {\"0\": 1}\n}", "a JSON object with `accuracy`, `id`"),
+        (b"[[1, 2]]", "a JSON list"),
+        (b"<html></html>", "XML or HTML"),
+        (b"\x7fELF\x02\x01\x01\0\0", "binary data"),
+    ];
+    for (content, seems) in looks {
+        assert_refused(try_parse(content), &[seems, "Inspect", "promptfoo", "CSV", "Parquet"]);
+    }
+    assert_refused(open(&fixture("inspect")), &["a folder of `epochs.eval`, `single.json`"]);
+    assert_refused(try_parse(""), &["no cases"]);
+}
+
+#[test]
+fn no_cut_of_a_document_reads_as_a_shorter_run() {
+    for name in [
+        "inspect/single.json",
+        "inspect/epochs.eval",
+        "deepeval.json",
+        "alpaca-eval.json",
+        "openai-evals.json",
+        "junit.xml",
+    ] {
+        let whole = std::fs::read(fixture(name)).unwrap();
+        for end in (1..whole.len() - 2).step_by(97) {
+            assert!(try_parse(&whole[..end]).is_err(), "{name} cut at {end}");
+        }
+    }
+}
+
+#[test]
+fn a_document_is_followed_across_escapes_at_any_offset() {
+    let text = r#"\"]}, \"#.repeat(3001);
+    let rows: Vec<_> = (0..40).map(|id| serde_json::json!({"id": id, "input": text, "ok": true})).collect();
+    let run = parse(Value::from(rows).to_string().replacen("]}", r"\ud83d", 1));
+    assert_eq!((run.cases.len(), run.texts_of(39).unwrap().input), (40, text.into()));
+    assert!(run.texts_of(0).unwrap().input.as_str().unwrap().contains('\u{fffd}'));
+}
+
+#[test]
+fn limits_are_named() {
+    let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
+    assert_refused(try_parse(format!(r#"[{{"id": 1, "input": {deep}}}]"#)), &["limit of 128"]);
+    assert_refused(try_parse(format!(r#"{{"id": 1, "input": {deep}}}"#)), &["limit of 128"]);
+    assert_refused(try_parse(zstd(&vec![b'a'; 1 << 20]).repeat(70_000)), &["limit of 256 MiB"]);
+    let claims_a_tebibyte = [b"\x28\xb5\x2f\xfd\xc0\x58".as_slice(), &(1u64 << 40).to_le_bytes(), &[0; 8]].concat();
+    assert_refused(try_parse(claims_a_tebibyte), &["limit of 64 GiB"]);
+    let headings: String = (0..10_001).map(|index| format!(",m{index}")).collect();
+    assert_refused(try_parse(format!("id{headings}\na{}\n", ",1".repeat(10_001))), &["limit of 10,000"]);
+}
+
+#[test]
+fn the_run_format_is_told_from_a_flat_table_past_errored_lines() {
+    let errors: String = (0..300).map(|id| format!("{{\"id\": {id}, \"error\": \"down\"}}\n")).collect();
+    let native = parse(format!("{errors}{}", r#"{"id": "a", "seed": 3, "scores": {"ok": true}}"#));
+    assert_eq!(metrics(&native), ["ok"]);
+    assert_noted(&native, "ignored fields");
+    assert_eq!(metrics(&parse(format!("{errors}{}", r#"{"id": "a", "ok": true}"#))), ["ok"]);
+}

@@ -1,0 +1,109 @@
+//! Reading runs: each format's fixture, the forms that files are saved in, and the inputs that trip other tools.
+
+mod containers;
+mod inspect;
+mod pairing;
+mod tables;
+mod tools;
+
+use std::path::{Path, PathBuf};
+
+use marginal::problem::Problem;
+use marginal::progress::Progress;
+use marginal::read::{self, Options};
+use marginal::run::{CaseTexts, Cell, Row, Run};
+use serde_json::Value;
+use tempfile::TempDir;
+
+const PASSED: Cell = Cell::Value(1.0);
+const FAILED: Cell = Cell::Value(0.0);
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/formats").join(name)
+}
+
+fn fixture_json(name: &str) -> Value {
+    let text = std::fs::read_to_string(fixture(name)).unwrap();
+    serde_json::from_str(&text.replace("NaN", "null")).unwrap()
+}
+
+fn open_with(path: &Path, options: &Options) -> Result<Run, Problem> {
+    read::run(path, options, &Progress::default())
+}
+
+fn open(path: &Path) -> Result<Run, Problem> {
+    open_with(path, &Options::default())
+}
+
+/// A folder of files for one test.
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn marginal(&self) -> assert_cmd::Command {
+        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_marginal"));
+        command.current_dir(self.0.path()).env_remove("MARGINAL_HOME");
+        command
+    }
+}
+
+/// From a file with no extension, so that only its content can say what it is.
+fn try_parse(content: impl AsRef<[u8]>) -> Result<Run, Problem> {
+    open(&Scratch::new().file("run", content))
+}
+
+fn parse(content: impl AsRef<[u8]>) -> Run {
+    try_parse(content).unwrap()
+}
+
+#[track_caller]
+fn assert_refused(outcome: Result<Run, Problem>, parts: &[&str]) {
+    let message = outcome.map(|run| run.origin).expect_err("it should be refused").to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} are not all in: {message}");
+}
+
+#[track_caller]
+fn assert_noted(run: &Run, part: &str) {
+    assert!(run.origin.notes.iter().any(|note| note.contains(part)), "{part:?} is not in {:?}", run.origin.notes);
+}
+
+fn rows(run: &Run) -> std::ops::Range<Row> {
+    0..run.rows.len() as Row
+}
+
+fn ids(run: &Run) -> Vec<&str> {
+    rows(run).map(|row| run.rows.id(row)).collect()
+}
+
+fn metrics(run: &Run) -> Vec<&str> {
+    let mut names: Vec<_> = run.rows.scores().keys().map(String::as_str).collect();
+    names.sort_unstable();
+    names
+}
+
+fn cells(run: &Run, metric: &str) -> Vec<Cell> {
+    rows(run).map(|row| run.rows.scores()[metric].cell(row)).collect()
+}
+
+fn judge<'a>(run: &'a Run, metric: &str) -> Option<&'a marginal::run::Judge> {
+    Some(&run.rows.judges()[run.rows.scores()[metric].judge(0)?])
+}
+
+/// Checks the first row's input, output and one metadata value, and gives all its texts.
+#[track_caller]
+fn first_texts(run: &Run, input: impl Into<Value>, output: impl Into<Value>, [key, value]: [&str; 2]) -> CaseTexts {
+    let texts = run.texts_of(0).unwrap();
+    assert_eq!((&texts.input, &texts.output), (&input.into(), &output.into()));
+    assert_eq!(texts.metadata[key], value);
+    assert_eq!(run.rows.metadata()[key].get(0), Some(value));
+    texts
+}
