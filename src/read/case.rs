@@ -111,6 +111,7 @@ pub fn decoding(settings: &Value) -> Value {
 /// One identity for a score that several judges had a hand in, which changes when any of them does.
 pub fn panel<'a>(judges: impl IntoIterator<Item = &'a Value>) -> Value {
     let mut judges: Vec<_> = judges.into_iter().filter(|judge| !judge.is_null()).collect();
+    judges.dedup();
     if judges.len() > 1 {
         judges.sort_by_cached_key(|judge| judge.to_string());
         judges.dedup();
@@ -120,6 +121,20 @@ pub fn panel<'a>(judges: impl IntoIterator<Item = &'a Value>) -> Value {
     }
     let models: std::collections::BTreeSet<_> = judges.iter().filter_map(|judge| judge["model"].as_str()).collect();
     json!({"model": Value::from(Vec::from_iter(models).join(" + ")).label(), "rubric_sha256": sha256(&json!(judges))})
+}
+
+/// The judges last named in some rows, since a fingerprint is slow to make and nearly always the same.
+#[derive(Default)]
+pub struct KnownJudges(Vec<(Value, usize)>);
+
+impl KnownJudges {
+    /// Names the judge of a score in the current row.
+    pub fn name(&mut self, identity: &Value, column: usize, rows: &mut Rows) {
+        let known = self.0.iter().rev().take(8).find(|(known, _)| known == identity).map(|(_, index)| *index);
+        let index = known.unwrap_or_else(|| rows.judge_index(&Judge::new(identity)));
+        self.0.extend(known.is_none().then(|| (identity.clone(), index)));
+        rows.set_judge(column, index);
+    }
 }
 
 impl Case {
@@ -146,7 +161,7 @@ impl Case {
         Ok(())
     }
 
-    pub(super) fn write(&self, span: Span, rows: &mut Rows) -> Result<(), Problem> {
+    pub(super) fn write(&self, span: Span, rows: &mut Rows, judges: &mut KnownJudges) -> Result<(), Problem> {
         rows.begin(self.place, span);
         rows.set_id(self.id.as_deref().unwrap_or_default());
         self.replicate.into_iter().for_each(|replicate| rows.set_replicate(replicate));
@@ -168,8 +183,7 @@ impl Case {
             rows.set_score(column, grade.outcome.score())?;
             grade.judging_cost.map_or(Ok(()), |cost| rows.add_judging_cost(cost))?;
             if !grade.judge.is_null() {
-                let judge = rows.judge_index(&Judge::new(&grade.judge));
-                rows.set_judge(column, judge);
+                judges.name(&grade.judge, column, rows);
             }
         }
         if self.grades.iter().any(|grade| !grade.judge.is_null()) {

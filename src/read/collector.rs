@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::SpooledTempFile;
 
 use super::blocks;
-use super::case::{Case, Outcome};
+use super::case::{Case, KnownJudges, Outcome};
 use super::input::Input;
 use super::records::{Record, Records};
 use super::source::unreadable;
@@ -100,8 +100,9 @@ impl<'a> Collector<'a> {
                 cases.push((case, start as u64, (texts.len() - start) as u32));
             }
             let offset = spool.append(&texts).map_err(|error| Problem::io("copy the texts of", &error))?;
+            let mut judges = KnownJudges::default();
             for (case, start, length) in cases {
-                case.write(Span { start: offset + start, length, check: case.check }, &mut rows).map_err(
+                case.write(Span { start: offset + start, length, check: case.check }, &mut rows, &mut judges).map_err(
                     |problem| {
                         let id = clipped(case.id.as_deref().unwrap_or_default(), 60);
                         Problem::new(format!("case `{id}`: {}", problem.what), &problem.mend)

@@ -151,7 +151,7 @@ fn shape_of(source: &Source) -> Result<Shape, Problem> {
     Ok(match start.trim_ascii_start() {
         [b'P', b'K', 3, 4, ..] => Shape::Zip,
         [b'P', b'A', b'R', b'1', 0x15, ..] => Shape::Parquet,
-        [1.., 0, 1.., 0, ..] | [0, 1.., 0, 1.., ..] => {
+        [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] => {
             Shape::Binary("UTF-16 with no byte-order mark; save it as UTF-8")
         }
         // Fixed-width exports leave the odd NUL in text, though not in the first line.

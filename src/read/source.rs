@@ -73,6 +73,15 @@ impl Source {
         if span_of(span.start, &record) == span { Ok(record) } else { Err(changed()) }
     }
 
+    /// Of the whole file.
+    pub fn checksum(&self) -> Result<u64, Problem> {
+        const STEP: u64 = 1 << 20;
+        let mut starts = (0..self.length).step_by(STEP as usize);
+        starts.try_fold(0, |sum, start| {
+            Ok(XxHash3_64::oneshot_with_seed(sum, &self.bytes(start, STEP.min(self.length - start))?))
+        })
+    }
+
     /// A reader with a position of its own.
     pub fn cursor(&self, position: u64) -> SizeCursor<Self> {
         SizeCursor::new_pos(self.clone(), position)

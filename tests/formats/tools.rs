@@ -239,5 +239,12 @@ fn parquet_is_a_table() {
     assert_eq!(cells(&run, "quality"), [Is(0.1), Unscored, CaseFailed]);
     first_texts(&run, "What is 1 plus 1?", "2", ["family", "add"]);
     assert_eq!(judge(&run, "correct").unwrap().model(), "small-judge");
-    assert_refused(try_parse(&std::fs::read(fixture("table.parquet")).unwrap()[..900]), &["as Parquet"]);
+    assert_eq!(run.texts_of(2).unwrap().error, "timeout");
+    assert_eq!(run.rows.input(0), parse("input,ok\nWhat is 1 plus 1?,1\n").rows.input(0));
+
+    let (scratch, bytes) = (Scratch::new(), std::fs::read(fixture("table.parquet")).unwrap());
+    assert_refused(try_parse(&bytes[..900]), &["as Parquet"]);
+    let run = open(&scratch.file("run", &bytes)).unwrap();
+    scratch.file("run", regex::bytes::Regex::new("What").unwrap().replace_all(&bytes, b"Whom"));
+    assert!(run.texts_of(0).unwrap_err().what.contains("changed"));
 }

@@ -62,8 +62,14 @@ fn read(input: &Input) -> Result<Run, Problem> {
 /// Whether the user gave each input a name of its own. DeepEval's are positions, and pytest's may be.
 fn are_named(records: &Records) -> Result<bool, Problem> {
     let fields = ["name", "input", "scenario", "turns"];
-    let cases = records.grouped(&fields, |test| (test["name"].label(), json::digest_of(&input_of(test))))?;
     let is_given = |name: &str| !name.starts_with("test_") && !name.starts_with("conversational_test_case_");
+    // The first case nearly always settles it, which saves a pass over the file.
+    if let Some(&first) = records.all.first()
+        && !records.parse(first, |field| field == "name")?["name"].as_str().is_some_and(is_given)
+    {
+        return Ok(false);
+    }
+    let cases = records.grouped(&fields, |test| (test["name"].label(), json::digest_of(&input_of(test))))?;
     let mut names = HashSet::new();
     Ok(cases.keys().all(|(name, _)| name.as_deref().is_some_and(|name| is_given(name) && names.insert(name))))
 }

@@ -9,7 +9,7 @@ mod lm_eval;
 mod native;
 mod oloproof;
 mod openai_evals;
-mod parquet;
+
 mod promptfoo;
 mod swe_bench;
 mod tables;
@@ -34,7 +34,7 @@ const ALL: [Format; 14] = [
     native::FORMAT,
     tables::JSON,
     tables::DELIMITED,
-    parquet::FORMAT,
+    tables::PARQUET,
 ];
 
 pub struct Format {

@@ -1,10 +1,10 @@
-//! Tables in text: CSV, TSV, flat JSON Lines and JSON lists.
+//! Tables: CSV, TSV, flat JSON Lines, JSON lists and Parquet.
 
 use super::Format;
 use crate::problem::Problem;
 use crate::read::input::{Input, Shape};
 use crate::read::outline::Extent;
-use crate::read::table::{self, delimited, objects};
+use crate::read::table::{self, delimited, objects, parquet};
 use crate::run::Run;
 
 pub const DELIMITED: Format = Format::new(
@@ -14,6 +14,8 @@ pub const DELIMITED: Format = Format::new(
 );
 
 pub const JSON: Format = Format::new("a JSON table", is_json_table, read_json);
+
+pub const PARQUET: Format = Format::new("Parquet", |input| matches!(input.shape, Shape::Parquet), parquet::read);
 
 fn is_json_table(input: &Input) -> bool {
     match &input.shape {
@@ -39,7 +41,7 @@ fn wrapped_list<'a>(input: &'a Input) -> Option<&'a [Extent]> {
 
 fn read_json(input: &Input) -> Result<Run, Problem> {
     match input.shape {
-        Shape::Lines(_) => objects::read_lines(input, input.source()?, None),
+        Shape::Lines(_) => objects::read_lines(input),
         _ => objects::read_list(input, input.records(wrapped_list(input))?),
     }
 }

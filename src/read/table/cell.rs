@@ -18,6 +18,9 @@ pub enum Cell<'a> {
     Quoted(&'a str),
     /// A JSON value that has been checked.
     Json(&'a str),
+    /// From a file that has types.
+    Text(&'a str),
+    Number(f64),
 }
 
 impl<'a> Cell<'a> {
@@ -25,7 +28,9 @@ impl<'a> Cell<'a> {
     #[inline]
     pub fn text(self) -> Cow<'a, str> {
         match self {
-            Self::Plain(text) => text.into(),
+            Self::Plain(text) | Self::Text(text) => text.into(),
+            Self::Number(number) if number.is_nan() => "".into(),
+            Self::Number(number) => number.to_string().into(),
             Self::Quoted(text) => unquoted(text),
             Self::Json(written) => json_text(written),
         }
@@ -40,13 +45,15 @@ impl<'a> Cell<'a> {
     /// Spaces around delimited text are padding.
     #[inline]
     pub fn trimmed(self) -> Cow<'a, str> {
-        if let Self::Plain(text) = self { text.trim().into() } else { self.text() }
+        if let Self::Plain(text) = self { trim(text).into() } else { self.text() }
     }
 
     /// Delimited text that is a JSON object or list is taken as one, so that its key order is no difference.
     pub fn value(self) -> Value {
         match (self, self.text()) {
             (Self::Json(written), _) => json::parse(written.as_bytes()).unwrap_or_default(),
+            (Self::Text(text), _) => text.into(),
+            (Self::Number(number), _) => number.into(),
             (_, text) if text.is_empty() => Value::Null,
             (_, text) => structure(&text).and_then(|json| json::parse(json).ok()).unwrap_or_else(|| text.into()),
         }
@@ -59,6 +66,8 @@ impl<'a> Cell<'a> {
             let mut json = json::parser(written.as_bytes());
             let peek = json.peek()?;
             return json::digest(&mut json, peek, Depth::FIELD);
+        } else if let Self::Text(text) = self {
+            return Ok(Some(Digest::of_text(text)));
         }
         let text = self.text();
         // A data frame writes every whole number with `.0` once its column has a gap.
@@ -70,10 +79,18 @@ impl<'a> Cell<'a> {
     #[inline]
     pub fn reading(self, commas_group: bool) -> Reading {
         match self {
+            Self::Number(number) => Reading::of_number(number, Mark::None),
             Self::Json(written) if let Ok(number) = written.parse() => Reading::of_number(number, Mark::None),
-            _ => Reading::of(self.text().trim(), commas_group),
+            _ => Reading::of(trim(&self.text()), commas_group),
         }
     }
+}
+
+/// Few cells need it, and finding that out by bytes is several times quicker.
+#[inline]
+fn trim(text: &str) -> &str {
+    let is_tight = |end: Option<&u8>| end.is_none_or(u8::is_ascii_graphic);
+    if is_tight(text.as_bytes().first()) && is_tight(text.as_bytes().last()) { text } else { text.trim() }
 }
 
 fn structure(text: &str) -> Option<&[u8]> {
@@ -96,6 +113,7 @@ fn json_text(written: &str) -> Cow<'_, str> {
     match written.as_bytes() {
         [b'"', inner @ .., _] if memchr(b'\\', inner).is_none() => written[1..written.len() - 1].into(),
         b"true" | b"false" => written.into(),
+        b"null" => "".into(),
         bytes => {
             let mut json = json::parser(bytes);
             let text = json.peek().ok().and_then(|peek| json::text(&mut json, peek, Depth::FIELD).ok()?);

@@ -142,10 +142,10 @@ impl Delimited {
     }
 
     /// The first line at or after `from` from which a few rows have the header's width.
-    fn guess_start(&self, from: u64) -> Option<u64> {
-        let bytes = self.source.bytes(from - 1, (4 * OVERHANG).min(self.source.length - from + 1)).ok()?;
-        let first = next_line(&bytes, 0)?;
-        let (text, mut cells) = (bytes[first..].utf8_chunks().next()?.valid(), Vec::new());
+    fn guess_start(&self, from: u64, window: u64, buffer: &mut Vec<u8>) -> Option<u64> {
+        let before = self.source.bytes(from - 1, window.min(self.source.length - from + 1)).ok()?;
+        let first = from - 1 + next_line(&before, 0)? as u64;
+        let (text, mut cells) = (self.text(first, window, buffer).ok()?.0, Vec::new());
         let mut starts = std::iter::successors(Some(0), |&at| next_line(text.as_bytes(), at));
         let found = starts.find(|&start| {
             let mut at = start;
@@ -154,7 +154,7 @@ impl Delimited {
                 length.is_ok() && cells.len() == self.headings.len()
             })
         });
-        Some(from - 1 + (first + found?) as u64)
+        Some(first + found? as u64)
     }
 
     /// The rows that start from `start` until `until`.
@@ -233,8 +233,12 @@ impl Table for Delimited {
         let parse = |start, from: u64, buffer: &mut _| {
             self.parse(start, (from + BLOCK).min(self.source.length), buffer, plan, context.options.live)
         };
-        let guess = |from, buffer: &mut _| {
-            let start = if from == self.body { Some(from) } else { self.guess_start(from) };
+        let guess = |from, buffer: &mut Vec<u8>| {
+            let start = if from == self.body {
+                Some(from)
+            } else {
+                [OVERHANG, BLOCK].into_iter().find_map(|window| self.guess_start(from, window, buffer))
+            };
             (from, start.and_then(|start| parse(start, from, buffer).ok()))
         };
         blocks::of_bytes(self.body..self.source.length, context.progress, guess, |(from, guessed)| {

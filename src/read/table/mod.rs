@@ -4,6 +4,7 @@ mod cell;
 pub mod delimited;
 mod long;
 pub mod objects;
+pub mod parquet;
 mod plan;
 mod sheet;
 mod split;

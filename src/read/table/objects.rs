@@ -26,13 +26,13 @@ struct Objects {
     headings: Vec<String>,
 }
 
-pub fn read_lines(input: &Input, source: &Source, place_word: Option<&'static str>) -> Result<Run, Problem> {
-    let mut sample = Sample::default();
+pub fn read_lines(input: &Input) -> Result<Run, Problem> {
+    let (source, mut sample) = (input.source()?, Sample::default());
     lines::peek(source, |_, line| sample.add(line))?;
     super::read(
         Objects { source: source.clone(), list: None, headings: Vec::from_iter(sample.headings) },
         input,
-        input.origin(place_word),
+        input.origin(None),
     )
 }
 
@@ -69,13 +69,17 @@ impl Sample {
 }
 
 /// `heading` is room to build each heading in.
-fn each_cell<'a>(row: &'a str, heading: &mut String, visit: &mut impl FnMut(&str, Cell<'a>)) -> Result<(), Problem> {
+pub(super) fn each_cell<'a>(
+    row: &'a str,
+    heading: &mut String,
+    visit: &mut (impl FnMut(&str, Cell<'a>) + ?Sized),
+) -> Result<(), Problem> {
     fn members<'a>(
         row: &'a str,
         json: &mut Jiter<'a>,
         heading: &mut String,
         depth: Depth,
-        visit: &mut impl FnMut(&str, Cell<'a>),
+        visit: &mut (impl FnMut(&str, Cell<'a>) + ?Sized),
     ) -> Result<(), Problem> {
         let prefix = heading.len();
         let key = |heading: &mut String, name: &str| {
@@ -103,6 +107,14 @@ fn each_cell<'a>(row: &'a str, heading: &mut String, visit: &mut impl FnMut(&str
     Ok(json.finish()?)
 }
 
+/// Rows nearly always keep one order of keys, which saves looking each one up.
+#[inline]
+pub(super) fn column_after(cells: &[(usize, Cell)], heading: &str, sheet: &mut Sheet, plan: &Plan) -> usize {
+    let next = cells.last().map_or(0, |(column, _)| column + 1);
+    let is_next = sheet.columns.get_index(next).is_some_and(|(known, _)| known == heading);
+    if is_next { next } else { sheet.column(heading, plan) }
+}
+
 /// Reads the rows of one block into that block's sheet.
 #[derive(Default)]
 struct RowParser {
@@ -116,10 +128,7 @@ impl RowParser {
         let row = simdutf8::basic::from_utf8(line.bytes).map_err(|_| not_utf8())?;
         let mut cells: Vec<(usize, Cell)> = Vec::with_capacity(sheet.columns.len());
         each_cell(row, &mut self.heading, &mut |heading, cell| {
-            // Rows nearly always keep one order of keys, which saves looking each one up.
-            let next = cells.last().map_or(0, |(column, _)| column + 1);
-            let is_next = sheet.columns.get_index(next).is_some_and(|(known, _)| known == heading);
-            cells.push((if is_next { next } else { sheet.column(heading, plan) }, cell));
+            cells.push((column_after(&cells, heading, sheet, plan), cell));
         })?;
         self.last_seen.resize(sheet.columns.len(), 0);
         for &(column, _) in &cells {
@@ -164,8 +173,6 @@ impl Table for Objects {
 
     fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem> {
         let record = self.source.record(span)?;
-        each_cell(&String::from_utf8_lossy(&json::mended(&record)), &mut String::new(), &mut |heading, cell| {
-            visit(heading, cell)
-        })
+        each_cell(&String::from_utf8_lossy(&json::mended(&record)), &mut String::new(), visit)
     }
 }

@@ -252,6 +252,12 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Whether a column in this role matters to a comparison.
+    #[inline]
+    pub fn reads(&self, role: Role) -> bool {
+        role != Role::Content(Content::Output) || self.has_judges || self.is_long()
+    }
+
     pub fn is_long(&self) -> bool {
         self.layout == Layout::Long
     }

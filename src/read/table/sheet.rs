@@ -9,9 +9,10 @@ use super::plan::{Column, Content, Detail, Plan, Role, is_judge_version};
 use super::tally::{Sighting, Tally};
 use crate::problem::Problem;
 use crate::read::blocks::Part;
+use crate::read::case::KnownJudges;
 use crate::read::json::{self, Loosely};
 use crate::read::names::{id_of_input, id_of_text};
-use crate::run::{self, Digest, Judge, Rows, Score, Span};
+use crate::run::{self, Digest, Rows, Score, Span};
 use crate::text::clipped;
 
 pub struct Seen {
@@ -27,8 +28,7 @@ pub struct Sheet {
     pub columns: IndexMap<String, Seen, RandomState>,
     /// Some column says more about a score, or is only part of a content, so rows need a second look.
     is_elaborate: bool,
-    /// Each way that a judge has been written, with its index among the rows' judges.
-    judges: IndexMap<String, usize, RandomState>,
+    judges: KnownJudges,
 }
 
 impl Part for Sheet {
@@ -79,7 +79,7 @@ impl Sheet {
         };
         match column.role {
             Role::Id => rows.set_id(&cell.trimmed()),
-            Role::Content(Content::Output) if !plan.has_judges && !plan.is_long() => {}
+            Role::Content(_) if !plan.reads(column.role) => {}
             Role::Content(content) => {
                 cell.digest()?.into_iter().for_each(|digest| set_content(rows, content, digest));
                 if content == Content::Input && plan.ids_are_inputs {
@@ -205,12 +205,8 @@ impl Sheet {
             }
         }
         for (name, identity) in named.iter().filter(|(_, identity)| !identity.is_null()) {
-            let judge = *self
-                .judges
-                .entry(identity.to_string())
-                .or_insert_with(|| self.rows.judge_index(&Judge::new(identity)));
             let handle = self.rows.score_column(name)?;
-            self.rows.set_judge(handle, judge);
+            self.judges.name(identity, handle, &mut self.rows);
         }
         Ok(())
     }

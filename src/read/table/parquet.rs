@@ -1,0 +1,207 @@
+//! Parquet, read a row group on each core.
+//!
+//! One row's texts cannot be had without decoding whole pages. So when texts are first wanted, the rows are copied to
+//! a nameless file as lines of JSON.
+
+use std::io::{self, BufReader, BufWriter, Write};
+use std::sync::OnceLock;
+
+use bytes::Bytes;
+use indexmap::IndexSet;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use parquet::record::{Field, Row};
+use parquet::schema::types::Type;
+use positioned_io::SizeCursor;
+
+use super::cell::Cell;
+use super::objects::{column_after, each_cell};
+use super::plan::Plan;
+use super::sheet::Sheet;
+use super::{SAMPLED_ROWS, Table};
+use crate::limits;
+use crate::problem::Problem;
+use crate::read::blocks::{self, Parsed, Part};
+use crate::read::input::{Context, Input};
+use crate::read::outline::AS_WRITTEN;
+use crate::read::records::problem_at;
+use crate::read::source::{Source, changed, too_large, unreadable};
+use crate::run::{Run, Span};
+
+const PLACE_WORD: Option<&str> = Some("row");
+
+#[derive(Debug)]
+struct Parquet {
+    source: Source,
+    path: String,
+    checksum: u64,
+    headings: Vec<String>,
+    /// The rows as JSON, and the offset at which each starts and the last ends.
+    copy: OnceLock<Result<(Source, Vec<u64>), Problem>>,
+}
+
+pub fn read(input: &Input) -> Result<Run, Problem> {
+    let source = input.source()?;
+    let file = open(source)?;
+    let expanded: i128 = file.metadata().row_groups().iter().map(|group| i128::from(group.total_byte_size())).sum();
+    if expanded > limits::EXPANDED_BYTES.into() {
+        return Err(too_large());
+    }
+    let mut headings = IndexSet::<String>::new();
+    for row in file.get_row_iter(None).map_err(damaged)?.take(SAMPLED_ROWS) {
+        each_field(&row.map_err(damaged)?, &mut String::new(), &mut |heading, _| headings.extend([heading.into()]))?;
+    }
+    let (path, headings) = (input.argument.clone(), Vec::from_iter(headings));
+    let table = Parquet { source: source.clone(), path, checksum: source.checksum()?, headings, copy: OnceLock::new() };
+    // A watched run is about to be shown, and the screen must not wait for its texts.
+    if input.context.options.live {
+        table.copy()?;
+    }
+    super::read(table, input, input.origin(PLACE_WORD))
+}
+
+fn open(source: &Source) -> Result<SerializedFileReader<Chunks>, Problem> {
+    SerializedFileReader::new(Chunks(source.clone())).map_err(damaged)
+}
+
+impl Parquet {
+    fn copy(&self) -> Result<&(Source, Vec<u64>), Problem> {
+        let write = || {
+            let mut copy = BufWriter::with_capacity(256 << 10, tempfile::tempfile().map_err(unreadable)?);
+            let (mut line, mut offsets) = (Vec::new(), vec![0]);
+            for row in open(&self.source)?.get_row_iter(None).map_err(damaged)? {
+                line.clear();
+                write_object(row.map_err(damaged)?.get_column_iter(), &mut line).map_err(unreadable)?;
+                let end = offsets[offsets.len() - 1] + line.len() as u64;
+                offsets.push(Some(end).filter(|&end| end <= limits::EXPANDED_BYTES).ok_or_else(too_large)?);
+                copy.write_all(&line).map_err(unreadable)?;
+            }
+            Ok((copy.into_inner().map_err(Into::into).and_then(Source::of_file).map_err(unreadable)?, offsets))
+        };
+        let checked = || {
+            let copy = write();
+            if self.source.checksum()? == self.checksum { copy } else { Err(changed()) }
+        };
+        self.copy.get_or_init(checked).as_ref().map_err(Problem::clone)
+    }
+}
+
+impl Table for Parquet {
+    fn headings(&self) -> &[String] {
+        &self.headings
+    }
+
+    fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
+        let file = open(&self.source)?;
+        let schema = file.metadata().file_metadata().schema();
+        let needed =
+            schema.get_fields().iter().filter(|field| field.is_group() || plan.reads(plan.column(field.name()).role));
+        let needed =
+            Type::group_type_builder(schema.name()).with_fields(needed.cloned().collect()).build().map_err(damaged)?;
+        let counts = file.metadata().row_groups().iter().map(|group| group.num_rows() as u64);
+        let first_rows: Vec<_> =
+            counts.scan(0, |next: &mut u64, count| Some(std::mem::replace(next, next.saturating_add(count)))).collect();
+
+        let parse = |first_rows: &[u64], first_group: usize| {
+            let mut sheet = Sheet::default();
+            for (&first_row, group) in first_rows.iter().zip(first_group..) {
+                let group = file.get_row_group(group).map_err(damaged)?;
+                for (row, index) in group.get_row_iter(Some(needed.clone())).map_err(damaged)?.zip(first_row..) {
+                    let (row, mut nested, place) = (row.map_err(damaged)?, String::new(), index as u32 + 1);
+                    let mut cells = Vec::with_capacity(row.len());
+                    each_field(&row, &mut nested, &mut |heading, cell| {
+                        cells.push((column_after(&cells, heading, &mut sheet, plan), cell))
+                    })
+                    .and_then(|()| sheet.add(place, Span { start: index, ..Span::default() }, &cells, plan))
+                    .map_err(|problem| problem_at(&self.path, PLACE_WORD, place, problem))?;
+                }
+            }
+            Ok(sheet)
+        };
+        let mut whole = Parsed::<Sheet>::default();
+        for heading in &self.headings {
+            whole.part.column(heading, plan);
+        }
+        blocks::of_items(&first_rows, context.progress, parse, |sheet: Result<_, Problem>| {
+            whole.part.append(sheet?, 0)
+        })?;
+        Ok(whole)
+    }
+
+    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem> {
+        let (copy, offsets) = self.copy()?;
+        let Some(&[start, end, ..]) = offsets.get(span.start as usize..) else { return Err(changed()) };
+        each_cell(&String::from_utf8_lossy(&copy.bytes(start, end - start)?), &mut String::new(), visit)
+    }
+}
+
+/// The fields that are no plain cell are written to `nested` as JSON, and read as in any JSON table.
+fn each_field<'a>(row: &'a Row, nested: &'a mut String, visit: &mut impl FnMut(&str, Cell<'a>)) -> Result<(), Problem> {
+    let mut others = Vec::new();
+    for (name, field) in row.get_column_iter() {
+        match field {
+            Field::Null => visit(name, Cell::Json("null")),
+            Field::Bool(flag) => visit(name, Cell::Json(if *flag { "true" } else { "false" })),
+            Field::Str(text) => visit(name, Cell::Text(text)),
+            Field::Double(number) => visit(name, Cell::Number(*number)),
+            _ => others.push((name, field)),
+        }
+    }
+    if others.is_empty() {
+        return Ok(());
+    }
+    let mut written = Vec::new();
+    write_object(others.into_iter(), &mut written).map_err(unreadable)?;
+    *nested = String::from_utf8(written).unwrap_or_default();
+    each_cell(nested, &mut String::new(), visit)
+}
+
+fn write_object<'a>(fields: impl Iterator<Item = (&'a String, &'a Field)>, out: &mut Vec<u8>) -> io::Result<()> {
+    out.push(b'{');
+    for (index, (name, field)) in fields.enumerate() {
+        out.extend((index > 0).then_some(b','));
+        serde_json::to_writer(&mut *out, name)?;
+        out.push(b':');
+        match field {
+            Field::Group(inner) => write_object(inner.get_column_iter(), out)?,
+            Field::Str(text) => serde_json::to_writer(&mut *out, text)?,
+            // As JSON an infinity would become null, and so be missing rather than refused.
+            Field::Double(number) if number.is_infinite() => out.extend(b"Infinity"),
+            Field::Float(number) if number.is_infinite() => out.extend(b"Infinity"),
+            // Widened first, 0.1 would read 0.10000000149.
+            Field::Float(number) => serde_json::to_writer(&mut *out, number)?,
+            other => serde_json::to_writer(&mut *out, &other.to_json_value())?,
+        }
+    }
+    out.write_all(b"}")
+}
+
+fn damaged(error: ParquetError) -> Problem {
+    Problem::new(
+        format!("cannot read it as Parquet: {error}"),
+        format!("{AS_WRITTEN}, compressed with Snappy, zstd, gzip or LZ4"),
+    )
+}
+
+struct Chunks(Source);
+
+impl Length for Chunks {
+    fn len(&self) -> u64 {
+        self.0.length
+    }
+}
+
+impl ChunkReader for Chunks {
+    type T = BufReader<SizeCursor<Source>>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::new(self.0.cursor(start)))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        self.0
+            .bytes(start, length as u64)
+            .map(Bytes::from)
+            .map_err(|problem| ParquetError::General(problem.what.clone()))
+    }
+}
