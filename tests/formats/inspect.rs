@@ -119,6 +119,17 @@ fn an_input_is_its_content_however_it_is_stored() {
 }
 
 #[test]
+fn a_scorer_used_twice_has_two_judges() {
+    let scorers = ["small", "large"]
+        .map(|model| json!({"name": "model_graded_qa", "options": {"model": model, "template": model}}));
+    let sample = json!({"id": 1, "scores": {"model_graded_qa": {"value": "C"}, "model_graded_qa1": {"value": "I"}}});
+    let run =
+        parse(json!({"status": "success", "eval": {"scorers": scorers}, "plan": {}, "samples": [sample]}).to_string());
+    let [first, second] = ["model_graded_qa", "model_graded_qa1"].map(|metric| judge(&run, metric).unwrap());
+    assert_eq!((second.model(), first.differing_fields(second)), ("large", ["model", "rubric_sha256"].into()));
+}
+
+#[test]
 fn a_model_with_no_grader_judges_itself() {
     let graded =
         json!({"id": 1, "scores": {"model_graded_fact": {"value": "C"}}, "model_usage": {"m": {"input_tokens": 500}}});

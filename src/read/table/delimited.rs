@@ -228,6 +228,10 @@ impl Table for Delimited {
         &self.headings
     }
 
+    fn has_semicolons(&self) -> bool {
+        self.dialect.delimiter == b';'
+    }
+
     fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
         let (mut whole, mut end) = (Parsed { lines: self.lines_before, ..Parsed::default() }, self.body);
         let parse = |start, from: u64, buffer: &mut _| {

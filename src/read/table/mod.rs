@@ -37,6 +37,9 @@ const SPENT: [&str; 8] =
 /// A file that holds a table.
 trait Table: std::fmt::Debug + Send + Sync + 'static {
     fn headings(&self) -> &[String];
+    fn has_semicolons(&self) -> bool {
+        false
+    }
     fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem>;
     /// Shows `visit` each cell of one row, under its heading.
     fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem>;
@@ -47,7 +50,7 @@ fn read(table: impl Table, input: &Input, mut origin: Origin) -> Result<Run, Pro
     let locate = |(place, problem)| problem_at(&input.argument, place_word, place, problem);
     let mut plan = Plan::new(table.headings(), input.context.options)?;
     let mut parsed = table.read(&plan, input.context)?;
-    if let Some(revised) = tally::revised(&plan, &parsed.part).map_err(locate)? {
+    if let Some(revised) = tally::revised(&plan, &parsed.part, table.has_semicolons()).map_err(locate)? {
         parsed = table.read(&revised, input.context)?;
         plan = revised;
     }

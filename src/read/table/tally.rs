@@ -61,7 +61,7 @@ impl Tally {
 }
 
 /// The plan to read the table again with, if this one misread it. A problem comes with its place.
-pub fn revised(plan: &Plan, sheet: &Sheet) -> Result<Option<Plan>, (u32, Problem)> {
+pub fn revised(plan: &Plan, sheet: &Sheet, has_semicolons: bool) -> Result<Option<Plan>, (u32, Problem)> {
     let mut revised = plan.clone();
     let (texts, numeric): (Vec<_>, Vec<_>) = sheet.columns.iter().partition(|(_, seen)| seen.tally.is_text());
     let misread = texts.iter().filter(|(_, seen)| seen.tally.values > 0);
@@ -76,7 +76,9 @@ pub fn revised(plan: &Plan, sheet: &Sheet) -> Result<Option<Plan>, (u32, Problem
             None
         }
         (false, true) => first(Mark::PointOrThousands),
-        _ => first(Mark::CommaOrThousands),
+        // Semicolons are what spreadsheets write where the decimal mark is a comma.
+        (false, false) if !has_semicolons => first(Mark::CommaOrThousands),
+        _ => first(Mark::CommaOrThousands).or(first(Mark::PointOrThousands)),
     };
     if let Some((heading, Sighting { place, text })) = unsure {
         let what = format!(

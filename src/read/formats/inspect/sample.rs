@@ -27,6 +27,8 @@ pub const FIELDS: [&str; 13] = [
 /// What the samples of one log share.
 pub struct Task<'a> {
     spec: &'a Value,
+    /// By the name that each scorer's scores have.
+    options: HashMap<String, &'a Value>,
     /// By sample id: the scorer, a reducer other than the mean, and what that made of the sample's epochs.
     reduced: HashMap<String, Vec<(&'a str, &'a str, &'a Value)>>,
 }
@@ -45,7 +47,15 @@ impl<'a> Task<'a> {
                 ));
             }
         }
-        Self { spec, reduced }
+        // A scorer that is used twice gives `name` and `name1`.
+        let mut options = HashMap::new();
+        for scorer in spec["scorers"].items() {
+            let name = scorer["name"].as_str().and_then(|name| name.rsplit('/').next()).unwrap_or_default();
+            let mut names = [name.into()].into_iter().chain((1..).map(|count| format!("{name}{count}")));
+            let unique = names.find(|name| !options.contains_key(name));
+            options.extend(unique.map(|name| (name, &scorer["options"])));
+        }
+        Self { spec, options, reduced }
     }
 
     pub fn case(&self, sample: &Value) -> Case {
@@ -107,8 +117,7 @@ impl<'a> Task<'a> {
     }
 
     fn options(&self, scorer: &str) -> &Value {
-        let listed = self.spec["scorers"].items().iter().find(|listed| listed["name"] == scorer);
-        listed.map_or(&Value::Null, |listed| &listed["options"])
+        self.options.get(scorer).copied().unwrap_or(&Value::Null)
     }
 
     fn is_judged(&self, scorer: &str, score: &Value) -> bool {
@@ -121,8 +130,10 @@ impl<'a> Task<'a> {
             Value::Null => &self.spec["model_roles"][options["model_role"].as_str().unwrap_or("grader")],
             _ => &options["model"],
         };
-        // With no model named, the one under test graded itself.
-        let model = role["model"].or(role).or(&self.spec["model"]).label().unwrap_or_default();
+        // With no model named, Inspect's own scorers have the one under test grade itself.
+        let unnamed =
+            if scorer.starts_with("model_graded") { &self.spec["model"] } else { replier.or(&self.spec["model"]) };
+        let model = role["model"].or(role).or(unnamed).label().unwrap_or_default();
         let rubric: Map<_, _> = options
             .entries()
             .filter(|(name, _)| !name.starts_with("model"))
