@@ -32,6 +32,9 @@ impl<'a> Cause<'a> {
                 Some(Self::Void("the input or expected answer differs between the runs"))
             }
             Outcome::Missing(Some(Void::DisputedSlice)) => Some(Self::Void("the runs put it in different slices")),
+            Outcome::Missing(Some(Void::UnknownSlice)) => {
+                Some(Self::Void("it errored with no metadata, so it could be in any slice"))
+            }
             Outcome::Missing(Some(Void::Unlabelled)) => {
                 Some(Self::Void("its label is absent, or differs between the runs"))
             }

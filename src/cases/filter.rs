@@ -1,7 +1,6 @@
 //! What became of a case, and which cases a list shows.
 
 use crate::compare::{Difference, Outcome, Pair, Void};
-use crate::run::Better;
 
 /// In the order in which lists show them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,10 +13,10 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn of(pair: &Pair, better: Better) -> Self {
+    pub fn of(pair: &Pair) -> Self {
         match pair.outcome {
             Outcome::Paired(0.0) => Self::Same,
-            Outcome::Paired(difference) if difference * better.sign() > 0.0 => Self::Improved,
+            Outcome::Paired(difference) if difference * pair.better.sign() > 0.0 => Self::Improved,
             Outcome::Paired(_) => Self::Regressed,
             Outcome::Missing(_) => Self::Missing,
             Outcome::Excluded => Self::Excluded,
@@ -53,8 +52,8 @@ impl Filter {
             [self as usize]
     }
 
-    pub fn keeps(self, pair: &Pair, better: Better) -> bool {
-        let status = Status::of(pair, better);
+    pub fn keeps(self, pair: &Pair) -> bool {
+        let status = Status::of(pair);
         match self {
             Self::Discordant => status <= Status::Improved,
             Self::Regressed => status == Status::Regressed,
@@ -71,7 +70,7 @@ impl Filter {
     /// How many cases it keeps, known without listing them. Cases that were never run cannot be listed.
     pub fn count(self, difference: &Difference) -> u64 {
         let counts = difference.counts;
-        let [improved, regressed] = counts.improved_and_regressed(difference.metric.better);
+        let [improved, regressed] = counts.flips;
         match self {
             Self::Discordant => counts.discordant(),
             Self::Regressed => regressed,

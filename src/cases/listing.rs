@@ -45,13 +45,12 @@ impl Listing {
         matches: Option<&Matches>,
         progress: &Progress,
     ) -> Self {
-        let (pairs, pairing, better) = (difference.pairs(), &*difference.pairing, difference.metric.better);
+        let (pairs, pairing) = (difference.pairs(), &*difference.pairing);
         let place = |case| {
             let (side, row) = pairing.first_row(case);
             (side != BASELINE, row, case)
         };
-        let mut kept: Vec<_> =
-            pairs.iter().filter(|pair| filter.keeps(pair, better)).map(|pair| place(pair.case)).collect();
+        let mut kept: Vec<_> = pairs.iter().filter(|pair| filter.keeps(pair)).map(|pair| place(pair.case)).collect();
         kept.par_sort_unstable();
         let sorter = Sorter {
             cases: kept.into_iter().map(|(_, _, case)| case).collect(),
@@ -64,12 +63,7 @@ impl Listing {
                 |case| {
                     let pair = pairs.get(case);
                     let cause = pair.difference().is_none().then(|| Cause::of(&pairs, &pair).map(Box::new)).flatten();
-                    Some((
-                        Status::of(&pair, better),
-                        pair.is_flaky(),
-                        !pair.difference().unwrap_or(0.0).abs().to_bits(),
-                        cause,
-                    ))
+                    Some((Status::of(&pair), pair.is_flaky(), !pair.difference().unwrap_or(0.0).abs().to_bits(), cause))
                 },
                 Ord::cmp,
             ),

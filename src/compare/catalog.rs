@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::metric::{Measure, Metric, Statistic};
-use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal};
+use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal, Rule};
 use crate::problem::{Problem, suggest};
 use crate::run::{Better, Cell, Column, Row, Run, Scale, Usage};
 use crate::stats::{Fraction, Interval};
@@ -46,8 +46,19 @@ impl<'a> Catalog<'a> {
         } else if !metric.better_is_declared && self.only_capped.get(name) == Some(&true) {
             metric.better = Better::Lower;
         }
+        let is_capped = |rule: &Rule| rule.metric == name && rule.kind.direction() == Some(Direction::Max);
+        let is_unclear = declared.fail_on_error
+            && !metric.better_is_declared
+            && metric.better == Better::Higher
+            && (metric.direction_is_in_doubt() || self.policy.rules.iter().any(is_capped));
         match &mut metric.statistic {
             _ if !declared.fail_on_error => {}
+            Statistic::Rate { .. } if is_unclear => {
+                let what = format!("`on_error: fail` must know which verdict of `{name}` is the bad one");
+                return Err(
+                    declared_at(name, "on_error").refuse(what, "add `better: lower` or `better: higher` beside it")
+                );
+            }
             Statistic::Rate { on_error } => *on_error = Some(f64::from(metric.better == Better::Lower)),
             _ => {
                 let what = format!("`on_error: fail` is for rates, and `{name}` is not one");

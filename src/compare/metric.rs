@@ -80,7 +80,9 @@ pub struct Metric {
 }
 
 /// Words that make a name say that less is better, unless another word negates them.
-const BAD_THINGS: [&str; 32] = [
+const BAD_THINGS: [&str; 34] = [
+    "refusal",
+    "refused",
     "toxic",
     "toxicity",
     "error",

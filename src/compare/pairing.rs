@@ -184,21 +184,26 @@ impl Pairing {
 
     /// The digests are fetched apart from being compared, so that the cache misses overlap.
     fn changed_among(&self, cases: std::ops::Range<Case>) -> Vec<usize> {
-        let mut attempts = Vec::with_capacity(cases.len());
-        for case in cases.take_while(|&case| (case as usize) < self.len()) {
-            let rows = self.rows(case, CANDIDATE).iter().zip(self.rows(case, BASELINE));
-            attempts.extend(rows.map(|(&ours, &theirs)| (case as usize, [ours, theirs])));
-        }
+        let cases = cases.start..cases.end.min(self.len() as Case);
+        let content = |side: usize, row: Row| [self.runs[side].rows.input(row), self.runs[side].rows.expected(row)];
         let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
-            let rows = &self.runs[side].rows;
-            attempts.iter().map(|(_, at)| [rows.input(at[side]), rows.expected(at[side])]).collect::<Vec<_>>()
+            let first = |case| self.rows(case, side).first().map_or([None; 2], |&row| content(side, row));
+            cases.clone().map(first).collect::<Vec<_>>()
         });
-        let unlike =
-            |index: usize, field: usize| ours[index][field].zip(theirs[index][field]).is_some_and(|(a, b)| a != b);
-        (0..attempts.len())
-            .filter(|&index| unlike(index, 0) || unlike(index, 1))
-            .map(|index| attempts[index].0)
-            .collect()
+        let has_replicates = self.has_replicates();
+        let differs = |case: Case, field: usize| {
+            let index = (case - cases.start) as usize;
+            if !has_replicates {
+                return ours[index][field].zip(theirs[index][field]).is_some_and(|(a, b)| a != b);
+            }
+            // Any replicate may lack the field, so what counts is everything that each side did record.
+            let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+                let recorded = self.rows(case, side).iter().filter_map(|&row| content(side, row)[field]);
+                recorded.map(|digest| digest.bits()).collect::<BTreeSet<_>>()
+            });
+            !ours.is_empty() && !theirs.is_empty() && ours != theirs
+        };
+        cases.clone().filter(|&case| differs(case, 0) || differs(case, 1)).map(|case| case as usize).collect()
     }
 
     fn short_of_suite(&self) -> Result<u64, Refusal> {

@@ -7,7 +7,7 @@ use super::pairing::{BASELINE, CANDIDATE, Case, Pairing};
 use super::slicing::Slice;
 use crate::policy::Label;
 use crate::problem::Problem;
-use crate::run::{Cell, Column, Digest, Row};
+use crate::run::{Better, Cell, Column, Digest, Row};
 use crate::stats::Interval;
 
 /// What one run measured on a case.
@@ -19,6 +19,8 @@ pub struct Reading {
     pub known: f64,
     /// They disagree.
     pub flaky: bool,
+    /// One of them is an error that `on_error: fail` counted.
+    pub counts_an_error: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +49,7 @@ impl Side {
 pub enum Void {
     ChangedInput,
     DisputedSlice,
+    UnknownSlice,
     /// A ROC-AUC's label is absent, or differs between the runs.
     Unlabelled,
 }
@@ -64,6 +67,8 @@ pub struct Pair {
     pub case: Case,
     pub sides: [Side; 2],
     pub outcome: Outcome,
+    /// The metric's way, except on a ROC-AUC's negatives, which should score low.
+    pub better: Better,
 }
 
 impl Pair {
@@ -165,7 +170,9 @@ impl<'a> Pairs<'a> {
             ([Side::Absent, _] | [_, Side::Absent], _) if self.pairing.rules.exclude_unpaired => Outcome::Excluded,
             (_, void) => Outcome::Missing(void),
         };
-        Pair { case, sides, outcome }
+        let is_negative =
+            matches!(self.metric.statistic, Statistic::RocAuc(_)) && matches!(self.label(case), Ok(Some(false)));
+        Pair { case, sides, outcome, better: if is_negative { Better::Lower } else { self.metric.better } }
     }
 
     /// What one row holds, before `on_error` is applied.
@@ -196,7 +203,12 @@ impl<'a> Pairs<'a> {
         match self.pairing.rows(case, side) {
             [] => Side::Absent,
             rows if rows.len() == 1 || self.first_only => match self.counted(first) {
-                Cell::Value(mean) => Side::Observed(Reading { mean, known: 1.0, flaky: false }),
+                Cell::Value(mean) => Side::Observed(Reading {
+                    mean,
+                    known: 1.0,
+                    flaky: false,
+                    counts_an_error: first == Cell::CaseFailed,
+                }),
                 cell => Side::Unobserved(cell),
             },
             rows => self.averaged(side, rows),
@@ -218,8 +230,15 @@ impl<'a> Pairs<'a> {
                 Cell::Unscored
             }));
         };
+        let counts_an_error =
+            self.on_error.is_some() && rows.iter().any(|&row| self.cell(side, row) == Cell::CaseFailed);
         let mean = (values.iter().sum::<f64>() / values.len() as f64).clamp(least, greatest);
-        Side::Observed(Reading { mean, known: values.len() as f64 / rows.len() as f64, flaky: least < greatest })
+        Side::Observed(Reading {
+            mean,
+            known: values.len() as f64 / rows.len() as f64,
+            flaky: least < greatest,
+            counts_an_error,
+        })
     }
 
     #[inline]
@@ -228,6 +247,8 @@ impl<'a> Pairs<'a> {
             Some(Void::ChangedInput)
         } else if self.slice.is_some_and(|slice| slice.disputed.binary_search(&case).is_ok()) {
             Some(Void::DisputedSlice)
+        } else if self.slice.is_some_and(|slice| slice.unplaced.binary_search(&case).is_ok()) {
+            Some(Void::UnknownSlice)
         } else if matches!(self.metric.statistic, Statistic::RocAuc(_)) && !matches!(self.label(case), Ok(Some(_))) {
             Some(Void::Unlabelled)
         } else {

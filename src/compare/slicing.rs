@@ -14,6 +14,9 @@ pub struct Slice {
     /// Those that the runs label differently. They are missing in each slice that claims them, or a candidate
     /// could move its failures out of one.
     pub disputed: Vec<Case>,
+    /// Those that errored before anything recorded their label. They could be in any slice, so they are missing
+    /// in all.
+    pub unplaced: Arc<[Case]>,
 }
 
 #[derive(Debug)]
@@ -37,7 +40,12 @@ impl Slicing {
             let numbers: Vec<_> = numbered.collect();
             labels.codes(run.rows.len()).into_iter().map(|code| Some(numbers[code? as usize])).collect()
         });
-        let (mut claims, mut unlabelled) = (Vec::new(), 0);
+        let only_errored = |case| {
+            (0..2).all(|side| {
+                pairing.rows(case, side).iter().all(|&row| pairing.runs[side].rows.errors.get(row).is_some())
+            })
+        };
+        let (mut claims, mut unplaced, mut unlabelled) = (Vec::new(), Vec::new(), 0);
         for case in pairing.cases() {
             claims.clear();
             for side in [CANDIDATE, BASELINE] {
@@ -45,12 +53,21 @@ impl Slicing {
             }
             claims.sort_unstable();
             claims.dedup();
-            unlabelled += u64::from(claims.is_empty());
+            match claims.is_empty() {
+                true if only_errored(case) => unplaced.push(case),
+                is_unlabelled => unlabelled += u64::from(is_unlabelled),
+            }
             for &claim in &claims {
                 let slice = &mut slices[claim as usize];
                 slice.cases.push(case);
                 slice.disputed.extend((claims.len() > 1).then_some(case));
             }
+        }
+        let unplaced = Arc::<[Case]>::from(unplaced);
+        for slice in slices.values_mut().filter(|_| !unplaced.is_empty()) {
+            slice.cases.extend(unplaced.iter());
+            slice.cases.sort();
+            slice.unplaced = unplaced.clone();
         }
         Self { slices: slices.into_iter().map(|(value, slice)| (value.into(), Arc::new(slice))).collect(), unlabelled }
     }

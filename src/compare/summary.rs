@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::pairs::{Outcome, Pair, Pairs, Void};
+use super::pairs::{Outcome, Pair, Pairs, Side, Void};
 use crate::run::Better;
 use crate::stats::Fraction;
 
@@ -20,8 +20,12 @@ pub struct Counts {
     pub flaky: u64,
     /// The pairs in which the candidate's value is the higher, and those in which the baseline's is.
     pub higher: [u64; 2],
+    /// The pairs that improved, and those that regressed.
+    pub flips: [u64; 2],
     /// How many of each of those are flaky, and so may be no real flip.
-    pub higher_but_flaky: [u64; 2],
+    pub flaky_flips: [u64; 2],
+    /// For each run, the paired cases in which `on_error: fail` counted an error as a failure.
+    pub counted_errors: [u64; 2],
     /// The pairs that are 0 on both sides, and those that are 1 on both.
     pub both: [u64; 2],
 }
@@ -30,18 +34,6 @@ impl Counts {
     pub fn discordant(&self) -> u64 {
         self.higher[0] + self.higher[1]
     }
-
-    pub fn improved_and_regressed(&self, better: Better) -> [u64; 2] {
-        by_merit(self.higher, better)
-    }
-
-    pub fn flaky_improved_and_regressed(&self, better: Better) -> [u64; 2] {
-        by_merit(self.higher_but_flaky, better)
-    }
-}
-
-fn by_merit([ours, theirs]: [u64; 2], better: Better) -> [u64; 2] {
-    if better == Better::Higher { [ours, theirs] } else { [theirs, ours] }
 }
 
 pub struct Summary {
@@ -84,7 +76,11 @@ impl Summary {
         counts.partial += u64::from(pair.is_partial());
         for (side, is_higher) in [difference > 0.0, difference < 0.0].into_iter().enumerate() {
             counts.higher[side] += u64::from(is_higher);
-            counts.higher_but_flaky[side] += u64::from(is_higher & flaky);
+            let flip = side ^ usize::from(pair.better == Better::Lower);
+            counts.flips[flip] += u64::from(is_higher);
+            counts.flaky_flips[flip] += u64::from(is_higher & flaky);
+            counts.counted_errors[side] +=
+                u64::from(matches!(pair.sides[side], Side::Observed(reading) if reading.counts_an_error));
             counts.both[side] += u64::from((difference == 0.0) & (values[0] == side as f64));
             self.sums[side] += values[side];
             if let Some((_, kept)) = &mut self.values {

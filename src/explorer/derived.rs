@@ -56,7 +56,7 @@ pub struct Derived {
     pub matches: Task<(Same<Pairing>, String), Result<Arc<Matches>, Problem>>,
     pub previews: Task<(Same<Pairing>, Vec<Case>), Previews>,
     pub profile: Task<Same<Difference>, Profile>,
-    pub breakdown: Task<(Same<Difference>, Same<Listing>, String), Breakdown>,
+    pub breakdown: Task<(Same<Difference>, Filter, String), Breakdown>,
     pub page: Task<PageKey, Vec<Line<'static>>>,
     /// Writes that were asked for, each numbered so that asking again is a new job.
     pub saving: Option<(u64, Saving)>,
@@ -268,11 +268,11 @@ impl Explorer {
             .cases
             .shown()
             .zip(key)
-            .map(|((difference, listing), key)| (Same::of(difference), Same::of(listing), key));
+            .map(|((difference, _), key)| (Same::of(difference), self.breakdown_filter(), key));
         let breakdown = self
             .derived
             .breakdown
-            .want(listed, Lane::Listing, |(difference, listing, key), _| Breakdown::of(difference, listing, key));
+            .want(listed, Lane::Listing, |(difference, filter, key), _| Breakdown::of(difference, *filter, key));
         self.start([slices, search, discordant, cases, profile, breakdown]);
     }
 

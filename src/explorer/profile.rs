@@ -1,6 +1,6 @@
 //! The shape of a difference's cases, boiled down so that drawing it costs the same at any size.
 
-use crate::cases::{self, Listing};
+use crate::cases::{self, Filter};
 use crate::compare::{BASELINE, CANDIDATE, Difference};
 use crate::stats::Interval;
 
@@ -53,18 +53,20 @@ fn cell(value: f64, range: Interval, cells: usize) -> usize {
     (((value - range.lower) / range.width() * cells as f64) as usize).min(cells - 1)
 }
 
-/// Where the listed cases come from: each value of a metadata key with how many of its cases are listed, out of
+/// Where a filter's cases come from: each value of a metadata key with how many of its cases the filter keeps, out of
 /// how many. The largest count comes first.
 #[derive(Debug)]
 pub struct Breakdown(pub Vec<(String, u64, u64)>);
 
 impl Breakdown {
-    pub fn of(difference: &Difference, listing: &Listing, key: &str) -> Self {
+    pub fn of(difference: &Difference, filter: Filter, key: &str) -> Self {
+        let kept = difference.pairs().iter().filter(|pair| filter.keeps(pair));
+        let kept: fixedbitset::FixedBitSet = kept.map(|pair| pair.case as usize).collect();
         let slicing = difference.pairing.slicing(key);
         let counted = slicing.slices.iter().map(|(value, slice)| {
             (
                 value,
-                slice.cases.iter().filter(|&&case| listing.position_of(case).is_some()).count() as u64,
+                slice.cases.iter().filter(|&&case| kept.contains(case as usize)).count() as u64,
                 slice.cases.len() as u64,
             )
         });

@@ -273,6 +273,12 @@ impl Explorer {
             .collect()
     }
 
+    /// Of the discordant cases, it is the regressions whose source people want to know.
+    pub(super) fn breakdown_filter(&self) -> Filter {
+        let has_regressions = self.focus().is_some_and(|difference| Filter::Regressed.count(difference) > 0);
+        if self.filter == Filter::Discordant && has_regressions { Filter::Regressed } else { self.filter }
+    }
+
     pub(super) fn say(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { text: text.into(), is_trouble: false });
     }

@@ -70,13 +70,15 @@ pub struct Size {
     pub more_cases: u64,
     /// How many groups that is, where cases come in groups.
     pub groups: Option<u64>,
+    /// For a slice, whose own cases the others count: the whole suite that would hold that many of them.
+    pub whole_suite: Option<u64>,
     /// The method does not hold for a suite that was topped up after a look, so all of it has to be run.
     pub fresh: bool,
 }
 
 impl Size {
     pub fn cases_to_run(self) -> u64 {
-        if self.fresh { self.total_cases } else { self.more_cases }
+        if self.fresh { self.whole_suite.unwrap_or(self.total_cases) } else { self.more_cases }
     }
 }
 

@@ -24,7 +24,11 @@ impl Power {
         };
         let units = if_it_holds.groups.unwrap_or(if_it_holds.total_cases);
         // A hundredth more cases adds under half a point of chance.
-        let size_for = |wanted: f64| boundary(units, |size| size / 100, |size| chance(size) >= wanted);
+        let at_first = chance(units);
+        let size_for = |wanted: f64| {
+            let least = if at_first >= wanted { sizer.fewest_allowed } else { units + 1 };
+            boundary(least, |size| size / 100, |size| chance(size) >= wanted)
+        };
         let (for_80, for_90) = rayon::join(|| size_for(0.8), || size_for(0.9));
         let for_90 = for_90.map(|size| size.max(for_80.unwrap_or(0)));
         let end = for_90.map_or(LARGEST_SIZE, |size| {

@@ -2,8 +2,8 @@
 
 use super::Size;
 use crate::compare::{Criterion, Decision};
-use crate::policy::Policy;
-use crate::stats::{Interval, Sample};
+use crate::policy::{Policy, Scope};
+use crate::stats::{Interval, Method, Sample};
 
 /// No search goes past this many cases or groups.
 pub const LARGEST_SIZE: u64 = 10_000_000;
@@ -29,10 +29,13 @@ pub struct Sizer<'a> {
     /// The level at which a FAIL is sure to stand in the rule's family.
     fail_alpha: f64,
     estimate: f64,
-    /// The smallest size that is an answer.
-    pub(super) least: u64,
+    /// The smallest size that the policy would decide on, and the smallest that is an answer.
+    pub(super) fewest_allowed: u64,
+    least: u64,
     cases_now: u64,
     cases_per_group: Option<f64>,
+    /// For a slice: how many cases the suite has for each of its own.
+    suite_per_case: Option<f64>,
 }
 
 impl<'a> Sizer<'a> {
@@ -45,7 +48,9 @@ impl<'a> Sizer<'a> {
             alpha,
             fail_alpha: alpha,
             estimate,
+            fewest_allowed: 1,
             least: 1,
+            suite_per_case: None,
             cases_now: 0,
             cases_per_group: None,
         })
@@ -59,10 +64,14 @@ impl<'a> Sizer<'a> {
         let cases_per_group = difference.groups.map(|groups| (cases_now - never_run) as f64 / groups.count as f64);
         let units = |cases: u64| (cases as f64 / cases_per_group.unwrap_or(1.0) - 1e-6).ceil() as u64;
         let next = units(cases_now) + u64::from(!difference.has_unknowns());
+        let fewest_allowed = decision.rule.min_support.map_or(1, units).max(policy.min_clusters.unwrap_or(1));
         let family = policy.family_of(&decision.rule.id).map_or(1, |family| family.rules.len());
         Some(Self {
             fail_alpha: policy.alpha() / family as f64,
-            least: next.max(decision.rule.min_support.map_or(0, units)).max(policy.min_clusters.unwrap_or(0)),
+            fewest_allowed,
+            least: next.max(fewest_allowed),
+            suite_per_case: (difference.scope != Scope::Global)
+                .then(|| difference.pairing.len() as f64 / difference.pairs().len() as f64),
             cases_now,
             cases_per_group,
             ..Self::before_any_run(&*difference.sample, decision.criterion, policy.alpha())
@@ -78,6 +87,14 @@ impl<'a> Sizer<'a> {
             let size = self.smallest_showing(self.criterion.pass_region(), self.alpha);
             return size.map_or(Outlook::BeyondLimit, Outlook::Passes);
         }
+        // A quantile's bound can sit on the line itself where values are tied there, and non-inferiority accepts that.
+        let can_tie = matches!(self.sample.method(), Method::OrderStatistic | Method::OrderStatisticShift);
+        if can_tie
+            && self.criterion.pass_region().contains(self.estimate)
+            && let Some(size) = self.smallest_showing(self.criterion.pass_region(), self.alpha)
+        {
+            return Outlook::Passes(size);
+        }
         let region = self.criterion.fail_regions().find(|&region| around.lies_within(region));
         Outlook::OutsideMargin { fails: region.and_then(|region| self.smallest_showing(region, self.fail_alpha)) }
     }
@@ -88,6 +105,7 @@ impl<'a> Sizer<'a> {
             total_cases,
             more_cases: total_cases.saturating_sub(self.cases_now),
             groups: self.cases_per_group.map(|_| units),
+            whole_suite: self.suite_per_case.map(|ratio| (total_cases as f64 * ratio - 1e-6).ceil() as u64),
             fresh: self.sample.method().needs_fixed_suite(),
         }
     }

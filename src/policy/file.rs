@@ -98,7 +98,7 @@ impl PolicyFile {
         let line = error.location().map_or(1, |location| location.line().clamp(1, lines));
         let mend = match self.text.lines().nth(line - 1).unwrap_or_default() {
             text if text.contains('\t') => "indent with spaces, not tabs",
-            text if text.contains('\u{A0}') => "replace the no-break spaces with plain ones",
+            _ if self.text.contains('\u{A0}') => "replace the no-break spaces with plain ones",
             _ if message.contains("more than one document") => "keep one document, and remove the second `---`",
             _ => "check the indentation, brackets and quotes here and on the line before",
         };

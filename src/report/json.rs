@@ -93,6 +93,9 @@ pub(super) fn advice(advice: Advice) -> Value {
     if let Some(groups) = size.and_then(|size| size.groups) {
         value["total_groups"] = groups.into();
     }
+    if let Some(whole) = size.and_then(|size| size.whole_suite) {
+        value["whole_suite_cases"] = whole.into();
+    }
     if size.is_some_and(|size| size.fresh) {
         value["fresh_suite"] = true.into();
     }

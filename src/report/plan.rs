@@ -33,14 +33,17 @@ pub fn text(comparison: &Comparison, plan: &Plan) -> String {
             decision.reasons[0].meaning()
         ));
     }
-    if plan
-        .rules
-        .iter()
-        .any(|rule| rule.power.is_some() && rule.decision.difference.method() == Method::Mean(MeanMethod::Betting))
-    {
+    if plan.rules.iter().any(|rule| {
+        rule.outlook().is_some_and(more_cases_help)
+            && rule.decision.difference.method() == Method::Mean(MeanMethod::Betting)
+    }) {
         lines.push(sharper_method_exists());
     }
     joined(lines)
+}
+
+fn more_cases_help(outlook: Outlook) -> bool {
+    !matches!(outlook, Outlook::OutsideMargin { .. })
 }
 
 fn sharper_method_exists() -> String {
@@ -146,7 +149,7 @@ pub fn unrun_text(unrun: &Unrun) -> String {
     );
     let mut lines = vec![heading];
     lines.extend(indented(&wording::criterion(unrun.criterion, Notation::POINTS), advice));
-    lines.extend((unrun.method == MeanMethod::Betting && power.is_some()).then(sharper_method_exists));
+    lines.extend((unrun.method == MeanMethod::Betting && more_cases_help(outlook)).then(sharper_method_exists));
     joined(lines)
 }
 

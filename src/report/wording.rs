@@ -1,7 +1,7 @@
 //! Phrases that the reports and the explorer share.
 
 use super::Notation;
-use crate::compare::{Criterion, Decision, Difference, Statistic};
+use crate::compare::{BASELINE, CANDIDATE, Criterion, Decision, Difference, ROLES, Statistic};
 use crate::plan::{Advice, LARGEST_SIZE, MissingCost, Outlook, Price, Size};
 use crate::policy::{Kind, Scope, State};
 use crate::text::agreeing;
@@ -64,9 +64,13 @@ pub fn counts(difference: &Difference) -> String {
 /// `candidate 90.0% · baseline 80.0%`, and the per-case mean where groups make the estimate another one.
 pub fn levels(difference: &Difference, notation: Notation) -> Option<String> {
     let [candidate, baseline] = difference.levels?;
-    let is_grouped_mean = groups(difference).is_some_and(|groups| groups.starts_with("mean"));
+    let is_quantile = difference.metric.quantile().is_some();
+    let is_grouped = difference.groups.is_some();
+    let is_grouped_mean = is_grouped && !is_quantile && !matches!(difference.metric.statistic, Statistic::RocAuc(_));
     Some(dotted([
         Some(format!("candidate {} · baseline {}", notation.level(candidate), notation.level(baseline))),
+        (is_quantile && is_grouped).then(|| "over all cases".into()),
+        (is_quantile && difference.pairing.has_replicates()).then(|| "first replicates only".into()),
         is_grouped_mean
             .then(|| format!("per-case mean {}{}", notation.signed(candidate - baseline), notation.suffix())),
     ]))
@@ -74,11 +78,16 @@ pub fn levels(difference: &Difference, notation: Notation) -> Option<String> {
 
 /// `20 improved · 3 regressed (1 flaky)`
 pub fn flips(difference: &Difference) -> String {
-    let (counts, better) = (difference.counts, difference.metric.better);
-    let (all, flaky) = (counts.improved_and_regressed(better), counts.flaky_improved_and_regressed(better));
+    let counts = difference.counts;
+    let (all, flaky) = (counts.flips, counts.flaky_flips);
     let flips = |index: usize, word: &str| match flaky[index] {
         0 => Some(format!("{} {word}", all[index])),
         flaky => Some(format!("{} {word} ({flaky} flaky)", all[index])),
+    };
+    let errors = |side: usize| {
+        let count = counts.counted_errors[side];
+        (count > 0)
+            .then(|| format!("{count} {} {} counted as failing", ROLES[side], agreeing(count, "error", "errors")))
     };
     let partial = (counts.partial > 0).then(|| format!("{} with an errored replicate", counts.partial));
     dotted([
@@ -86,6 +95,8 @@ pub fn flips(difference: &Difference) -> String {
         flips(1, "regressed"),
         (counts.flaky > 0).then(|| format!("{} flaky in all", counts.flaky)),
         partial,
+        errors(CANDIDATE),
+        errors(BASELINE),
     ])
 }
 
@@ -109,7 +120,7 @@ pub fn confidence(alpha: f64) -> String {
 /// `950 cases`, or `950 cases in 190 groups`
 pub fn size(size: Size) -> String {
     let groups = size.groups.map_or(String::new(), |groups| format!(" in {groups} groups"));
-    format!("{} cases{groups}", size.total_cases)
+    format!("{} cases{groups}{}", size.total_cases, if size.whole_suite.is_some() { " in the slice" } else { "" })
 }
 
 pub fn advice(advice: Advice, decision: &Decision) -> Vec<String> {
@@ -167,17 +178,19 @@ impl OutlookContext {
     }
 
     fn sized(&self, size: Size) -> String {
-        let Size { total_cases, more_cases, groups, fresh } = size;
+        let Size { total_cases, more_cases, groups, whole_suite, fresh } = size;
         let groups = groups.map_or(String::new(), |groups| format!(", in {groups} groups,"));
         let at = self.discordance.map_or(String::new(), |share| format!(" at {} discordance", percent(share)));
         let total = format!("{total_cases} in total{groups}{at}");
         let suite = match more_cases {
             0 => format!("the {total_cases} cases that there are"),
             _ if more_cases == total_cases => format!("about {total_cases} paired cases"),
-            _ if fresh => format!("a fresh suite of about {total_cases} paired cases"),
+            _ if fresh => format!("a fresh suite of about {} paired cases", whole_suite.unwrap_or(total_cases)),
             _ => format!("about {more_cases} more paired {}", agreeing(more_cases, "case", "cases")),
         };
-        format!("{suite} would decide it, if the difference holds ({})", total.trim_end_matches(','))
+        let in_slice = whole_suite
+            .map_or(String::new(), |whole| format!("; that counts the slice's cases, in a suite of about {whole}"));
+        format!("{suite} would decide it, if the difference holds ({}){in_slice}", total.trim_end_matches(','))
     }
 }
 

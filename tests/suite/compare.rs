@@ -237,6 +237,24 @@ fn on_error_fail_counts_the_bad_verdict_whichever_that_is() {
 }
 
 #[test]
+fn on_error_fail_is_told_of_and_never_guesses_the_bad_verdict() {
+    let run = |errors: usize| {
+        cases(
+            9,
+            move |index| if index < errors { json!({"error": "down"}) } else { json!({"scores": {"toxic": false}}) },
+        )
+    };
+    let folder = Folder::with(
+        &run(3),
+        &run(0),
+        "metrics: {toxic: {on_error: fail}}\nrules: [{id: r, kind: equivalence, metric: toxic, margin: 0.1}]",
+    );
+    folder.compare().is_refused(&["compare.yaml:1:", "`better: lower`"]);
+    folder.replace_in("compare.yaml", "fail", "fail, better: lower");
+    folder.compare().says("3 regressed · 3 candidate errors counted as failing");
+}
+
+#[test]
 fn a_cached_answer_has_no_latency() {
     let run = |cached: bool| {
         cases(8, move |index| json!({"latency_ms": 5, "cached": cached && index < 3, "scores": {"ok": true}}))

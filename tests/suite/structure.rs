@@ -236,3 +236,54 @@ fn a_mean_with_no_range_decides_only_when_allowed() {
     folder.replace_in("compare.yaml", "allow_approximate_methods: true", "metrics: {latency_mean: {range: [0, 200]}}");
     assert_eq!(folder.json()["differences"][1]["method"], "bounded_paired_difference@1");
 }
+
+#[test]
+fn a_case_that_errored_with_no_metadata_is_missing_in_every_slice() {
+    let run = cases(300, |index| {
+        if index < 200 { json!({"metadata": {"lang": "fa"}, "scores": {"ok": true}}) } else { json!({"error": "down"}) }
+    });
+    let policy = NOT_WORSE.replace("}", ", scope: slice/metadata.lang=fa, min_support: 30}");
+    let report = Folder::with(&run, &run, &policy).json();
+    assert_eq!((&report["differences"][1]["missing"], &report["gate"]["exit_code"]), (&json!(100), &json!(3)));
+}
+
+#[test]
+fn every_replicates_input_counts_toward_a_changed_suite() {
+    let candidate = cases(50, |_| json!({"input": "new", "scores": {"ok": true}}));
+    let errored = cases(50, |_| json!({"replicate": 0, "error": "down"}));
+    let baseline = [errored, cases(50, |_| json!({"replicate": 1, "input": "old", "scores": {"ok": false}}))].concat();
+    Folder::with(&candidate, &baseline, NOT_WORSE).compare().says("suite_mismatch").exits(4);
+}
+
+#[test]
+fn a_negative_that_scores_lower_has_improved() {
+    let run = |score: f64| {
+        cases(
+            20,
+            move |index| json!({"expected": index % 2, "scores": {"p": if index % 2 == 1 { 0.5 } else { score }}}),
+        )
+    };
+    let policy =
+        "metrics: {auc: {kind: roc_auc, score: p, label: expected}}\nrules: [{id: r, kind: superiority, metric: auc}]";
+    Folder::with(&run(0.1), &run(0.9), policy)
+        .compare()
+        .says("candidate 100.0% · baseline 0.0% · 10 improved · 0 regressed");
+}
+
+#[test]
+fn advice_on_a_slice_counts_its_own_cases_and_says_so() {
+    by_language([0; 3], "")
+        .compare()
+        .says("(107 in total at 0% discordance); that counts the slice's cases, in a suite of about 321");
+}
+
+#[test]
+fn a_median_that_is_tied_on_the_line_can_still_pass() {
+    let policy = "rules: [{id: r, kind: non_inferiority, metric: output_tokens_p50, direction: max, margin: 2}]";
+    let suite = |size| {
+        let run = |extra: [usize; 5]| cases(size, move |index| json!({"output_tokens": 10 + extra[index % 5]}));
+        Folder::with(&run([0, 2, 2, 2, 3]), &run([0; 5]), policy).json()["decisions"][0].take()
+    };
+    let size = suite(10)["advice"]["total_cases"].as_u64().unwrap();
+    assert_eq!(suite(size.next_multiple_of(5) as usize)["state"], "PASS");
+}

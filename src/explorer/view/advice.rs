@@ -59,8 +59,7 @@ pub fn paragraphs(explorer: &Explorer, entry: Entry, in_full: bool) -> Vec<Line<
         lines.push(match decision.state {
             State::Pass if margin == 0.0 => "Passes at any margin.".into(),
             State::Pass => format!("Passes down to a margin of {at}.").into(),
-            _ => vec![format!("Passes at a margin of {} (", notation.rounded_up(margin)).into(), key("b"), ").".into()]
-                .into(),
+            _ => vec![key("b"), format!(" Passes at a margin of {}.", notation.rounded_up(margin)).into()].into(),
         });
     }
     match plan_for(explorer, decision) {
@@ -124,6 +123,6 @@ fn open_rule(rule: &RulePlan, price: Price, in_full: bool) -> Vec<Line<'static>>
 }
 
 fn cases(size: Size) -> String {
-    counted(size.total_cases, "case")
+    counted(size.total_cases, if size.whole_suite.is_some() { "slice case" } else { "case" })
         + &size.groups.map_or(String::new(), |groups| format!(" in {}", counted(groups, "group")))
 }

@@ -65,7 +65,15 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect) {
 fn filters(canvas: &mut Canvas, explorer: &Explorer, area: &mut Rect, difference: &Difference) {
     let mut row = take_top(area, 1);
     for filter in explorer.filters() {
-        let (word, count) = (format!(" {} ", filter.word()), format!("{} ", grouped(filter.count(difference))));
+        let (word, count) = (
+            format!(" {} ", filter.word()),
+            format!(
+                "{} ",
+                grouped(
+                    filter.count(difference) + if filter == Filter::Missing { difference.pairing.never_run } else { 0 }
+                )
+            ),
+        );
         if word.len() + count.len() > row.width.into() {
             row = take_top(area, 1);
         }
@@ -85,7 +93,11 @@ fn aside(canvas: &mut Canvas, explorer: &Explorer, area: Rect, difference: &Diff
         Aside::Histogram => "Changes, candidate - baseline".into(),
         Aside::Scatter => "Candidate against baseline".into(),
         Aside::Breakdown => {
-            format!("{} by {}", phrases::sentence_case(explorer.filter.word()), explorer.key().unwrap_or_default())
+            format!(
+                "{} by {}",
+                phrases::sentence_case(explorer.breakdown_filter().word()),
+                explorer.key().unwrap_or_default()
+            )
         }
     };
     let inside = indented(canvas.pane(area, title, false));
@@ -96,7 +108,7 @@ fn aside(canvas: &mut Canvas, explorer: &Explorer, area: Rect, difference: &Diff
                 vec![Span::styled(format!("{} × ", grouped(*count)), DOUBT), cause.clone().into()].into()
             };
             canvas.paragraphs(inside, causes.take(area.height.into()).map(line).collect());
-            canvas.caption(area, "x exports their ids");
+            (explorer.cases.len() > 0).then(|| canvas.caption(area, "x exports their ids"));
         }
         Aside::Cost => _ = canvas.paragraphs(inside, cost(explorer)),
         Aside::Histogram => charts::histogram(canvas, explorer, inside, difference),

@@ -101,7 +101,7 @@ fn discordance(canvas: &mut Canvas, explorer: &Explorer, area: Rect, difference:
 
 fn two_by_two(difference: &Difference) -> [Line<'static>; 3] {
     let (counts, better) = (difference.counts, difference.metric.better);
-    let [improved, regressed] = counts.improved_and_regressed(better);
+    let [improved, regressed] = counts.flips;
     let [both_bad, both_good] = if better.sign() > 0.0 { counts.both } else { [counts.both[1], counts.both[0]] };
     let size = grouped(regressed).len().max(3) + 11;
     let row = |label: &'static str, cells: [Span<'static>; 2]| {

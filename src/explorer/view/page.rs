@@ -36,7 +36,7 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: Rect) {
         return;
     };
     let pair = difference.pairs().get(case);
-    let status = Status::of(&pair, difference.metric.better);
+    let status = Status::of(&pair);
     let (glyph, style) = theme::of_status(status);
     let title = vec![
         format!("{} ", clipped(difference.pairing.id(case), 48)).into(),

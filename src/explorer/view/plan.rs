@@ -141,7 +141,8 @@ fn margins(canvas: &mut Canvas, area: Rect, decision: Option<&Decision>) {
         return;
     };
     let notation = Notation::plain(&decision.difference);
-    let end = round_up(1.25 * decision.break_even_margin().unwrap_or(0.0).max(margin));
+    let end = round_up(1.25 * decision.break_even_margin().unwrap_or(0.0).max(margin))
+        .min(decision.difference.metric.widest_difference().unwrap_or(f64::MAX));
     let (cells, now) = (f64::from(inside.width), (margin / end * f64::from(inside.width)) as u16);
     let state_at = |cell: u16| {
         let criterion = decision.criterion.with_margin((f64::from(cell) + 0.5) / cells * end);

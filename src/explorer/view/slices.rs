@@ -122,7 +122,7 @@ fn cells_of(explorer: &Explorer, slice: &Difference, notation: Notation) -> [Lin
     if let Some(state) = ruled.map(|decision| decision.state).max() {
         name.spans.extend([" ".into(), theme::badge(state)]);
     }
-    let [improved, regressed] = slice.counts.improved_and_regressed(slice.metric.better);
+    let [improved, regressed] = slice.counts.flips;
     let count = |count: u64, style| Span::styled(grouped(count), if count > 0 { style } else { FAINT }).into();
     let estimate = slice.estimate.map_or("none".into(), |estimate| notation.signed(estimate));
     let difference = vec![estimate.into(), Span::styled(format!(" {}", notation.bounds(slice.interval)), FAINT)];

@@ -7,19 +7,24 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_left, take_top};
 use super::cells::{padded, width};
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED};
-use crate::cases::{Cause, Order, SortKey, Status};
+use crate::cases::{Cause, Filter, Order, SortKey, Status};
 use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Pair, Side};
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, List};
 use crate::report::Notation;
+use crate::text::counted;
 
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect, list: List) {
     let cases = explorer.case_list();
     let Some((difference, listing)) = cases.shown().filter(|(_, listing)| !listing.cases.is_empty()) else {
-        canvas.line(
-            indented(area),
-            Span::styled(if cases.shown().is_some() { "No such cases." } else { "Listing…" }, FAINT),
-        );
+        let absence = match cases.shown().map(|(difference, _)| difference.pairing.never_run) {
+            None => "Listing…".into(),
+            Some(never_run @ 1..) if list == List::Cases && explorer.filter == Filter::Missing => {
+                format!("Only the {} that neither run has, and so has no id for.", counted(never_run, "planned case"))
+            }
+            Some(_) => "No such cases.".into(),
+        };
+        canvas.line(indented(area), Span::styled(absence, FAINT));
         return;
     };
     let mut heading = indented(take_top(&mut area, 1));
@@ -90,7 +95,7 @@ fn cells_of(
 ) -> Vec<Span<'static>> {
     let (pairs, pairing) = (difference.pairs(), &difference.pairing);
     let pair = pairs.get(case);
-    let (glyph, style) = theme::of_status(Status::of(&pair, difference.metric.better));
+    let (glyph, style) = theme::of_status(Status::of(&pair));
     let cell = |(key, ..): &(SortKey, String, usize)| match key {
         SortKey::Status => Span::styled(if pair.is_flaky() { "~" } else { glyph }, style),
         SortKey::Id => pairing.id(case).to_owned().into(),

@@ -52,6 +52,16 @@ impl Theme {
     }
 
     pub(super) fn apply(self, buffer: &mut Buffer) {
+        // These need two characters to stay true, and take the space before them.
+        for index in (1..buffer.content.len()).filter(|_| self.ascii) {
+            let spelled =
+                [("≤", "<="), ("→", "->")].into_iter().find(|(glyph, _)| buffer.content[index].symbol() == *glyph);
+            if let Some((_, spelled)) = spelled.filter(|_| buffer.content[index - 1].symbol() == " ") {
+                buffer.content[index - 1] = buffer.content[index].clone();
+                buffer.content[index - 1].set_symbol(&spelled[..1]);
+                buffer.content[index].set_symbol(&spelled[1..]);
+            }
+        }
         for cell in &mut buffer.content {
             // Under NO_COLOR crossterm turns a colour change into a full reset, which would erase reverse and bold.
             if !self.colour {
