@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::criterion::Criterion;
 use super::difference::Difference;
+use super::guard::{Judged, Objections};
 use super::reason::Reason;
 use crate::policy::{Policy, Rule, State};
 use crate::stats::{Interval, Method};
@@ -39,10 +40,11 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub(super) fn new(rule: &Rule, difference: &Arc<Difference>, policy: &Policy) -> Self {
+    pub(super) fn new(rule: &Rule, difference: &Arc<Difference>, judged: &[Judged], policy: &Policy) -> Self {
         let criterion = Criterion::new(rule.kind, difference.metric.better);
-        let (review, lacking) =
-            (reasons_for_review(rule, difference, policy), lack_of_evidence(rule, difference, policy));
+        let review = reasons_for_review(rule, difference, policy);
+        let mut lacking = lack_of_evidence(rule, difference, policy);
+        lacking.extend(those_that_hold(Objections::to(difference, judged, policy).reasons()));
         let rests_on_interval = review.is_empty() && lacking.is_empty();
         let (state, reasons) = if rests_on_interval {
             let (state, reason) = criterion.verdict(difference.interval);
@@ -105,7 +107,7 @@ fn reasons_for_review(rule: &Rule, difference: &Difference, policy: &Policy) -> 
         (Reason::PolicyRequiresReview, rule.requires_manual_review),
         (Reason::SuiteMismatch, difference.pairing.is_suite_mismatch()),
         (Reason::ScaleMismatch, difference.metric.conflict.is_some()),
-        (Reason::JudgeMismatch, difference.judges.mismatch.is_some()),
+        (Reason::JudgeMismatch, difference.judges.is_mismatch()),
         (Reason::JudgeUnpinned, policy.require_pinned_judges && difference.judges.unpinned().next().is_some()),
         (Reason::UnsupportedDependenceStructure, cannot_weigh_groups),
         (Reason::ApproximateMethodNotPermitted, method.is_approximate() && !policy.allow_approximate_methods),
@@ -129,7 +131,6 @@ fn lack_of_evidence(rule: &Rule, difference: &Difference, policy: &Policy) -> Ve
         (Reason::IntervalUnavailable, difference.interval == Interval::UNBOUNDED),
         (Reason::InsufficientSupport, rule.min_support.is_some_and(|least| support < least)),
         (Reason::InsufficientClusters, policy.min_clusters.is_some_and(|least| clusters < least)),
-        (Reason::EvaluatorNotValidated, policy.require_validated_evaluators && !difference.judges.judges.is_empty()),
     ])
 }
 

@@ -5,15 +5,16 @@ use std::sync::{Arc, Mutex};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
+use super::crossing::{Crossing, Shifted};
 use super::evidence::{self, Unknowns};
 use super::groups::GroupSizes;
 use super::judges::JudgeCheck;
-use super::metric::{Metric, Statistic};
+use super::metric::{Measure, Metric, Statistic};
 use super::pairing::Pairing;
 use super::pairs::Pairs;
 use super::slicing::Slice;
 use super::summary::{Counts, Summary};
-use crate::policy::{Policy, Scope};
+use crate::policy::{Evidence, Policy, Scope};
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::stats::{Interval, MeanMethod, Method, RankingMethod, Sample};
@@ -38,6 +39,15 @@ pub(super) struct Question {
     pub metric: Metric,
     pub scope: Scope,
     pub methods: Methods,
+    /// What the policy has attached about this score's judge.
+    pub evidence: Option<Arc<Evidence>>,
+}
+
+impl Question {
+    pub fn new(metric: Metric, scope: Scope, policy: &Policy) -> Self {
+        let rules = if let Measure::Score(name) = &metric.measure { policy.judges.metrics.get(name) } else { None };
+        Self { evidence: rules.and_then(|rules| rules.evidence.clone()), metric, scope, methods: Methods::of(policy) }
+    }
 }
 
 /// A way to an interval other than the one that decides.
@@ -61,6 +71,7 @@ pub struct Difference {
     pub groups: Option<GroupSizes>,
     pub judges: JudgeCheck,
     pub pairing: Arc<Pairing>,
+    pub(super) evidence: Option<Arc<Evidence>>,
     pub(super) paired_cases: FixedBitSet,
     pub(super) slice: Option<Arc<Slice>>,
     variants: Mutex<Vec<(Variant, Interval)>>,
@@ -68,7 +79,7 @@ pub struct Difference {
 
 impl Difference {
     pub(super) fn new(pairing: &Arc<Pairing>, question: Question) -> Result<Self, Problem> {
-        let Question { metric, scope, methods } = question;
+        let Question { metric, scope, methods, evidence: attached } = question;
         let slice = match &scope {
             Scope::Global => None,
             Scope::Slice { key, value } => Some(pairing.slicing(key).slices.get(value).cloned().unwrap_or_default()),
@@ -80,16 +91,23 @@ impl Difference {
         let mut summary = Summary::new(pairs, slice.is_none());
         let evidence = evidence::gather(pairs, methods, Unknowns::Bounded, |pair| summary.add(pair));
         let is_ranking = matches!(metric.statistic, Statistic::RocAuc(_));
+        let mut judges = JudgeCheck::new(pairs, attached.as_deref());
+        let note = attached.as_ref().and_then(|attached| attached.migration.as_ref());
+        judges.crossing = note.filter(|_| judges.mismatch.is_some()).map(|note| {
+            Crossing::new(note, pairs, &judges, slice.is_none(), summary.counts.paired + summary.counts.missing)
+        });
+        let sample = on_one_scale(evidence.sample, &judges);
         Ok(Self {
-            estimate: evidence.sample.estimate(),
-            interval: evidence.sample.interval(methods.alpha),
-            sample: evidence.sample,
+            estimate: sample.estimate(),
+            interval: sample.interval(methods.alpha),
+            sample,
             levels: if is_ranking { evidence.levels } else { summary.levels() },
             counts: summary.counts,
             largest_change: summary.largest_change,
             all_whole: summary.all_whole,
             groups: evidence.groups,
-            judges: JudgeCheck::new(pairs),
+            judges,
+            evidence: attached,
             pairing: pairing.clone(),
             paired_cases: summary.paired_cases,
             variants: Mutex::default(),
@@ -101,7 +119,10 @@ impl Difference {
     }
 
     pub(super) fn answers(&self, question: &Question) -> bool {
-        self.metric == question.metric && self.scope == question.scope && self.methods == question.methods
+        self.metric == question.metric
+            && self.scope == question.scope
+            && self.methods == question.methods
+            && self.evidence == question.evidence
     }
 
     pub fn pairs(&self) -> Pairs<'_> {
@@ -119,7 +140,8 @@ impl Difference {
 
     /// The same metric on other cases.
     pub fn within(&self, scope: Scope) -> Self {
-        let question = Question { metric: self.metric.clone(), scope, methods: self.methods };
+        let question =
+            Question { metric: self.metric.clone(), scope, methods: self.methods, evidence: self.evidence.clone() };
         Self::new(&self.pairing, question).expect("every label was checked on the whole suite")
     }
 
@@ -150,7 +172,8 @@ impl Difference {
         }
         let interval = match variant == (Methods { alpha: methods.alpha, ..self.methods }, Unknowns::Bounded) {
             true => self.sample.interval(methods.alpha),
-            false => evidence::gather(self.pairs(), methods, unknowns, |_| {}).sample.interval(methods.alpha),
+            false => on_one_scale(evidence::gather(self.pairs(), methods, unknowns, |_| {}).sample, &self.judges)
+                .interval(methods.alpha),
         };
         variants().push((variant, interval));
         interval
@@ -170,5 +193,12 @@ impl Difference {
             _ => Vec::new(),
         };
         all.into_iter().filter(|(method, _)| *method != self.method()).collect()
+    }
+}
+
+fn on_one_scale(across: Box<dyn Sample>, judges: &JudgeCheck) -> Box<dyn Sample> {
+    match &judges.crossing {
+        Some(Crossing::Through(shift)) => Box::new(Shifted { across, shift: shift.clone() }),
+        _ => across,
     }
 }

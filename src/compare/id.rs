@@ -101,7 +101,7 @@ fn of_values(pairs: Pairs) -> [u8; 32] {
     hasher.finish()
 }
 
-/// What a difference reads besides the values: its scale, its slice's cases and its labels.
+/// What a difference reads besides the values: its scale, its slice's cases, its audited families and its labels.
 fn of_subject(difference: &Difference) -> [u8; 32] {
     let (metric, mut hasher) = (&difference.metric, Hasher::default());
     let conflict = metric.conflict.as_deref().unwrap_or_default();
@@ -111,6 +111,10 @@ fn of_subject(difference: &Difference) -> [u8; 32] {
     }
     metric.range.iter().flat_map(|range| [range.lower, range.upper]).for_each(|end| hasher.number(end.to_bits()));
     difference.slice.iter().flat_map(|slice| [&slice.cases, &slice.disputed]).for_each(|cases| hasher.list(cases));
+    for graded in &difference.judges.graded {
+        hasher.text(&graded.family);
+        hasher.bytes(graded.judge.as_ref().map_or(&[0; 32], |judge| judge.fingerprint()));
+    }
     if matches!(metric.statistic, Statistic::RocAuc(_)) && difference.slice.is_none() {
         let pairs = difference.pairs();
         pairs.pairing.cases().for_each(|case| hasher.bytes(&[pairs.label(case).ok().flatten().map_or(2, u8::from)]));

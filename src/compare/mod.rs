@@ -1,14 +1,18 @@
 //! The engine: two runs and a policy in, one [`Comparison`] out. It does no I/O, and every view renders that value.
 
+mod audit;
 mod catalog;
 mod criterion;
+mod crossing;
 mod decision;
 mod difference;
 mod evidence;
 mod family;
 mod fit;
 mod groups;
+mod guard;
 mod id;
+mod judge_notes;
 mod judges;
 mod metric;
 mod notes;
@@ -25,12 +29,15 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+pub use audit::{Audit, FamilyAudit};
 pub use criterion::Criterion;
+pub use crossing::{Crossing, digest_of_grades};
 pub use decision::{Action, Decision, Gate};
 pub use difference::{Difference, Methods};
 pub use evidence::Unknowns;
 pub use groups::GroupSizes;
-pub use judges::{JudgeCheck, JudgeMismatch};
+pub use guard::{Judged, Objections};
+pub use judges::{Graded, JudgeCheck, JudgeMismatch, judge_changes};
 pub use metric::{Measure, Metric, Statistic, Unit};
 pub use pairing::{BASELINE, CANDIDATE, Case, Pairing, ROLES};
 pub use pairs::{Outcome, Pair, Pairs, Reading, Side, Void};
@@ -50,6 +57,8 @@ pub struct Comparison {
     pub differences: Vec<Arc<Difference>>,
     /// One a rule, in the policy's order.
     pub decisions: Vec<Decision>,
+    /// Each score that a judge graded, with its audit and its migration note.
+    pub judged: Vec<Judged>,
     pub gate: Gate,
     /// Cases paired on at least one metric.
     pub paired_cases: u64,
@@ -61,19 +70,18 @@ impl Comparison {
     /// change of margin computes no interval.
     pub fn new(runs: &[Arc<Run>; 2], policy: Policy, earlier: Option<&Self>) -> Result<Self, Refusal> {
         let metrics = fit::metrics(runs, &policy)?;
+        guard::check_names(runs, &policy)?;
+        let judged_earlier = earlier.map_or(&[][..], |earlier| &earlier.judged);
         let earlier = earlier.filter(|earlier| earlier.pairing.is_of(runs, &policy.pairing));
         let pairing = match earlier {
             Some(earlier) => earlier.pairing.clone(),
             None => Arc::new(Pairing::new(runs, &policy.pairing)?),
         };
 
-        let methods = Methods::of(&policy);
         let global = metrics.keys().map(|name| (name, &Scope::Global));
         let subjects = global.chain(policy.rules.iter().map(|rule| (&rule.metric, &rule.scope)));
         let questions: IndexMap<_, _> = subjects
-            .map(|(name, scope)| {
-                ((name, scope), Question { metric: metrics[name].clone(), scope: scope.clone(), methods })
-            })
+            .map(|(name, scope)| ((name, scope), Question::new(metrics[name].clone(), scope.clone(), &policy)))
             .collect();
         let known = earlier.iter().flat_map(|earlier| &earlier.differences);
         let known: HashMap<_, _> = known.map(|known| ((&known.metric.name, &known.scope), known)).collect();
@@ -87,9 +95,11 @@ impl Comparison {
         let differences: Vec<_> = (0..questions.len()).into_par_iter().with_max_len(1).map(answer).collect();
         let differences = differences.into_iter().collect::<Result<Vec<_>, _>>()?;
 
+        let overall = differences.iter().filter(|difference| difference.scope == Scope::Global);
+        let judged = Judged::all(overall, &policy, judged_earlier);
         let decide = |rule| {
             let subject = questions.get_index_of(&subject_of(rule)).expect("every rule was asked about");
-            Decision::new(rule, &differences[subject], &policy)
+            Decision::new(rule, &differences[subject], &judged, &policy)
         };
         let mut decisions: Vec<_> = policy.rules.iter().map(decide).collect();
         family::correct(&mut decisions, &policy);
@@ -99,7 +109,8 @@ impl Comparison {
         Ok(Self {
             gate: Gate::of(&decisions),
             paired_cases: paired.count_ones(..) as u64,
-            notes: notes::of(&pairing, &differences, &policy),
+            notes: notes::of(&pairing, &differences, &judged, &policy),
+            judged,
             policy,
             pairing,
             differences,
@@ -122,8 +133,13 @@ impl Comparison {
             return Ok(shown.clone());
         }
         let metric = catalog::Catalog::new(self.runs(), &self.policy).metric(metric)?;
-        let question = Question { metric, scope: Scope::Global, methods: Methods::of(&self.policy) };
+        let question = Question::new(metric, Scope::Global, &self.policy);
         Ok(Arc::new(Difference::new(&self.pairing, question)?))
+    }
+
+    /// What the audit of its judge holds against the rules on a difference.
+    pub fn objections(&self, difference: &Difference) -> Objections {
+        Objections::to(difference, &self.judged, &self.policy)
     }
 
     /// Fails, suggesting the nearest, unless some case is in `scope`.

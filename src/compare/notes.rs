@@ -4,13 +4,14 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::difference::Difference;
+use super::guard::Judged;
 use super::metric::Statistic;
 use super::pairing::{Pairing, ROLES};
 use crate::policy::{Kind, Policy, Scope};
 use crate::stats::{MeanMethod, Method};
 use crate::text::{agreeing, counted, grouped, some_of};
 
-pub fn of(pairing: &Pairing, differences: &[Arc<Difference>], policy: &Policy) -> Vec<String> {
+pub fn of(pairing: &Pairing, differences: &[Arc<Difference>], judged: &[Judged], policy: &Policy) -> Vec<String> {
     let mut notes = Vec::new();
     for (run, role) in pairing.runs.iter().zip(ROLES) {
         notes.extend(
@@ -27,6 +28,7 @@ pub fn of(pairing: &Pairing, differences: &[Arc<Difference>], policy: &Policy) -
                 format!("{scope}: the runs label {disputed} differently; such a case is missing in the slice.")
             })),
         }
+        notes.extend(super::judge_notes::of(difference, judged, policy));
     }
     let asking = |wanted: fn(Kind) -> bool| {
         let rules = policy.rules.iter().filter(|rule| wanted(rule.kind));
@@ -92,28 +94,6 @@ fn on_metric(difference: &Difference, policy: &Policy, notes: &mut Vec<String>) 
             "Groups hold from {} to {} cases, so the mean over groups and the mean over cases can have opposite signs. \
              To decide on the mean over groups, put `group_weight: equal` in the policy.",
             groups.smallest, groups.largest
-        ));
-    }
-    if let Some(mismatch) = &difference.judges.mismatch {
-        let changes = mismatch.changes.iter().take(8).cloned().collect::<Vec<_>>().join(", ");
-        let judge_alone = match mismatch.same_outputs {
-            0 => String::new(),
-            same => format!(
-                " Of {} with identical outputs, {} got another verdict: that part is the judge alone.",
-                counted(same, "pair"),
-                grouped(mismatch.changed_verdicts)
-            ),
-        };
-        let pairs = counted(mismatch.pairs, "pair");
-        notes.push(format!(
-            "{field}: the judge differs in {pairs} ({changes}).{judge_alone} Grade both runs with one judge."
-        ));
-    }
-    for judge in difference.judges.unpinned().take(3) {
-        notes.push(format!(
-            "{field}: the judge {} is unpinned; it lacks {}.",
-            judge.model(),
-            judge.missing_pins().join(", ")
         ));
     }
 }

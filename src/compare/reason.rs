@@ -53,22 +53,32 @@ reasons! {
     IntervalUnavailable = "interval_unavailable", "There are too few observed cases to bound either side.";
     InsufficientSupport = "insufficient_support", "There are fewer cases than the rule's `min_support`.";
     InsufficientClusters = "insufficient_clusters", "There are fewer groups than the policy's `min_clusters`.";
-    EvaluatorNotValidated = "evaluator_not_validated", "The policy requires validated evaluators, and this judge has no audit.";
+    EvaluatorNotValidated = "evaluator_not_validated", "The judge has no audit, or its audit has no reference labels for a family that it graded.";
+    EvaluatorBelowPolicyBar = "evaluator_below_policy_bar", "The judge graded cases of a family in which it did not pass its audit.";
+    EvaluatorRecalibrationRequired = "evaluator_recalibration_required", "Some cases were graded by a judge that is neither the audited one nor their fallback.";
 }
 
 impl Reason {
     /// Whether it blocks whatever `block_on` says: the evidence is absent or is not what it seems.
     pub fn always_blocks(self) -> bool {
         use Reason::*;
+        self.is_about_audit()
+            || matches!(
+                self,
+                NoObservations
+                    | MissingnessExceedsPolicy
+                    | SuiteMismatch
+                    | ScaleMismatch
+                    | JudgeMismatch
+                    | JudgeUnpinned
+            )
+    }
+
+    /// Whether it is the judge's audit that objects, which no number of further cases would change.
+    pub fn is_about_audit(self) -> bool {
         matches!(
             self,
-            NoObservations
-                | MissingnessExceedsPolicy
-                | SuiteMismatch
-                | ScaleMismatch
-                | JudgeMismatch
-                | JudgeUnpinned
-                | EvaluatorNotValidated
+            Self::EvaluatorNotValidated | Self::EvaluatorBelowPolicyBar | Self::EvaluatorRecalibrationRequired
         )
     }
 }

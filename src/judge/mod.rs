@@ -1,17 +1,18 @@
-//! Judges as pinned, audited dependencies.
+//! Judges as pinned, audited dependencies. See `docs/judges.md`.
+//!
+//! This is the side that reads files and calls judges. What an audit or a migration note decides is in the engine.
 
-use std::path::PathBuf;
+pub mod agreement;
+mod attach;
+pub mod config;
+mod grades;
+pub mod prompt;
+mod tally;
 
-use crate::policy::{Policy, PolicyFile};
-use crate::problem::Problem;
-use crate::progress::Progress;
+pub use attach::{evidence_paths, with_evidence};
 
-/// The policy with what it refers to read in. Paths in it are relative to `file`.
-pub fn with_evidence(policy: Policy, _file: &PolicyFile, _progress: &Progress) -> Result<Policy, Problem> {
-    Ok(policy)
-}
+use sha2::{Digest, Sha256};
 
-/// The files that [`with_evidence`] reads, so that the explorer knows when to read them again.
-pub fn evidence_paths(_policy: &Policy, _file: &PolicyFile) -> Vec<PathBuf> {
-    Vec::new()
+fn sha256(text: &str) -> String {
+    base16ct::lower::encode_string(&Sha256::digest(text))
 }

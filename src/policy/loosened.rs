@@ -1,6 +1,6 @@
 //! Every way in which one policy could let through what another would have stopped.
 
-use super::{Declaration, Policy, Rule, or_none};
+use super::{Bar, Declaration, Judging, Policy, Rule, or_none};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loosening {
@@ -44,7 +44,44 @@ pub fn loosenings(before: &Policy, after: &Policy) -> Vec<Loosening> {
         let [old, new] = [before, after].map(|policy| policy.metrics.get(name).cloned().unwrap_or_default());
         found.extend(changes(Some(name), old.settings(), new.settings(), |key| metric_is_no_looser(key, &old, &new)));
     }
+    found.extend(of_judges(&before.judges, &after.judges));
     found
+}
+
+fn of_judges(before: &Judging, after: &Judging) -> Vec<Loosening> {
+    let mut found = changes(None, before.settings(), after.settings(), |key| match key {
+        "minimum_evaluator_agreement" => after.minimum_agreement > before.minimum_agreement,
+        _ => after.maximum_bias.is_some_and(|new| before.maximum_bias.is_none_or(|old| new < old)),
+    });
+    let names: std::collections::BTreeSet<_> = before.metrics.keys().chain(after.metrics.keys()).collect();
+    for name in names {
+        let [old, new] = [before, after].map(|judging| judging.metrics.get(name).cloned().unwrap_or_default());
+        let owner = format!("judges.{name}");
+        found.extend(changes(Some(&owner), old.settings(), new.settings(), |key| {
+            match (key, &old.audit, &new.audit) {
+                ("migration", ..) => new.migration.is_none(),
+                ("tolerance", Some(old), Some(new)) => new.tolerance < old.tolerance,
+                // An audit that was removed is one loosening, not one for each of its settings.
+                (key, old, new) => old.is_none() || new.is_none() && key != "audit",
+            }
+        }));
+        let (Some(old), Some(new)) = (&old.audit, &new.audit) else { continue };
+        found.extend(of_bar(&owner, &old.bars.default, &new.bars.default));
+        let families: std::collections::BTreeSet<_> =
+            old.bars.families.keys().chain(new.bars.families.keys()).collect();
+        for family in families {
+            found.extend(of_bar(&format!("{owner}.families.{family}"), old.bars.of(family), new.bars.of(family)));
+        }
+    }
+    found
+}
+
+/// A fallback is trusted without an audit, so any new one counts.
+fn of_bar(owner: &str, old: &Bar, new: &Bar) -> Vec<Loosening> {
+    changes(Some(owner), old.settings(), new.settings(), |key| match key {
+        "max_disagreement" => new.max_disagreement < old.max_disagreement,
+        _ => new.fallback.is_none(),
+    })
 }
 
 fn changes(owner: Option<&str>, from: Settings, to: Settings, no_looser: impl Fn(&str) -> bool) -> Vec<Loosening> {

@@ -1,8 +1,11 @@
 //! The policy, `compare.yaml`: what must be shown before a candidate may ship. See `docs/policy.md`.
 
 mod edit;
+mod evidence;
 mod file;
+mod judging;
 mod loosened;
+mod migration;
 mod node;
 mod parse;
 mod rule;
@@ -10,8 +13,12 @@ mod rule;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use edit::Edit;
+pub use evidence::{Agreement, Disagreement, Evidence, REVIEWERS, SERVED_MODEL, Tally, Verdict, family_of};
 pub use file::PolicyFile;
+pub use judging::{AuditRules, Bar, Bars, Fallback, HUMAN_REVIEW, JudgeRules, Judging};
 pub use loosened::{Loosening, loosenings};
+pub use migration::{Cost, FieldChange, Flip, Grading, Measurement, Migration, RuleUnderBoth, Shift};
+pub(crate) use node::Node;
 pub use node::{KeyPath, Refusal};
 pub use rule::{Direction, Kind, Rule, Scope, State};
 
@@ -33,6 +40,8 @@ pub struct Policy {
     pub min_clusters: Option<u64>,
     pub require_pinned_judges: bool,
     pub require_validated_evaluators: bool,
+    /// What is asked of judges, and all the evidence that was attached for it.
+    pub judges: Judging,
     pub metrics: BTreeMap<String, Declaration>,
     pub rules: Vec<Rule>,
     pub families: Vec<Family>,
@@ -92,6 +101,7 @@ impl Default for Policy {
             min_clusters: None,
             require_pinned_judges: false,
             require_validated_evaluators: false,
+            judges: Judging::default(),
             metrics: BTreeMap::new(),
             rules: Vec::new(),
             families: Vec::new(),
@@ -143,7 +153,7 @@ impl Policy {
         let rules = self.rules.iter().map(|rule| {
             format!("rule {:?} {:?} {:?}", rule.id, rule.settings(), self.family_of(&rule.id).map(|family| &family.id))
         });
-        let mut meaning: Vec<_> = settings.chain(metrics).chain(rules).collect();
+        let mut meaning: Vec<_> = settings.chain(metrics).chain(rules).chain(self.judges.meaning()).collect();
         meaning.sort();
         meaning
     }

@@ -3,6 +3,7 @@
 use serde_yaml::Value;
 
 use crate::problem::{Problem, suggest};
+use crate::stats::Interval;
 use crate::text::clipped;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,6 +139,19 @@ impl<'a> Node<'a> {
 
     pub fn count(&self) -> Result<u64, Refusal> {
         Ok(self.number(|count| count >= 1.0 && count.fract() == 0.0, "a whole number, 1 or more")? as u64)
+    }
+
+    pub fn range(&self) -> Result<Interval, Refusal> {
+        const WANTED: &str = "[lowest, highest], such as [1, 5]";
+        let ends = self.items(WANTED)?.into_iter().map(|end| end.number(|end| end.abs() <= 1e100, WANTED));
+        match ends.collect::<Result<Vec<_>, _>>()?[..] {
+            [low, high] if low < high => Ok(Interval::new(low, high)),
+            _ => Err(self.path.refuse("`range` is not two numbers in rising order", format!("write {WANTED}"))),
+        }
+    }
+
+    pub fn json(&self) -> Result<serde_json::Value, Refusal> {
+        serde_json::to_value(self.value).map_err(|_| self.wrong("a value that JSON can hold"))
     }
 
     pub fn flag(&self) -> Result<bool, Refusal> {

@@ -3,22 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::node::{Node, Refusal};
-use super::{Declaration, Direction, Family, Kind, Label, PairingRules, Policy, Ranking, Rule, Scope, State};
+use super::{Declaration, Direction, Family, Judging, Kind, Label, PairingRules, Policy, Ranking, Rule, Scope, State};
 use crate::limits;
 use crate::problem::suggest;
 use crate::run::{Better, Scale};
-use crate::stats::{Interval, MeanMethod, RankingMethod};
+use crate::stats::{MeanMethod, RankingMethod};
 
 /// Keys of oloproof's that would be silently untrue if they were accepted.
-const UNHONOURED: [&str; 7] = [
-    "judge_bias_bar",
-    "proofs",
-    "require_approval",
-    "early_stopping",
-    "judges",
-    "minimum_evaluator_agreement",
-    "maximum_evaluator_bias",
-];
+const UNHONOURED: [&str; 4] = ["judge_bias_bar", "proofs", "require_approval", "early_stopping"];
 const RULE_EXAMPLE: &str = "{id: not-worse, kind: non_inferiority, metric: correct, margin: 0.05}";
 
 pub fn policy(top: &Node) -> Result<Policy, Refusal> {
@@ -28,6 +20,7 @@ pub fn policy(top: &Node) -> Result<Policy, Refusal> {
     let default = Policy::default();
     let mut keys = vec!["version", "metrics", "rules", "families"];
     keys.extend(default.settings().iter().map(|(key, _)| key));
+    keys.extend(Judging::KEYS);
     top.only(&keys, &format!("`rules:` and under it a rule such as `- {RULE_EXAMPLE}`"))?;
     top.optional("version", |node| node.number(|version| version == 1.0, "1, the version that this marginal reads"))?;
 
@@ -60,6 +53,7 @@ pub fn policy(top: &Node) -> Result<Policy, Refusal> {
         min_clusters: top.optional("min_clusters", Node::count)?,
         require_pinned_judges: flag("require_pinned_judges")?,
         require_validated_evaluators: flag("require_validated_evaluators")?,
+        judges: Judging::parse(top)?,
         metrics: top.optional("metrics", declarations)?.unwrap_or_default().into_iter().collect(),
         families: top.optional("families", |node| families(node, &rules))?.unwrap_or_default(),
         rules,
@@ -108,21 +102,12 @@ fn declaration(node: &Node) -> Result<Declaration, Refusal> {
     };
     Ok(Declaration {
         scale: Scale {
-            range: node.optional("range", range)?,
+            range: node.optional("range", Node::range)?,
             better: node.optional("better", |better| better.choice(&Better::ALL, Better::word))?,
         },
         fail_on_error: node.optional("on_error", |node| node.switch("missing", "fail"))?.unwrap_or_default(),
         ranking: is_ranking.then(ranking).transpose()?,
     })
-}
-
-fn range(node: &Node) -> Result<Interval, Refusal> {
-    const WANTED: &str = "[lowest, highest], such as [1, 5]";
-    let ends = node.items(WANTED)?.into_iter().map(|end| end.number(|end| end.abs() <= 1e100, WANTED));
-    match ends.collect::<Result<Vec<_>, _>>()?[..] {
-        [low, high] if low < high => Ok(Interval::new(low, high)),
-        _ => Err(node.path.refuse("`range` is not two numbers in rising order", format!("write {WANTED}"))),
-    }
 }
 
 fn rules(top: &Node) -> Result<Vec<Rule>, Refusal> {

@@ -7,6 +7,8 @@ pub enum Method {
     PairedT,
     OrderStatistic,
     OrderStatisticShift,
+    /// A mean whose two sides had different judges, less the shift measured between them.
+    AcrossJudges,
 }
 
 /// How a rate or a bounded score gets its interval.
@@ -62,6 +64,7 @@ impl Method {
             Self::PairedT => "paired_t@1",
             Self::OrderStatistic => "order_statistic_paired_difference@1",
             Self::OrderStatisticShift => "order_statistic_shift@1",
+            Self::AcrossJudges => "across_judges_difference@1",
         }
     }
 
@@ -74,6 +77,7 @@ impl Method {
             Self::Ranking(RankingMethod::Delong) => "delong",
             Self::PairedT => "paired t",
             Self::OrderStatistic | Self::OrderStatisticShift => "order stat.",
+            Self::AcrossJudges => "two judges",
         }
     }
 

@@ -1,0 +1,11 @@
+# A synthetic judge. For a real one, use `provider: openai_compatible` and a `base_url`.
+metric: correct
+provider: command
+command: [sh, judge.sh, small]
+model: small-judge
+revision: "2026-11-01"
+decoding: {temperature: 0}
+rubric: rubric.md
+rubric_revision: 1
+prompt: prompt.md
+price_per_call: 0.0002

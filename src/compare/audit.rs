@@ -1,0 +1,138 @@
+//! Whether a judge agrees with its reference well enough, family by family.
+
+use std::sync::Arc;
+
+use super::decision::{Action, Gate};
+use crate::policy::{Agreement, Bar, Bars, Fallback, State, Tally};
+use crate::stats::{Interval, Sample, clopper_pearson};
+
+/// No one will label more than this, so the search for a size stops here.
+const MOST_LABELS: u64 = 1_000_000;
+
+#[derive(Debug)]
+pub struct Audit {
+    pub agreement: Arc<Agreement>,
+    pub bars: Bars,
+    pub alpha: f64,
+    /// By name.
+    pub families: Vec<FamilyAudit>,
+    /// All the cases at once. It is shown, and decides nothing.
+    pub overall: FamilyAudit,
+    pub gate: Gate,
+}
+
+#[derive(Clone, Debug)]
+pub struct FamilyAudit {
+    pub family: String,
+    pub cases: u64,
+    pub disagreements: u64,
+    pub ungraded: u64,
+    /// For the share of disagreements. An ungraded case agrees for the lower bound and differs for the upper.
+    pub interval: Interval,
+    pub max_disagreement: f64,
+    /// For judge minus reference; `None` for labels.
+    pub bias: Option<Interval>,
+    pub state: State,
+    /// About how many further labels would decide an open family, if its shares hold.
+    pub more_labels: Option<u64>,
+    /// Where its cases go if it did not PASS.
+    pub route: Option<Fallback>,
+}
+
+impl Audit {
+    pub fn new(agreement: Arc<Agreement>, bars: Bars, alpha: f64) -> Self {
+        let audit = |name: &str, tally, bar| Trial { tally, bar, max_bias: bars.max_bias, alpha }.audit(name);
+        let families: Vec<_> =
+            agreement.families.iter().map(|(name, tally)| audit(name, tally, bars.of(name))).collect();
+        let overall = FamilyAudit { route: None, ..audit("overall", &agreement.overall, &bars.default) };
+        let gate = match families.iter().map(|family| family.state).max().unwrap_or(State::Open) {
+            State::Pass => Gate::ALLOW,
+            worst => Gate { action: Action::Block, exit_code: worst.exit_code() },
+        };
+        Self { agreement, bars, alpha, families, overall, gate }
+    }
+
+    /// `None` if the reference has no case of it.
+    pub fn family(&self, name: &str) -> Option<&FamilyAudit> {
+        let found = self.families.binary_search_by(|family| family.family.as_str().cmp(name));
+        found.ok().map(|index| &self.families[index])
+    }
+
+    pub fn passes(&self, family: &str) -> bool {
+        self.family(family).is_some_and(|family| family.state == State::Pass)
+    }
+}
+
+impl FamilyAudit {
+    /// The share of its cases that were seen to differ.
+    pub fn rate(&self) -> f64 {
+        self.disagreements as f64 / self.cases as f64
+    }
+}
+
+struct Trial<'a> {
+    tally: &'a Tally,
+    bar: &'a Bar,
+    max_bias: Option<f64>,
+    alpha: f64,
+}
+
+impl Trial<'_> {
+    fn audit(&self, family: &str) -> FamilyAudit {
+        let tally = self.tally;
+        let bias = tally.bias.as_ref().map_or(Interval::UNBOUNDED, |bias| bias.interval(self.alpha));
+        let state = self.state(tally.cases, |region| bias.lies_within(region));
+        FamilyAudit {
+            family: family.into(),
+            cases: tally.cases,
+            disagreements: tally.disagreements,
+            ungraded: tally.ungraded,
+            interval: self.interval(tally.cases),
+            max_disagreement: self.bar.max_disagreement,
+            bias: tally.is_numeric.then_some(bias),
+            state,
+            more_labels: (state == State::Open).then(|| self.size_that_decides()).flatten().map(|n| n - tally.cases),
+            route: self.bar.fallback.clone().filter(|_| state != State::Pass),
+        }
+    }
+
+    /// On `size` cases with the same shares.
+    fn interval(&self, size: u64) -> Interval {
+        let Tally { cases, disagreements, ungraded, .. } = *self.tally;
+        let bounds =
+            |count: u64| clopper_pearson((count as f64 / cases as f64 * size as f64).round() as u64, size, self.alpha);
+        Interval::new(bounds(disagreements).lower, bounds(disagreements + ungraded).upper)
+    }
+
+    fn state(&self, size: u64, bias_lies_within: impl Fn(Interval) -> bool) -> State {
+        let (interval, max_bias) = (self.interval(size), self.max_bias.filter(|_| self.tally.is_numeric));
+        let is_past = |most: f64| {
+            let above = Interval::at_least(most.next_up());
+            bias_lies_within(above) || bias_lies_within(above.mirrored())
+        };
+        if interval.lower > self.bar.max_disagreement || max_bias.is_some_and(is_past) {
+            State::Fail
+        } else if interval.upper <= self.bar.max_disagreement
+            && max_bias.is_none_or(|most| bias_lies_within(Interval::new(-most, most)))
+        {
+            State::Pass
+        } else {
+            State::Open
+        }
+    }
+
+    fn size_that_decides(&self) -> Option<u64> {
+        let bias = self.tally.bias.as_ref().filter(|bias| bias.size() > 0);
+        let decides = |size| {
+            self.state(size, |region| bias.is_some_and(|bias| bias.would_show(region, size, self.alpha))) != State::Open
+        };
+        let doubled = std::iter::successors(Some(2 * self.tally.cases), |size| Some(2 * size));
+        let mut enough = doubled.take_while(|&size| size <= MOST_LABELS).find(|&size| decides(size))?;
+        let mut too_few = enough / 2;
+        while enough - too_few > 1 {
+            let middle = too_few.midpoint(enough);
+            if decides(middle) { enough = middle } else { too_few = middle }
+        }
+        Some(enough)
+    }
+}

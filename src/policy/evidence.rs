@@ -1,0 +1,153 @@
+//! What the files that a policy names say of a judge. None of it depends on a threshold or a confidence level.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use super::judging::{Fallback, HUMAN_REVIEW};
+use super::migration::Migration;
+use crate::problem::Problem;
+use crate::run::{CaseTexts, Judge, Row, Run};
+use crate::stats::ScoreSample;
+
+/// The one family of an audit that names no family key.
+const WHOLE_SUITE: &str = "all";
+/// The family of a case that lacks the key.
+const NO_FAMILY: &str = "(none)";
+
+/// The identity on scores that came from a review sheet.
+pub static REVIEWERS: LazyLock<Judge> = LazyLock::new(|| Judge::new(&HUMAN_REVIEW.into()));
+
+/// The field in which a server says what model answered. No judge file can know it beforehand.
+pub const SERVED_MODEL: &str = "served_model";
+
+#[derive(Debug, Default)]
+pub struct Evidence {
+    pub agreement: Option<Arc<Agreement>>,
+    /// The identity in each judge file, by its path as written.
+    pub fallbacks: BTreeMap<String, Judge>,
+    pub migration: Option<Arc<Migration>>,
+}
+
+/// Evidence is the same only as itself, so that comparing two policies never reads through it.
+impl PartialEq for Evidence {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Evidence {
+    pub fn judge_of(&self, fallback: &Fallback) -> Option<&Judge> {
+        match fallback {
+            Fallback::HumanReview => Some(&REVIEWERS),
+            Fallback::Judge(path) => self.fallbacks.get(path),
+        }
+    }
+
+    /// Whether `judge`, as a score records it, is `fallback`.
+    pub fn is_fallback(&self, fallback: Option<&Fallback>, judge: Option<&Judge>) -> bool {
+        let both = fallback.and_then(|fallback| self.judge_of(fallback)).zip(judge);
+        both.is_some_and(|(named, judge)| named.differing_fields(judge).into_iter().all(|field| field == SERVED_MODEL))
+    }
+
+    pub(super) fn meaning(&self) -> String {
+        let agreement = self.agreement.as_ref().map(|agreement| {
+            let counts = |tally: &Tally| (tally.cases, tally.disagreements, tally.ungraded, tally.digest);
+            let families: Vec<_> = agreement.families.iter().map(|(name, tally)| (name, counts(tally))).collect();
+            (agreement.judge.as_ref().map(Judge::fingerprint), families)
+        });
+        format!("{agreement:?} {:?}", self.migration.as_ref().map(|migration| migration.meaning()))
+    }
+}
+
+/// A judge's verdicts set against a reference's.
+#[derive(Debug)]
+pub struct Agreement {
+    /// The judged run and the reference. Whatever comes in twos here is in that order.
+    pub runs: [Arc<Run>; 2],
+    /// The score's name in each.
+    pub metrics: [String; 2],
+    /// `None` where the judged run does not say who graded it.
+    pub judge: Option<Judge>,
+    pub family_key: Option<String>,
+    pub families: BTreeMap<String, Tally>,
+    pub overall: Tally,
+    /// By family, then by id.
+    pub disagreements: Vec<Disagreement>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Tally {
+    /// The reference's cases.
+    pub cases: u64,
+    /// Those seen to differ.
+    pub disagreements: u64,
+    /// Those that lack a verdict, and so may be either.
+    pub ungraded: u64,
+    /// How often each pair of verdicts was given. Empty where they take too many values to be classes.
+    pub confusion: Vec<([Verdict; 2], u64)>,
+    /// Cohen's κ, where it is defined.
+    pub kappa: Option<f64>,
+    /// The verdicts are numbers or passes, so that there is such a thing as a bias.
+    pub is_numeric: bool,
+    /// The mean of judge minus reference.
+    pub mean_bias: Option<f64>,
+    /// The same as evidence for an interval, which needs a known range.
+    pub bias: Option<ScoreSample>,
+    /// Of every pair of verdicts, in no order.
+    pub digest: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
+pub enum Verdict {
+    Passed(bool),
+    Score(f64),
+    Label(String),
+}
+
+impl Verdict {
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Passed(passed) => Some(passed.into()),
+            Self::Score(score) => Some(score),
+            Self::Label(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Passed(passed) => f.write_str(if *passed { "pass" } else { "fail" }),
+            Self::Score(score) => write!(f, "{score}"),
+            Self::Label(label) => f.write_str(label),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Disagreement {
+    pub id: String,
+    pub family: String,
+    pub verdicts: [Verdict; 2],
+    pub rows: [Row; 2],
+}
+
+impl Agreement {
+    pub fn disagreements_in(&self, family: &str) -> &[Disagreement] {
+        let before = self.disagreements.partition_point(|case| case.family.as_str() < family);
+        &self.disagreements[before..self.disagreements.partition_point(|case| case.family.as_str() <= family)]
+    }
+
+    /// Reads the case back from both files. Each side's reply is in its `replies`, under its name in `metrics`.
+    pub fn texts_of(&self, case: &Disagreement) -> Result<[CaseTexts; 2], Problem> {
+        Ok([self.runs[0].texts_of(case.rows[0])?, self.runs[1].texts_of(case.rows[1])?])
+    }
+}
+
+/// The family of a case, from the first of its `rows` that has `key`.
+pub fn family_of<'a>(key: Option<&str>, rows: impl IntoIterator<Item = (&'a Run, Row)>) -> &'a str {
+    let Some(key) = key else { return WHOLE_SUITE };
+    rows.into_iter().find_map(|(run, row)| run.rows.metadata().get(key)?.get(row)).unwrap_or(NO_FAMILY)
+}
