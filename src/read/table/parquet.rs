@@ -4,6 +4,7 @@
 //! a nameless file as lines of JSON.
 
 use std::io::{self, BufReader, BufWriter, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use bytes::Bytes;
@@ -41,6 +42,16 @@ struct Parquet {
 }
 
 pub fn read(input: &Input) -> Result<Run, Problem> {
+    guarded(|| read_table(input))
+}
+
+/// The parquet crate panics on some damaged pages, which are bad input like any other.
+fn guarded<T>(decode: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+    catch_unwind(AssertUnwindSafe(decode))
+        .unwrap_or_else(|_| Err(damaged(ParquetError::General("a page is damaged".into()))))
+}
+
+fn read_table(input: &Input) -> Result<Run, Problem> {
     let source = input.source()?;
     let file = open(source)?;
     let expanded: i128 = file.metadata().row_groups().iter().map(|group| i128::from(group.total_byte_size())).sum();
@@ -79,7 +90,7 @@ impl Parquet {
             Ok((copy.into_inner().map_err(Into::into).and_then(Source::of_file).map_err(unreadable)?, offsets))
         };
         let checked = || {
-            let copy = write();
+            let copy = guarded(write);
             if self.source.checksum()? == self.checksum { copy } else { Err(changed()) }
         };
         self.copy.get_or_init(checked).as_ref().map_err(Problem::clone)
