@@ -75,6 +75,12 @@ pub fn runs(paths: [&Path; 2], options: &Options, progress: &Progress) -> Result
     if is_one_place && runs[0].origin.choice == runs[1].origin.choice {
         return Err(same(format!("{} and {} are the same run", paths[0].display(), paths[1].display())));
     }
+    if let Some(chosen) = &options.id
+        && !runs.iter().any(|run| names::is_identified_by(run, chosen))
+    {
+        let mend = "check its spelling; it may be a table's column, a promptfoo variable or a key of an OpenAI item";
+        return Err(Problem::new(format!("neither run has a `{chosen}` for `--id`"), mend));
+    }
     names::reconcile(&mut runs);
     match &runs[0].header.id {
         Some(id) if runs[1].header.id.as_ref() == Some(id) => Err(same(format!("both files are the same run, `{id}`"))),

@@ -47,6 +47,12 @@ pub fn folded(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether a run took its ids from the field of this name.
+pub fn is_identified_by(run: &Run, name: &str) -> bool {
+    let mut quoted = run.origin.identity.as_deref().unwrap_or("`id`").split('`').skip(1).step_by(2);
+    quoted.any(|field| folded(field) == folded(name))
+}
+
 /// Where a table's heading is the other run's name typed another way, gives both runs one spelling.
 pub fn reconcile(runs: &mut [Run; 2]) {
     if !runs.iter().any(|run| run.origin.has_headings) {

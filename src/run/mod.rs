@@ -80,7 +80,7 @@ pub struct Origin {
     pub notes: Vec<String>,
     /// The last record was cut short, and has been left out.
     pub unfinished: bool,
-    /// What the ids were taken from, unless it is the run format's own `id`.
+    /// What the ids were taken from, with fields in backticks, unless it is the run format's own `id`.
     pub identity: Option<String>,
     /// Which of several runs in one place this is.
     pub choice: Option<String>,

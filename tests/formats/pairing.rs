@@ -118,6 +118,15 @@ fn a_metric_that_changed_direction_is_not_decided() {
 }
 
 #[test]
+fn the_id_flag_must_fit_at_least_one_run() {
+    let scratch = Scratch::new();
+    let runs = [scratch.file("new", "id,name,ok\n0,b,1\n1,a,0\n"), scratch.file("old", "id,ok\na,0\nb,1\n")];
+    let with_id = |id| scratch.marginal().args(["compare", "--no-policy", "--id", id]).args(&runs).output().unwrap();
+    assert!(String::from_utf8_lossy(&with_id("name").stdout).contains("2 paired cases"));
+    assert!(String::from_utf8_lossy(&with_id("nmae").stderr).contains("neither run has a `nmae`"));
+}
+
+#[test]
 fn a_heading_in_another_case_is_the_same_metric() {
     let report = compare("ID,Exact Label\na,1\n", "id,exact_label\na,0\n", &policy("exact_label", ""));
     assert_eq!(summary(&report, "exact_label"), json!([1, 0, 1, 0, 1.0]));

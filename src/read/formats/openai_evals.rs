@@ -26,9 +26,14 @@ fn read(input: &Input) -> Result<Run, Problem> {
         ));
     }
     let records = input.records(input.list_with("data", &MARKS))?;
-    let mut run = Collector::new(input, "`datasource_item`", records.place_word);
-    let chosen = input.context.options.id.as_deref();
-    run.add_records(&records, &records.all, &["datasource_item", "results", "sample"], |item| Ok(case(item, chosen)))?;
+    let first =
+        records.all.first().map_or(Ok(Value::Null), |&first| records.parse(first, |name| name == "datasource_item"))?;
+    let keys = || first["datasource_item"].entries().map(|(key, _)| key.as_str());
+    // `datasource_item_id` is only a position.
+    let usual = keys().filter_map(|key| Some((id_rank(key)?, key))).min().map(|(_, key)| key);
+    let id_key = keys().find(|key| Some(*key) == input.context.options.id.as_deref()).or(usual);
+    let mut run = Collector::new(input, &format!("`{}`", id_key.unwrap_or("datasource_item")), records.place_word);
+    run.add_records(&records, &records.all, &["datasource_item", "results", "sample"], |item| Ok(case(item, id_key)))?;
     run.rows.number_repeats();
     run.rows.miss_unattempted();
     run.finish()
@@ -36,10 +41,9 @@ fn read(input: &Input) -> Result<Run, Problem> {
 
 fn case(item: &Value, id_key: Option<&str>) -> Case {
     let (row, sample) = (&item["datasource_item"], &item["sample"]);
-    // `datasource_item_id` is only a position.
-    let own_id = row.entries().filter_map(|(key, id)| Some((id_rank(key)?, id))).min_by_key(|(rank, _)| *rank);
+
     let mut case = Case {
-        id: id_key.and_then(|key| row.get(key)).or(own_id.map(|(_, id)| id)).and_then(Value::label),
+        id: id_key.and_then(|key| row[key].label()),
         usage: [None, None, sample["usage"]["prompt_tokens"].as_f64(), sample["usage"]["completion_tokens"].as_f64()],
         grades: item["results"].items().iter().flat_map(grades).collect(),
         ..Case::default()

@@ -70,7 +70,10 @@ fn read(input: &Input) -> Result<Run, Problem> {
     if !choices.is_empty() {
         let chosen = input.choose("column", &choices)?;
         run.origin.choice = Some(format!("#{} {}", choices[chosen].0, choices[chosen].1));
-        run.add_records(&records, &columns[chosen], &FIELDS, |row| case(row, input.context.options.id.as_deref()))?;
+        let first = records.parse(columns[chosen][0], |name| FIELDS.contains(&name))?;
+        let id_key = input.context.options.id.as_deref().filter(|key| field_of(&first, key).is_some());
+        run.origin.identity = id_key.map(|key| format!("`{key}`")).or(run.origin.identity);
+        run.add_records(&records, &columns[chosen], &FIELDS, |row| case(row, id_key))?;
     }
     run.rows.number_repeats();
     run.finish()
@@ -80,6 +83,12 @@ fn label(row: &Value) -> String {
     let (provider, prompt) = (&row["provider"], &row["prompt"]);
     let provider = provider["label"].label().or(provider["id"].label()).unwrap_or_default();
     format!("{provider} · {}", prompt["label"].or(&prompt["display"]).label().unwrap_or_default())
+}
+
+/// What `--id` may name: a variable, a metadata key, or the description.
+fn field_of<'a>(row: &'a Value, key: &str) -> Option<&'a Value> {
+    let test = &row["testCase"];
+    [&test["vars"], &row["vars"], &test["metadata"], test].into_iter().find_map(|fields| fields.get(key))
 }
 
 fn case(row: &Value, id_key: Option<&str>) -> Result<Case, Problem> {
@@ -94,7 +103,7 @@ fn case(row: &Value, id_key: Option<&str>) -> Result<Case, Problem> {
     let given =
         test["vars"].or(&row["vars"]).entries().filter(|(name, _)| !name.starts_with("__") && *name != "_conversation");
     let vars = Value::Object(given.map(|(name, value)| (name.clone(), value.clone())).collect::<Map<_, _>>());
-    let chosen = id_key.and_then(|key| vars.get(key).or(test["metadata"].get(key)).or(test.get(key)));
+    let chosen = id_key.and_then(|key| field_of(row, key));
     case.id = match (chosen, test["description"].label(), id_of_input(&vars)) {
         (Some(id), ..) => id_of_input(id),
         (_, Some(description), Some(vars)) => Some(format!("{description} · {vars}")),

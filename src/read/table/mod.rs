@@ -101,7 +101,20 @@ fn identity(plan: &Plan) -> String {
 
 /// A spreadsheet's last rows may sum up the others, and would pair as cases.
 fn refuse_totals(rows: &Rows) -> Result<(), (u32, Problem)> {
-    const WORDS: [&str; 9] = ["total", "totals", "grandtotal", "sum", "average", "avg", "mean", "overall", "summary"];
+    const WORDS: [&str; 12] = [
+        "total",
+        "totals",
+        "grandtotal",
+        "sum",
+        "average",
+        "avg",
+        "mean",
+        "median",
+        "stdev",
+        "stddev",
+        "overall",
+        "summary",
+    ];
     match (rows.len() as Row).checked_sub(1).filter(|&last| WORDS.contains(&folded(rows.id(last)).as_str())) {
         Some(last) => {
             let what = format!("the last row, `{}`, looks like a summary of the others", rows.id(last));

@@ -1,6 +1,9 @@
 //! What each column of a table is, from its heading. Ragas, LangSmith and MLflow differ only in their headings.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::problem::{Problem, suggest};
 use crate::read::Options;
@@ -127,8 +130,13 @@ const DETAILS: [(&str, Role); 7] = [
 
 /// The field that a heading may be, and how far down the list of its names it is.
 fn field_of(heading: &str) -> Option<(Role, usize)> {
-    let name = folded(heading);
-    FIELDS.iter().find_map(|(role, names)| Some((*role, names.split(' ').position(|known| known == name)?)))
+    static BY_NAME: LazyLock<HashMap<&str, (Role, usize)>> = LazyLock::new(|| {
+        FIELDS
+            .iter()
+            .flat_map(|(role, names)| names.split(' ').enumerate().map(|(rank, name)| (name, (*role, rank))))
+            .collect()
+    });
+    BY_NAME.get(folded(heading).as_str()).copied()
 }
 
 pub fn is_id(heading: &str) -> bool {
