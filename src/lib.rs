@@ -1,11 +1,33 @@
 //! Decides whether a new model, prompt or agent may ship, from two evaluation runs and a policy.
 //!
-//! Dependencies run one way: [`stats`], [`run`] and [`policy`]; then [`compare`] and [`plan`]; then [`report`],
-//! [`cases`] and [`explorer`]; then [`cli`]. Files come in through [`read`], and the engine does no I/O.
+//! [`decide`] reads two result files and gives a [`Comparison`], which holds every difference, each rule's
+//! [`Decision`] and the [`Gate`]. [`Report`] renders it, and [`Plan`] says what would decide an open rule.
+//!
+//! ```
+//! use marginal::{PolicyFile, State};
+//!
+//! let policy = PolicyFile::new(
+//!     "compare.yaml",
+//!     "rules: [{id: not-worse, kind: non_inferiority, metric: exact_label, margin: 0.05}]",
+//! );
+//! let runs = ["assets/demo/improved/candidate.jsonl", "assets/demo/improved/baseline.jsonl"];
+//! let comparison = marginal::decide(runs, Some(&policy), &Default::default(), &Default::default())?;
+//!
+//! assert_eq!(comparison.decisions[0].state, State::Pass);
+//! assert_eq!(comparison.decisions[0].difference.estimate, Some(0.1));
+//! assert_eq!(comparison.gate.exit_code, 0);
+//! print!("{}", marginal::report::text::render(&marginal::Report::new(&comparison), false));
+//! # Ok::<(), marginal::Problem>(())
+//! ```
+//!
+//! For runs that are already in memory, fill a [`run::Rows`] and call [`Comparison::new`], which does no I/O. The
+//! names on this page and the reports' `render` functions are the stable interface; the rest may change.
 
 pub mod cases;
+#[doc(hidden)]
 pub mod cli;
 pub mod compare;
+#[doc(hidden)]
 pub mod explorer;
 pub mod judge;
 mod limits;
@@ -18,5 +40,32 @@ pub mod report;
 pub mod run;
 mod save;
 pub mod stats;
+pub mod store;
 mod text;
 pub mod write;
+
+use std::path::Path;
+
+pub use compare::{Comparison, Decision, Difference, Gate};
+pub use plan::Plan;
+pub use policy::{Policy, PolicyFile, State};
+pub use problem::Problem;
+pub use progress::Progress;
+pub use report::Report;
+
+/// Reads the candidate and the baseline, in any known format, and decides them under `policy`. With no policy every
+/// difference is computed, and the gate blocks.
+pub fn decide(
+    runs: [impl AsRef<Path>; 2],
+    policy: Option<&PolicyFile>,
+    options: &read::Options,
+    progress: &Progress,
+) -> Result<Comparison, Problem> {
+    // The policy comes first, so that a slip in it does not wait for large runs.
+    let parsed = policy.map_or(Ok(Policy::default()), |file| judge::with_evidence(file.parse()?, file, progress))?;
+    let runs = read::runs(runs.each_ref().map(AsRef::as_ref), options, progress)?;
+    Comparison::new(&runs, parsed, None).map_err(|refusal| match policy {
+        Some(file) => file.locate(refusal),
+        None => refusal.problem,
+    })
+}

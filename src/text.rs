@@ -19,6 +19,15 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// `text` with its line breaks and tabs kept, and every other control character written out.
+pub fn visible_lines(text: &str) -> String {
+    let piece = |piece| match str::strip_suffix(piece, "\r\n").or(piece.strip_suffix(['\n', '\t'])) {
+        Some(body) => visible(body) + &piece[body.len()..],
+        None => visible(piece),
+    };
+    text.split_inclusive(['\n', '\t']).map(piece).collect()
+}
+
 /// The same JSON, with the control characters that it need not escape escaped too.
 pub fn json_for_terminal(json: String) -> String {
     let is_loose = |c: char| c != '\n' && is_command(c);
@@ -58,4 +67,11 @@ pub fn some_of<S: AsRef<str>>(names: impl IntoIterator<Item = S>, few: usize) ->
         0 => first.join(", "),
         more => format!("{} and {} more", first.join(", "), grouped(more as u64)),
     }
+}
+
+/// A name as YAML, quoted unless it is plainly a string. JSON's quoting is also YAML's.
+pub fn yaml_scalar(text: &str) -> String {
+    let plain = text.chars().all(|c| c.is_alphanumeric() || "_-./=".contains(c))
+        && serde_yaml::from_str::<serde_yaml::Value>(text).is_ok_and(|value| value.as_str() == Some(text));
+    if plain { text.into() } else { json_for_terminal(serde_json::Value::from(text).to_string()) }
 }

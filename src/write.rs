@@ -41,6 +41,20 @@ pub fn header(run: &Run) -> Object {
 
 /// One row's line, with its texts read back from the run's file. Judges are written inline.
 pub fn case(run: &Run, row: Row) -> Result<Object, Problem> {
+    // A line that is in the format already keeps all that it has, fields that mean nothing here included.
+    let Some(mut line) = run.texts.line(run.rows.span(row)).map_err(|problem| problem.in_file(&run.origin.path))?
+    else {
+        return converted(run, row);
+    };
+    for (name, score) in line.get_mut("scores").and_then(Value::as_object_mut).into_iter().flatten() {
+        if let Some(judge) = run.rows.scores().get(name).and_then(|column| column.judge(row)) {
+            score["judge"] = json!(run.rows.judges()[judge].fields());
+        }
+    }
+    Ok(line)
+}
+
+fn converted(run: &Run, row: Row) -> Result<Object, Problem> {
     let (rows, mut texts) = (&run.rows, run.texts_of(row)?);
     let mut judging_cost = value_of(&rows.judging_cost, row);
     let any_judged = rows.scores().values().any(|column| column.judge(row).is_some());

@@ -1,6 +1,5 @@
 //! A list of cases for people, spreadsheets and scripts.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
@@ -12,7 +11,7 @@ use crate::compare::{BASELINE, CANDIDATE, Case, Difference};
 use crate::problem::Problem;
 use crate::report::Notation;
 use crate::run::display_text;
-use crate::text::{json_for_terminal, visible};
+use crate::text::{json_for_terminal, visible, visible_lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -102,10 +101,7 @@ fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), P
 fn text_cells(difference: &Difference, case: Case) -> Result<[String; 6], Problem> {
     let pairs = difference.pairs();
     let (pair, notation) = (pairs.get(case), Notation::of_cases(difference));
-    let value = |side: usize| match pair.sides[side].value() {
-        Some(value @ (0.0 | 1.0)) if difference.metric.is_rate() => (value == 1.0).to_string(),
-        value => value.map_or("-".into(), |value| notation.unsigned(value)),
-    };
+    let value = |side| super::value_text(difference, &pair, side);
     let input = super::input_preview(pairs.pairing, case, 100)?;
     let remark = Cause::of(&pairs, &pair).map(|cause| cause.to_string()).or(pair.is_flaky().then(|| "flaky".into()));
     Ok([
@@ -134,13 +130,7 @@ fn csv_row(cells: impl Iterator<Item = Value>) -> Vec<u8> {
 
 /// A text that neither a spreadsheet nor a terminal will run.
 fn inert(text: &str) -> String {
-    let lines = text.split_inclusive(['\n', '\t']).map(|piece| {
-        match piece.strip_suffix("\r\n").or(piece.strip_suffix(['\n', '\t'])) {
-            Some(body) => visible(body) + &piece[body.len()..],
-            None => visible(piece),
-        }
-    });
-    let shown: String = lines.collect::<Vec<Cow<str>>>().concat();
+    let shown = visible_lines(text);
     let is_formula =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     if is_formula { format!("'{shown}") } else { shown }

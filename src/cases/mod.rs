@@ -1,19 +1,24 @@
 //! Lists of cases, for the explorer and for `marginal cases`: filtered, sorted, searched and exported.
 
 mod cause;
+mod diff;
 mod export;
 mod filter;
 mod listing;
 mod search;
 
 pub use cause::{Cause, causes};
+pub use diff::{Piece, word_diff};
 pub use export::{Format, export};
 pub use filter::{Filter, Status};
 pub use listing::{Listing, Order, SortKey};
 pub use search::Matches;
 
-use crate::compare::{BASELINE, CANDIDATE, Case, Pairing};
+use serde_json::Value;
+
+use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Pair, Pairing};
 use crate::problem::Problem;
+use crate::report::Notation;
 use crate::run::{CaseTexts, display_text};
 
 /// The texts of a case's first replicate in the candidate and in the baseline; empty where a run lacks it.
@@ -36,4 +41,28 @@ pub fn input_preview(pairing: &Pairing, case: Case, characters: usize) -> Result
         }
     }
     Ok(String::new())
+}
+
+/// One side's value in words: a verdict as true or false.
+pub fn value_text(difference: &Difference, pair: &Pair, side: usize) -> String {
+    match pair.sides[side].value() {
+        Some(value @ (0.0 | 1.0)) if difference.metric.is_rate() => (value == 1.0).to_string(),
+        value => value.map_or("-".into(), |value| Notation::of_cases(difference).unsigned(value)),
+    }
+}
+
+/// A text of at most `characters` for reading. JSON is indented, even where it was recorded as a string.
+pub fn pretty(value: &Value, characters: usize) -> String {
+    let inner = value
+        .as_str()
+        .filter(|text| text.trim_start().starts_with(['{', '[']))
+        .and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let text = match inner.as_ref().unwrap_or(value) {
+        nested @ (Value::Array(_) | Value::Object(_)) => format!("{nested:#}").into(),
+        other => display_text(other),
+    };
+    match crate::text::clipped(&text, characters) {
+        std::borrow::Cow::Owned(cut) => cut + "\n(cut here; an export of the cases has all of it)",
+        whole => whole.into_owned(),
+    }
 }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::inputs::Inputs;
+use super::reading::ReadingArgs;
 use crate::cases::{Filter, Format};
 use crate::policy::{Kind, Scope};
 use crate::stats::MeanMethod;
@@ -13,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   marginal demo                             Explore a built-in example
   marginal new.jsonl old.jsonl              Explore two runs under ./compare.yaml
+  marginal init new.eval old.eval           Write a first compare.yaml for those runs
   marginal compare new.jsonl old.jsonl      Decide, and exit with the gate
   marginal plan new.jsonl old.jsonl         See what would decide each open rule
 
@@ -21,9 +24,10 @@ Exit codes:
 
 /// Decide whether a new model, prompt or agent may ship.
 ///
-/// Given two runs and no command, it opens the explorer; when stdout is no terminal, it acts as `compare`.
+/// Given two runs and no command, it opens the explorer; when stdout is no terminal, it acts as `compare`. Given
+/// nothing, it offers the stored runs and the result files in this folder.
 #[derive(Parser)]
-#[command(name = "marginal", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+#[command(name = "marginal", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -36,36 +40,57 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Print the comparison and exit with the gate
+    #[command(after_help = "Examples:
+  marginal compare new.jsonl old.jsonl
+  marginal compare latest latest~1 --format html --output report.html
+  marginal compare new.eval old.eval --base-policy main.yaml --format markdown")]
     Compare(CompareArgs),
     /// Say what would decide each open rule, or size a suite before any run
+    #[command(after_help = "Examples:
+  marginal plan new.jsonl old.jsonl --concurrency 8
+  marginal plan sha256:1e36      By the id that `compare` printed, or a unique start of it
+  marginal plan --difference 0 --discordance 0.2 --margin 0.05")]
     Plan(PlanArgs),
     /// List the cases that flipped, or are missing
+    #[command(after_help = "Examples:
+  marginal cases new.jsonl old.jsonl --metric correct --show regressed
+  marginal cases new.jsonl old.jsonl --metric correct --show missing --format ids")]
     Cases(CasesArgs),
+    /// Write a commented compare.yaml that fits two runs; it never overwrites
+    #[command(after_help = "Example:\n  marginal init new.jsonl old.jsonl", mut_arg("no_policy", |flag| flag.hide(true)))]
+    Init(Inputs),
+    /// Store a run and print its id
+    #[command(after_help = "Example:\n  marginal import results.eval && marginal compare latest latest~1")]
+    Import(ImportArgs),
+    /// List the stored runs, with their scores over time
+    Runs {
+        #[arg(long, default_value = "text")]
+        format: PlainFormat,
+    },
     /// Audit a judge, grade stored outputs again, or measure a change of judge
     Judge(super::judge::JudgeArgs),
     /// Unpack a built-in, synthetic example and explore it
     Demo(DemoArgs),
+    /// Print the policy's JSON Schema, for editors
+    Schema,
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(marginal completions bash)")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = "Example:\n  marginal man --dir ~/.local/share/man/man1")]
+    Man {
+        /// Write a page for every command into this folder instead
+        #[arg(long)]
+        dir: Option<PathBuf>,
+    },
 }
 
-#[derive(Args, Default)]
-pub struct Inputs {
-    /// The candidate run, then the baseline run
-    #[arg(value_name = "RUN")]
-    pub runs: Vec<PathBuf>,
-    /// The run that might ship
-    #[arg(long, value_name = "RUN")]
-    pub candidate: Option<PathBuf>,
-    /// The run that it would replace
-    #[arg(long, value_name = "RUN")]
-    pub baseline: Option<PathBuf>,
-    /// The rules to decide by [default: compare.yaml]
-    #[arg(long, value_name = "FILE")]
-    pub policy: Option<PathBuf>,
-    /// Show the differences, decide nothing, and exit with 0
-    #[arg(long, conflicts_with = "policy")]
-    pub no_policy: bool,
+#[derive(Args)]
+pub struct ImportArgs {
+    /// A result file or folder, in any format that marginal reads; - is stdin
+    pub file: PathBuf,
     #[command(flatten)]
-    pub reading: super::reading::ReadingArgs,
+    pub reading: ReadingArgs,
 }
 
 #[derive(Args)]
@@ -88,6 +113,12 @@ pub struct CompareArgs {
     /// Also show every metric on every slice of the metadata; these never gate
     #[arg(long)]
     pub slices: bool,
+    /// List every way in which the policy is looser than this one; it decides nothing
+    #[arg(long, value_name = "FILE")]
+    pub base_policy: Option<PathBuf>,
+    /// The runs are about to be removed, so no record of them is kept.
+    #[arg(skip)]
+    pub is_scratch: bool,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -95,6 +126,11 @@ pub enum ReportFormat {
     #[default]
     Text,
     Json,
+    /// For a pull request or a job summary
+    Markdown,
+    /// One page that needs no network
+    Html,
+    Junit,
 }
 
 #[derive(Args)]
@@ -102,7 +138,7 @@ pub struct PlanArgs {
     #[command(flatten)]
     pub inputs: Inputs,
     #[arg(long, default_value = "text")]
-    pub format: PlanFormat,
+    pub format: PlainFormat,
     /// How many cases run at once, for the time estimate
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub concurrency: u32,
@@ -111,7 +147,7 @@ pub struct PlanArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum PlanFormat {
+pub enum PlainFormat {
     Text,
     Json,
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use clap::builder::PossibleValue;
 use include_dir::{Dir, include_dir};
 
-use super::DEFAULT_POLICY;
-use super::args::{CompareArgs, DemoArgs, Inputs};
+use super::args::{CompareArgs, DemoArgs};
+use super::inputs::{DEFAULT_POLICY, Inputs};
 use crate::problem::Problem;
 
 pub const DEFAULT: &str = "support-bot";
@@ -43,7 +43,7 @@ pub fn run(args: DemoArgs) -> Result<u8, Problem> {
         policy: Some(folder.join(DEFAULT_POLICY)),
         ..Inputs::default()
     };
-    super::explore(CompareArgs { inputs, ..CompareArgs::default() }, args.look)
+    super::explore(CompareArgs { inputs, is_scratch: true, ..CompareArgs::default() }, args.look)
 }
 
 /// Nothing is overwritten. A folder that holds this scenario already keeps its policy, which may have been tuned.

@@ -2,38 +2,54 @@
 
 mod args;
 mod demo;
+mod inputs;
 mod judge;
-mod output;
+pub(crate) mod output;
 mod plan;
 mod reading;
 
-use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::cases::{Listing, Order};
+pub(crate) use inputs::locate_run;
+
+use crate::cases::{Filter, Listing, Order};
 use crate::compare::{Comparison, Gate};
-use crate::policy::{Policy, Scope};
+use crate::policy::{Policy, Scope, loosenings};
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::report::{self, Report};
+use crate::store::Store;
+use crate::text::counted;
 use crate::{explorer, read};
-use args::{CasesArgs, Cli, Command, CompareArgs, Inputs, Look, ReportFormat};
+use args::{CasesArgs, Cli, Command, CompareArgs, ImportArgs, Look, PlainFormat, ReportFormat};
+use inputs::Inputs;
 
 const BAD_INPUT: u8 = 2;
-const DEFAULT_POLICY: &str = "compare.yaml";
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    let done = |outcome: Result<(), Problem>| outcome.map(|()| 0);
     let outcome = match cli.command {
         None => explore(cli.compare, cli.look),
         Some(Command::Compare(args)) => compare(&args),
-        Some(Command::Plan(args)) => plan::run(&args).map(|()| 0),
-        Some(Command::Cases(args)) => cases(&args).map(|()| 0),
+        Some(Command::Plan(args)) => done(plan::run(&args)),
+        Some(Command::Cases(args)) => done(cases(&args)),
+        Some(Command::Init(inputs)) => done(init(&inputs)),
+        Some(Command::Import(args)) => done(import(&args)),
+        Some(Command::Runs { format }) => done(runs(format)),
         Some(Command::Judge(args)) => judge::run(args),
         Some(Command::Demo(args)) => demo::run(args),
+        Some(Command::Schema) => done(output::print(include_str!("../../assets/policy.schema.json"))),
+        Some(Command::Completions { shell }) => done(output::write(None, &[], |out| {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "marginal", &mut script);
+            out.write_all(&script)
+        })),
+        Some(Command::Man { dir }) => done(man(dir)),
     };
     ExitCode::from(outcome.unwrap_or_else(|problem| {
         output::error(&problem);
@@ -43,36 +59,60 @@ pub fn main() -> ExitCode {
 
 /// With no terminal to explore in, or with a report asked for, it is `compare`.
 fn explore(args: CompareArgs, look: Look) -> Result<u8, Problem> {
-    if !std::io::stdout().is_terminal() || args.format.is_some() || args.output.is_some() {
+    if !io::stdout().is_terminal() || args.format.is_some() || args.output.is_some() {
         return compare(&args);
     }
     let setup = explorer::Setup {
-        runs: args.inputs.runs()?,
+        runs: if args.inputs.has_runs() { args.inputs.run_paths()? } else { Default::default() },
         policy: (!args.inputs.no_policy).then(|| args.inputs.policy_path()),
+        base_policy: base_policy(&args)?,
         options: read::Options { live: true, ..args.inputs.reading.options() },
         theme: explorer::Theme::new(std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()), look.ascii),
     };
-    explorer::run(setup)
+    let picker = (!args.inputs.has_runs()).then(|| explorer::Picker::find(&Store::here()?, ".".as_ref(), setup.theme));
+    explorer::run(setup, picker.transpose()?)
+}
+
+fn base_policy(args: &CompareArgs) -> Result<Option<Policy>, Problem> {
+    args.base_policy.as_deref().map(|path| inputs::named_policy(path)?.parse()).transpose()
 }
 
 fn compare(args: &CompareArgs) -> Result<u8, Problem> {
-    let comparison = args.inputs.compare()?;
-    let gate = if args.inputs.no_policy { Gate::ALLOW } else { comparison.gate };
-    let report = if args.slices { Report::new(&comparison).with_slices() } else { Report::new(&comparison) };
+    let (policy, base) = (args.inputs.policy_file()?, base_policy(args)?);
+    let comparison = args.inputs.compare(policy.as_ref())?;
+    let mut report = if args.slices { Report::new(&comparison).with_slices() } else { Report::new(&comparison) };
+    report.loosened = base.map(|base| loosenings(&base, &comparison.policy));
+    if args.inputs.no_policy {
+        report.gate = Gate::ALLOW;
+    }
     let rendered = match args.format.unwrap_or_default() {
-        ReportFormat::Text => report::text::render(&report, gate, args.output.is_none() && output::takes_colour()),
-        ReportFormat::Json => report::json::render(&report, gate),
+        ReportFormat::Text => report::text::render(&report, args.output.is_none() && output::takes_colour()),
+        ReportFormat::Json => report::json::render(&report),
+        ReportFormat::Markdown => report::markdown::render(&report)?,
+        ReportFormat::Html => report::html::render(&report)?,
+        ReportFormat::Junit => report::junit::render(&report),
     };
-    output::write(args.output.as_deref(), &args.inputs.files(), |out| out.write_all(rendered.as_bytes()))?;
-    Ok(gate.exit_code)
+    // A folder that cannot be written never fails a comparison.
+    if !args.is_scratch {
+        _ = args.inputs.remember(&report.id, policy.as_ref());
+    }
+    let files = [args.inputs.files(), args.base_policy.iter().cloned().collect()].concat();
+    output::write(args.output.as_deref(), &files, |out| out.write_all(rendered.as_bytes()))?;
+    Ok(report.gate.exit_code)
 }
 
 fn cases(args: &CasesArgs) -> Result<(), Problem> {
-    let comparison = args.inputs.compare()?;
+    let comparison = args.inputs.compare(args.inputs.policy_file()?.as_ref())?;
     let mut difference = comparison.difference(&args.metric).map_err(|refusal| refusal.problem)?;
     if let Some(scope) = args.scope.clone().filter(|scope| *scope != Scope::Global) {
         comparison.check_scope(&scope)?;
         difference = difference.within(scope).into();
+    }
+    if let (Filter::Missing | Filter::All, never_run @ 1..) = (args.show, comparison.pairing.never_run) {
+        output::remark(&format!(
+            "Not listed, as neither run has an id for them: {}.",
+            counted(never_run, "planned case")
+        ));
     }
     let listing = Listing::new(&difference, args.show, &Order::default(), None, &Progress::default());
     output::write(args.output.as_deref(), &args.inputs.files(), |out| {
@@ -80,42 +120,59 @@ fn cases(args: &CasesArgs) -> Result<(), Problem> {
     })
 }
 
-impl Inputs {
-    /// The candidate and the baseline: the named ones in their places, and the rest in order.
-    fn runs(&self) -> Result<[PathBuf; 2], Problem> {
-        let mut unnamed = self.runs.iter();
-        let runs = [&self.candidate, &self.baseline].map(|named| named.as_ref().or_else(|| unnamed.next()).cloned());
-        match (runs, unnamed.next()) {
-            ([Some(candidate), Some(baseline)], None) => Ok([candidate, baseline]),
-            _ => Err(Problem::new(
-                "exactly two runs are needed",
-                "name the candidate, then the baseline; `marginal demo` opens an example",
-            )),
-        }
+fn init(inputs: &Inputs) -> Result<(), Problem> {
+    let (path, [candidate, baseline], progress) = (inputs.policy_path(), inputs.run_paths()?, Progress::default());
+    if path.symlink_metadata().is_ok() {
+        return Err(Problem::new(
+            "it exists, and `init` never overwrites",
+            "edit it, or name a new file with --policy",
+        )
+        .in_file(path.display()));
     }
+    let runs = output::with_progress("Reading", &progress, || {
+        read::runs([&candidate, &baseline], &inputs.reading.options(), &progress)
+    })?;
+    let on_input = || {
+        let mut policy = Policy::default();
+        policy.pairing.on_input = true;
+        Comparison::new(&runs, policy, None)
+    };
+    let comparison =
+        Comparison::new(&runs, Policy::default(), None).or_else(|refusal| on_input().map_err(|_| refusal.problem))?;
+    let written = crate::save::create(&path, |out| out.write_all(report::starter_policy(&comparison).as_bytes()));
+    written.map_err(|error| Problem::io("write", &error).in_file(path.display()))?;
+    output::remark(&format!(
+        "Wrote {}. Its margins are starting points: set each to the largest loss that you would accept.",
+        path.display()
+    ));
+    Ok(())
+}
 
-    fn files(&self) -> Vec<PathBuf> {
-        self.runs().into_iter().flatten().chain([self.policy_path()]).collect()
+fn import(args: &ImportArgs) -> Result<(), Problem> {
+    let (store, progress) = (Store::here()?, Progress::default());
+    let run =
+        output::with_progress("Reading", &progress, || read::run(&args.file, &args.reading.options(), &progress))?;
+    let progress = Progress::default();
+    let (id, is_new) = output::with_progress("Storing", &progress, || store.import(&run, &progress))?;
+    run.origin.notes.iter().for_each(|note| output::remark(&format!("{}: {note}.", run.origin.path)));
+    if !is_new {
+        output::remark("This run was stored already.");
     }
+    output::print(&format!("{id}\n"))
+}
 
-    fn policy_path(&self) -> PathBuf {
-        self.policy.clone().unwrap_or(DEFAULT_POLICY.into())
-    }
+fn runs(format: PlainFormat) -> Result<(), Problem> {
+    let summaries = Store::here()?.summaries()?;
+    output::print(&match format {
+        PlainFormat::Text => report::history::text(&summaries),
+        PlainFormat::Json => report::history::json(&summaries),
+    })
+}
 
-    /// The policy is read first, so that a slip in it does not wait for large runs.
-    fn compare(&self) -> Result<Comparison, Problem> {
-        let [candidate, baseline] = self.runs()?;
-        let file = if self.no_policy { None } else { read::policy(&self.policy_path())? };
-        if let (None, Some(named)) = (&file, &self.policy) {
-            return Err(Problem::new("there is no such policy file", "check the path").in_file(named.display()));
-        }
-        let policy = file.as_ref().map_or(Ok(Policy::default()), |file| {
-            crate::judge::with_evidence(file.parse()?, file, &Progress::default())
-        })?;
-        let runs = read::runs([&candidate, &baseline], &self.reading.options(), &Progress::default())?;
-        Comparison::new(&runs, policy, None).map_err(|refusal| match &file {
-            Some(file) => file.locate(refusal),
-            None => refusal.problem,
-        })
-    }
+fn man(folder: Option<std::path::PathBuf>) -> Result<(), Problem> {
+    let Some(folder) = folder else {
+        return output::write(None, &[], |out| clap_mangen::Man::new(Cli::command()).render(out));
+    };
+    let written = std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
+    written.map_err(|error| Problem::io("write to", &error).in_file(folder.display()))
 }

@@ -1,11 +1,15 @@
 //! Results to stdout or a file, and errors to stderr.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anstyle::AnsiColor;
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::problem::Problem;
+use crate::progress::Progress;
 
 pub fn takes_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
@@ -15,6 +19,36 @@ pub fn error(problem: &Problem) {
     let style = AnsiColor::Red.on_default().bold();
     // If stderr is closed too, the exit code is all that is left to say.
     let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {problem}");
+}
+
+/// For the person, and not for whatever reads stdout.
+pub fn remark(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", crate::text::visible(text));
+}
+
+/// Shows a bar on stderr, if that is a terminal and the work is long.
+pub fn with_progress<T>(label: &str, progress: &Progress, work: impl FnOnce() -> T) -> T {
+    const STEPS: u64 = 1000;
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (finished, waiting) = mpsc::channel::<()>();
+    let still_going =
+        move |milliseconds| waiting.recv_timeout(Duration::from_millis(milliseconds)) == Err(RecvTimeoutError::Timeout);
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style =
+                ProgressStyle::with_template("{msg} {bar:30} {percent}% {elapsed}").expect("the template is valid");
+            let mut bar = None;
+            while still_going(if bar.is_some() { 80 } else { 400 }) {
+                let new_bar = || ProgressBar::new(STEPS).with_style(style.clone()).with_message(label.to_owned());
+                bar.get_or_insert_with(new_bar).set_position((progress.share() * STEPS as f64) as u64);
+            }
+            bar.iter().for_each(ProgressBar::finish_and_clear);
+        });
+        let _finished = finished;
+        work()
+    })
 }
 
 pub fn print(text: &str) -> Result<(), Problem> {

@@ -1,6 +1,6 @@
 //! `marginal plan`, from two runs or from three guesses.
 
-use super::args::{PlanArgs, PlanFormat, UnrunArgs};
+use super::args::{PlainFormat, PlanArgs, UnrunArgs};
 use super::output;
 use crate::compare::Criterion;
 use crate::plan::{Plan, Unrun};
@@ -15,17 +15,17 @@ pub fn run(args: &PlanArgs) -> Result<(), Problem> {
         Some((difference, discordance)) => {
             let unrun = unrun(difference, discordance, &args.unrun)?;
             match args.format {
-                PlanFormat::Text => report::unrun_text(&unrun),
-                PlanFormat::Json => report::unrun_json(&unrun),
+                PlainFormat::Text => report::unrun_text(&unrun),
+                PlainFormat::Json => report::unrun_json(&unrun),
             }
         }
         None => {
-            let (comparison, progress) = (args.inputs.compare()?, Progress::default());
+            let (comparison, progress) = (args.inputs.compare_or_recall()?, Progress::default());
             let mut plan = Plan::new(&comparison, &progress).with_power(&comparison.policy, 0, &progress);
             plan.price = plan.price.at_concurrency(args.concurrency);
             match args.format {
-                PlanFormat::Text => report::text(&comparison, &plan),
-                PlanFormat::Json => report::json(&comparison, &plan),
+                PlainFormat::Text => report::text(&comparison, &plan),
+                PlainFormat::Json => report::json(&comparison, &plan),
             }
         }
     };

@@ -96,7 +96,11 @@ pub fn known_key(runs: &[Arc<Run>; 2], key: &str, at: &KeyPath) -> Result<(), Re
     if runs.iter().any(|run| run.rows.metadata().contains_key(key)) {
         return Ok(());
     }
-    Err(at.refuse(format!("no case has `metadata.{key}`"), suggest(key, metadata_keys(runs))))
+    let mend = match runs.iter().any(|run| run.rows.scores().contains_key(key)) {
+        true => format!("`{key}` was read as a score; in a table, head its column `metadata.{key}`"),
+        false => suggest(key, metadata_keys(runs)),
+    };
+    Err(at.refuse(format!("no case has `metadata.{key}`"), mend))
 }
 
 pub fn known_slice(runs: &[Arc<Run>; 2], scope: &Scope, at: &KeyPath) -> Result<(), Refusal> {

@@ -8,13 +8,14 @@ pub enum View {
     Cases,
     Slices,
     Plan,
+    Judges,
 }
 
 impl View {
-    pub const ALL: [Self; 4] = [Self::Overview, Self::Cases, Self::Slices, Self::Plan];
+    pub const ALL: [Self; 5] = [Self::Overview, Self::Cases, Self::Slices, Self::Plan, Self::Judges];
 
     pub fn title(self) -> &'static str {
-        ["Overview", "Cases", "Slices", "Plan"][self as usize]
+        ["Overview", "Cases", "Slices", "Plan", "Judges"][self as usize]
     }
 }
 
@@ -26,6 +27,9 @@ pub enum List {
     Discordant,
     Cases,
     Slices,
+    /// An audit's task families, and the selected one's disagreeing cases.
+    Families,
+    Disagreements,
     /// The lines of an open case.
     Page,
     /// The lines of the help or of the notes.
@@ -38,6 +42,18 @@ pub enum Motion {
     Rows(isize),
     Pages(isize),
     To(usize),
+}
+
+impl Motion {
+    /// Where it leads from `position`, among `places` of which `page` fit on screen.
+    pub fn from(self, position: usize, places: usize, page: usize) -> usize {
+        let last = places.saturating_sub(1);
+        last.min(match self {
+            Self::Rows(rows) => position.min(last).saturating_add_signed(rows),
+            Self::Pages(pages) => position.saturating_add_signed(pages * page.max(1) as isize),
+            Self::To(position) => position,
+        })
+    }
 }
 
 /// Where a variant has a number, it is a step forward or back.

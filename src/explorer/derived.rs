@@ -1,7 +1,7 @@
 //! Everything that is computed from the state. After each event the state says what it wants, by key, so nothing
 //! has to be invalidated by hand.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -17,11 +17,11 @@ use super::{Effect, view};
 use crate::cases::{self, Filter, Format, Listing, Matches, Order};
 use crate::compare::{Case, Comparison, Difference, Pairing, Unknowns};
 use crate::plan::{MissingCost, Plan, Power};
-use crate::policy::{Policy, Refusal};
+use crate::policy::{Agreement, Declaration, Judging, Policy, Refusal};
 use crate::problem::Problem;
-use crate::read;
-use crate::run::Run;
+use crate::run::{Row, Run};
 use crate::stats::{Interval, Method};
+use crate::{judge, read};
 
 const CURVE_POINTS: u64 = 24;
 
@@ -35,6 +35,7 @@ pub struct Export {
 
 /// A comparison, a refusal, or both: with no earlier result to keep, a refused policy still shows the differences.
 type Decided = (Option<Arc<Comparison>>, Option<Refusal>);
+type EvidenceKey = (Judging, BTreeMap<String, Declaration>, u64);
 type Previews = HashMap<Case, Result<String, Problem>>;
 type PageKey = (Same<Difference>, Case, u16, Option<Same<Matches>>);
 
@@ -44,6 +45,9 @@ pub struct Derived {
     pub run_changes: u64,
     reading: u64,
     pub runs: Task<u64, Result<[Arc<Run>; 2], Problem>>,
+    /// The policy's `judges:` with what its files hold, and their paths.
+    evidence: Task<EvidenceKey, (Result<Judging, Problem>, Vec<PathBuf>)>,
+    watched: BTreeSet<PathBuf>,
     comparison: Task<([Same<Run>; 2], Policy), Decided>,
     pub plan: Task<Same<Comparison>, Plan>,
     /// The selected rule's power, with its curve.
@@ -58,6 +62,7 @@ pub struct Derived {
     pub profile: Task<Same<Difference>, Profile>,
     pub breakdown: Task<(Same<Difference>, Filter, String), Breakdown>,
     pub page: Task<PageKey, Vec<Line<'static>>>,
+    pub dispute: Task<(Same<Agreement>, [Row; 2], u16), Vec<Line<'static>>>,
     /// Writes that were asked for, each numbered so that asking again is a new job.
     pub saving: Option<(u64, Saving)>,
     pub exporting: Option<(u64, Export)>,
@@ -71,14 +76,14 @@ impl Explorer {
     pub fn activity(&self) -> Option<(&'static str, f64)> {
         let derived = &self.derived;
         let all = [
-            ("reading the runs", derived.runs.progress()),
+            ("reading the runs", derived.runs.progress().or(derived.evidence.progress())),
             ("comparing", derived.comparison.progress()),
             ("saving", derived.save.progress()),
             ("exporting", derived.export.progress()),
             ("searching", derived.matches.progress()),
             ("slicing", derived.slices.progress()),
             ("listing", self.cases.progress().or(self.discordant.progress())),
-            ("reading texts", derived.page.progress().or(derived.previews.progress())),
+            ("reading texts", derived.page.progress().or(derived.dispute.progress()).or(derived.previews.progress())),
             ("charting", derived.profile.progress().or(derived.breakdown.progress())),
             ("planning", derived.plan.progress().or(derived.missing_cost.progress()).or(derived.what_if.progress())),
             ("working out chances", derived.curve.progress().or(derived.powers.progress())),
@@ -95,6 +100,12 @@ impl Explorer {
         if let Some(read) = self.derived.runs.collect() {
             self.unreadable = read.as_ref().as_ref().err().cloned();
             self.runs = read.as_ref().clone().ok().or(self.runs.take());
+        }
+        if let Some(attached) = self.derived.evidence.collect() {
+            self.unattached = attached.0.as_ref().err().cloned();
+            let new: Vec<_> =
+                attached.1.iter().filter(|&path| self.derived.watched.insert(path.clone())).cloned().collect();
+            self.effects.extend((!new.is_empty()).then_some(Effect::Watch(new)));
         }
         if let Some(decided) = self.derived.comparison.collect() {
             let (comparison, refusal) = (*decided).clone();
@@ -132,7 +143,7 @@ impl Explorer {
         let derived = &mut self.derived;
         _ = (derived.plan.collect(), derived.curve.collect(), derived.powers.collect(), derived.what_if.collect());
         _ = (derived.missing_cost.collect(), derived.slices.collect(), derived.previews.collect());
-        _ = (derived.profile.collect(), derived.breakdown.collect(), derived.page.collect());
+        _ = (derived.profile.collect(), derived.breakdown.collect(), derived.page.collect(), derived.dispute.collect());
     }
 
     pub(super) fn locate(&self, refusal: Refusal) -> Problem {
@@ -188,19 +199,34 @@ impl Explorer {
             read::runs([&paths[0], &paths[1]], &options, progress)
         });
 
-        let runs = self.runs.as_ref().filter(|_| self.draft.is_read());
+        let (mut policy, file) = (self.draft.policy(), self.draft.file.clone());
+        let named = Some((policy.judges.clone(), policy.metrics.clone(), derived.reading))
+            .filter(|key| !key.0.metrics.is_empty());
+        self.unattached = self.unattached.take().filter(|_| named.is_some());
+        let attach = derived.evidence.want(named.clone(), Lane::Reading, move |(judges, metrics, _), progress| {
+            let (file, bare) = (
+                file.expect("only a file can name judges"),
+                Policy { judges: judges.clone(), metrics: metrics.clone(), ..Policy::default() },
+            );
+            let paths = judge::evidence_paths(&bare, &file);
+            (judge::with_evidence(bare, &file, progress).map(|policy| policy.judges), paths)
+        });
+        // Evidence that cannot be read is left off, and then its rules block.
+        if let Some((Ok(attached), _)) = derived.evidence.current().map(|attached| &**attached) {
+            policy.judges = attached.clone();
+        }
+        let runs = self.runs.as_ref().filter(|_| self.draft.is_read() && derived.evidence.progress().is_none());
         let runs = runs.map(|runs| [0, 1].map(|side| Same::of(&runs[side ^ usize::from(self.swapped)])));
         let earlier = self.comparison.clone();
-        let decide =
-            derived.comparison.want(runs.zip(Some(self.draft.policy())), Lane::Deciding, move |(runs, policy), _| {
-                let runs = runs.clone().map(|run| run.0);
-                match Comparison::new(&runs, policy.clone(), earlier.as_deref()) {
-                    Ok(comparison) => (Some(Arc::new(comparison)), None),
-                    Err(refusal) if earlier.is_some() => (None, Some(refusal)),
-                    Err(refusal) => (Comparison::new(&runs, Policy::default(), None).ok().map(Arc::new), Some(refusal)),
-                }
-            });
-        self.start([read, decide]);
+        let decide = derived.comparison.want(runs.zip(Some(policy)), Lane::Deciding, move |(runs, policy), _| {
+            let runs = runs.clone().map(|run| run.0);
+            match Comparison::new(&runs, policy.clone(), earlier.as_deref()) {
+                Ok(comparison) => (Some(Arc::new(comparison)), None),
+                Err(refusal) if earlier.is_some() => (None, Some(refusal)),
+                Err(refusal) => (Comparison::new(&runs, Policy::default(), None).ok().map(Arc::new), Some(refusal)),
+            }
+        });
+        self.start([read, attach, decide]);
     }
 
     fn request_plans(&mut self) {
@@ -297,7 +323,15 @@ impl Explorer {
         let page = self.derived.page.want(open, Lane::Deciding, |(difference, case, width, matches), _| {
             view::case_page(difference, *case, *width, matches.as_ref().map(|matches| &matches.pattern))
         });
-        self.start([previews, page]);
+        let agreement = self.judged().and_then(|judged| judged.audit.as_ref()).map(|audit| Same::of(&audit.agreement));
+        let disputed = (self.view == View::Judges && self.page.is_some())
+            .then(|| self.disagreements().get(self.disagreement).cloned())
+            .flatten();
+        let key = agreement.zip(disputed.as_ref()).map(|(agreement, case)| (agreement, case.rows, area.width));
+        let dispute = self.derived.dispute.want(key, Lane::Deciding, move |(agreement, _, width), _| {
+            disputed.map_or(Vec::new(), |case| view::dispute_page(agreement, &case, *width))
+        });
+        self.start([previews, page, dispute]);
     }
 
     fn request_writes(&mut self) {

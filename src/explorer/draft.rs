@@ -103,6 +103,11 @@ impl Draft {
         Ok(Saving { expected, file: self.file.clone(), meaning: self.saved.clone(), edits: self.edits.clone() })
     }
 
+    /// There is no file, there never was, and no rule has been added.
+    pub fn is_blank(&self) -> bool {
+        self.file.is_none() && self.on_disk == Some(Ok(None)) && self.edits.is_empty()
+    }
+
     pub fn is_gone(&self) -> bool {
         self.file.is_some() && self.on_disk == Some(Ok(None))
     }
@@ -134,6 +139,10 @@ pub enum Saved {
 }
 
 impl Saving {
+    pub fn of_new(file: PolicyFile) -> Result<Self, Problem> {
+        Ok(Self { expected: None, meaning: file.parse()?, file: Some(file), edits: Vec::new() })
+    }
+
     pub fn write_to(&self, path: &Path) -> Saved {
         let file = self.file.clone().unwrap_or_else(|| PolicyFile::new(path.display().to_string(), ""));
         let edited = match file.edited(&self.meaning, &self.edits) {

@@ -12,7 +12,8 @@ pub const CASES: Places = 1 << 1;
 pub const SLICES: Places = 1 << 2;
 pub const PLAN: Places = 1 << 3;
 pub const CASE: Places = 1 << 4;
-const ANYWHERE: Places = OVERVIEW | CASES | SLICES | PLAN | CASE;
+pub const JUDGES: Places = 1 << 5;
+const ANYWHERE: Places = OVERVIEW | CASES | SLICES | PLAN | CASE | JUDGES;
 const LISTS: Places = OVERVIEW | CASES | CASE;
 
 pub struct Binding {
@@ -47,22 +48,27 @@ const TOP: Action = Move(Motion::To(0));
 const END: Action = Move(Motion::To(usize::MAX));
 const SIDEWAYS: &[(&str, Action)] =
     &[("left", Sideways(-1)), ("h", Sideways(-1)), ("right", Sideways(1)), ("l", Sideways(1))];
-const VIEWS: &[(&str, Action)] =
-    &[("1", Show(View::Overview)), ("2", Show(View::Cases)), ("3", Show(View::Slices)), ("4", Show(View::Plan))];
+const VIEWS: &[(&str, Action)] = &[
+    ("1", Show(View::Overview)),
+    ("2", Show(View::Cases)),
+    ("3", Show(View::Slices)),
+    ("4", Show(View::Plan)),
+    ("5", Show(View::Judges)),
+];
 
 #[rustfmt::skip]
 pub const SECTIONS: [(&str, &[Binding]); 4] = [
     ("Move", &[
-        bind("1-4", "Overview, Cases, Slices, Plan", ANYWHERE, VIEWS),
+        bind("1-5", "Overview, Cases, Slices, Plan, Judges", ANYWHERE, VIEWS),
         bind("tab", "next pane or view; shift goes back", ANYWHERE, &[("tab", Tab(1)), ("backtab", Tab(-1))]),
-        bind("↑↓", "row; also k and j", ANYWHERE, &[("up", UP), ("k", UP), ("down", DOWN), ("j", DOWN)]).hint("move", OVERVIEW | PLAN | CASE),
+        bind("↑↓", "row; also k and j", ANYWHERE, &[("up", UP), ("k", UP), ("down", DOWN), ("j", DOWN)]).hint("move", OVERVIEW | PLAN | CASE | JUDGES),
         bind("pgup pgdn", "a screenful", ANYWHERE, &[("pgup", Move(Motion::Pages(-1))), ("pgdn", Move(Motion::Pages(1))), (" ", Move(Motion::Pages(1)))]),
         bind("g G", "first row, last row", ANYWHERE, &[("g", TOP), ("home", TOP), ("G", END), ("end", END)]),
-        bind("←→", "pane, filter or key; also h and l", OVERVIEW | CASES | SLICES, SIDEWAYS).hint("key", SLICES),
+        bind("←→", "pane, filter or key; also h and l", OVERVIEW | CASES | SLICES | JUDGES, SIDEWAYS).hint("key", SLICES),
         bind("←→", "previous or next case, in a case", CASE, SIDEWAYS).hint("case", CASE),
         bind("[ ]", "previous or next rule, in any view", ANYWHERE, &[("[", Rule(-1)), ("]", Rule(1))]).hint("rule", SLICES),
-        bind("enter", "go in: rule, its cases, one case", OVERVIEW | CASES | SLICES | PLAN, &[("enter", Enter)]).hint("open", OVERVIEW | CASES | SLICES),
-        bind("esc", "go back", ANYWHERE, &[("esc", Back), ("backspace", Back)]).hint("back", CASE),
+        bind("enter", "go in: rule, its cases, one case", ANYWHERE & !CASE, &[("enter", Enter)]).hint("open", OVERVIEW | CASES | SLICES | JUDGES),
+        bind("esc", "go back", ANYWHERE, &[("esc", Back), ("backspace", Back)]).hint("back", CASE | JUDGES),
     ]),
     ("Tune the policy", &[
         bind("+/-", "widen or narrow the margin", ANYWHERE, &[("+", Step(1)), ("=", Step(1)), ("-", Step(-1)), ("_", Step(-1))]).hint("margin", OVERVIEW | PLAN),
@@ -129,7 +135,7 @@ mod tests {
 
     #[test]
     fn no_key_means_two_things_in_one_place() {
-        for place in [OVERVIEW, CASES, SLICES, PLAN, CASE] {
+        for place in [OVERVIEW, CASES, SLICES, PLAN, CASE, JUDGES] {
             let mut seen = std::collections::HashSet::new();
             for (key, _) in bindings().filter(|binding| binding.places & place != 0).flat_map(|binding| binding.keys) {
                 assert!(seen.insert(key), "{key} is bound twice");

@@ -6,6 +6,7 @@ mod derived;
 mod draft;
 mod keys;
 mod navigate;
+mod picker;
 mod profile;
 mod shell;
 mod state;
@@ -16,12 +17,13 @@ mod view;
 
 use std::path::PathBuf;
 
+pub use picker::Picker;
 pub use shell::run;
 pub use state::Explorer;
 pub use task::Job;
 pub use view::Theme;
 
-use crate::policy::PolicyFile;
+use crate::policy::{Policy, PolicyFile};
 use crate::problem::Problem;
 use crate::read;
 
@@ -31,6 +33,8 @@ pub struct Setup {
     pub runs: [PathBuf; 2],
     /// The file need not exist. `None` explores with no policy at all.
     pub policy: Option<PathBuf>,
+    /// What "loosened" is measured against, in place of the policy as it was opened.
+    pub base_policy: Option<Policy>,
     pub options: read::Options,
     pub theme: Theme,
 }
@@ -54,6 +58,8 @@ pub enum Effect {
     /// On another thread, followed by [`Event::Woken`].
     Run(Job),
     ReadPolicy(PathBuf),
+    /// A change to any of these is [`Event::RunsChanged`] too.
+    Watch(Vec<PathBuf>),
     OpenEditor(PathBuf),
     Copy(String),
     Repaint,

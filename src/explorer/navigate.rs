@@ -3,7 +3,7 @@
 use super::action::{List, Motion, View};
 use super::state::{Explorer, Mode};
 use crate::cases::{Filter, Order, SortKey};
-use crate::compare::{BASELINE, CANDIDATE};
+use crate::compare::{BASELINE, CANDIDATE, Judged};
 use crate::text::grouped;
 
 /// The item `step` places after `current`, going round.
@@ -14,7 +14,7 @@ fn cycled<T: PartialEq + Clone>(items: &[T], current: &T, step: isize) -> Option
 
 impl Explorer {
     pub(super) fn show_view(&mut self, view: View) {
-        (self.view, self.page, self.in_discordant, self.in_slice, self.came_from) =
+        (self.view, self.page, self.in_cases_pane, self.in_slice, self.came_from) =
             (view, None, false, false, View::Overview);
     }
 
@@ -25,10 +25,12 @@ impl Explorer {
             (View::Cases, false),
             (View::Slices, false),
             (View::Plan, false),
+            (View::Judges, false),
+            (View::Judges, true),
         ];
-        if let Some((view, in_discordant)) = cycled(&stops, &(self.view, self.in_discordant), step) {
+        if let Some((view, in_cases_pane)) = cycled(&stops, &(self.view, self.in_cases_pane), step) {
             self.show_view(view);
-            self.in_discordant = in_discordant;
+            self.in_cases_pane = in_cases_pane;
         }
     }
 
@@ -40,10 +42,10 @@ impl Explorer {
             (List::Discordant, _) => (self.discordant.position, self.discordant.len()),
             (List::Cases, _) => (self.cases.position, self.cases.len()),
             (List::Slices, _) => (self.slice_position(), self.slices().len()),
-            (List::Page, _) => {
-                (self.page.unwrap_or(0), tops(self.derived.page.latest().map_or(0, |(_, lines)| lines.len())))
-            }
-            (List::Sheet, _) => (self.sheet_top, tops(self.screen.sheet_lines)),
+            (List::Families, _) => (self.family, self.families().len()),
+            (List::Disagreements, _) => (self.disagreement, self.disagreements().len()),
+            (List::Page, _) => (self.page.unwrap_or(0), tops(self.screen.scrolled_lines)),
+            (List::Sheet, _) => (self.sheet_top, tops(self.screen.scrolled_lines)),
             (List::Choices, Mode::AddRule { choices, selected }) => (*selected, choices.len()),
             (List::Choices, _) => (0, 0),
         }
@@ -51,17 +53,17 @@ impl Explorer {
 
     pub(super) fn move_in(&mut self, list: List, motion: Motion) {
         let (position, places) = self.cursor(list);
-        let Some(last) = places.checked_sub(1) else { return };
-        let position = last.min(match motion {
-            Motion::Rows(rows) => position.min(last).saturating_add_signed(rows),
-            Motion::Pages(pages) => position.saturating_add_signed(pages * self.screen.rows(list).max(1) as isize),
-            Motion::To(position) => position,
-        });
+        if places == 0 {
+            return;
+        }
+        let position = motion.from(position, places, self.screen.rows(list));
         match (list, &mut self.mode) {
             (List::Rules, _) => self.subject = Some(self.entries()[position].subject()),
             (List::Discordant, _) => self.discordant.position = position,
             (List::Cases, _) => self.cases.position = position,
             (List::Slices, _) => self.slice = Some(self.slices()[position].scope.clone()),
+            (List::Families, _) => (self.family, self.disagreement) = (position, 0),
+            (List::Disagreements, _) => self.disagreement = position,
             (List::Page, _) => self.page = self.page.and(Some(position)),
             (List::Sheet, _) => self.sheet_top = position,
             (List::Choices, Mode::AddRule { selected, .. }) => *selected = position,
@@ -71,8 +73,8 @@ impl Explorer {
 
     pub(super) fn click(&mut self, list: List, row: usize) {
         let is_second_click = self.active_list() == list && self.cursor(list).0 == row;
-        if matches!(list, List::Rules | List::Discordant) {
-            self.in_discordant = list == List::Discordant;
+        if list != List::Choices {
+            self.in_cases_pane = matches!(list, List::Discordant | List::Disagreements);
         }
         match &self.mode {
             Mode::AddRule { choices, selected } if is_second_click => self.add_rule(choices[*selected].clone()),
@@ -83,14 +85,21 @@ impl Explorer {
 
     pub(super) fn sideways(&mut self, step: isize) {
         match self.view {
-            view if self.page.is_some() => {
-                self.move_in(if view == View::Overview { List::Discordant } else { List::Cases }, Motion::Rows(step));
+            _ if self.page.take().is_some() => {
+                self.move_in(self.active_list(), Motion::Rows(step));
                 self.page = Some(0);
             }
-            View::Overview => self.in_discordant = step > 0,
+            View::Overview => self.in_cases_pane = step > 0,
             View::Cases => self.next_filter(step),
             View::Slices => self.next_key(step),
             View::Plan => {}
+            View::Judges => {
+                let scores: Vec<_> =
+                    self.comparison.iter().flat_map(|comparison| &comparison.judged).map(Judged::metric).collect();
+                self.judged_score =
+                    self.judged().and_then(|judged| cycled(&scores, &judged.metric(), step)).map(String::from);
+                (self.family, self.disagreement, self.in_cases_pane) = (0, 0, false);
+            }
         }
     }
 
@@ -100,6 +109,8 @@ impl Explorer {
             List::Discordant | List::Cases if self.case_list().len() > 0 || self.case_list().shown().is_none() => {
                 self.page = Some(0)
             }
+            List::Families => self.in_cases_pane = !self.disagreements().is_empty(),
+            List::Disagreements if !self.disagreements().is_empty() => self.page = Some(0),
             List::Rules | List::Slices => {
                 let Some(difference) = self.focus() else { return };
                 let telling =
@@ -114,6 +125,8 @@ impl Explorer {
     pub(super) fn back(&mut self) {
         if !matches!(self.mode, Mode::Browse) {
             self.mode = Mode::Browse;
+        } else if self.page.is_none() && self.in_cases_pane {
+            self.in_cases_pane = false;
         } else if self.page.take().is_none() && (self.view != View::Cases || self.search.take().is_none()) {
             self.show_view(if self.view == View::Cases { self.came_from } else { View::Overview });
         }

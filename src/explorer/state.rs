@@ -10,8 +10,8 @@ use super::draft::Draft;
 use super::view::Screen;
 use super::{Effect, Setup, keys};
 use crate::cases::{Filter, Order};
-use crate::compare::{Comparison, Decision, Difference};
-use crate::policy::{Edit, Policy, Scope, State};
+use crate::compare::{Comparison, Decision, Difference, FamilyAudit, Judged};
+use crate::policy::{Disagreement, Edit, Policy, Scope, State};
 use crate::problem::Problem;
 use crate::run::Run;
 
@@ -77,6 +77,8 @@ pub struct Explorer {
     /// Why the runs as they are now cannot be read, and why they cannot be compared under the policy.
     pub(super) unreadable: Option<Problem>,
     pub(super) refused: Option<Problem>,
+    /// Why the files that the policy's `judges:` names cannot be read.
+    pub(super) unattached: Option<Problem>,
     /// The first policy that decided anything: what "loosened" is measured against.
     pub(super) opened_with: Option<Policy>,
     /// The rules whose state the last comparison changed, each with the state that it had.
@@ -86,8 +88,8 @@ pub struct Explorer {
     pub(super) view: View,
     pub(super) mode: Mode,
     pub(super) subject: Option<Subject>,
-    /// In the Overview, the cases have the cursor rather than the rules.
-    pub(super) in_discordant: bool,
+    /// In the Overview and the Judges view, the cases have the cursor rather than the rules or the families.
+    pub(super) in_cases_pane: bool,
     pub(super) discordant: CaseList,
     pub(super) cases: CaseList,
     pub(super) filter: Filter,
@@ -100,6 +102,10 @@ pub struct Explorer {
     /// The slice under the cursor, and whether the Cases view is narrowed to it.
     pub(super) slice: Option<Scope>,
     pub(super) in_slice: bool,
+    /// The judged score that the Judges view shows, if the user chose one, and the cursors there.
+    pub(super) judged_score: Option<String>,
+    pub(super) family: usize,
+    pub(super) disagreement: usize,
     /// Where Esc leads from the Cases view.
     pub(super) came_from: View,
     /// While a case is open, its first line on screen.
@@ -121,6 +127,7 @@ impl Explorer {
             draft.read(Ok(None));
         }
         Self {
+            opened_with: setup.base_policy.clone(),
             setup,
             draft,
             runs: None,
@@ -128,13 +135,13 @@ impl Explorer {
             comparison: None,
             unreadable: None,
             refused: None,
-            opened_with: None,
+            unattached: None,
             earlier_states: HashMap::new(),
             derived: Derived::default(),
             view: View::Overview,
             mode: Mode::Browse,
             subject: None,
-            in_discordant: false,
+            in_cases_pane: false,
             discordant: CaseList::default(),
             cases: CaseList::default(),
             filter: Filter::Discordant,
@@ -144,6 +151,9 @@ impl Explorer {
             key: None,
             slice: None,
             in_slice: false,
+            judged_score: None,
+            family: 0,
+            disagreement: 0,
             came_from: View::Overview,
             page: None,
             sheet_top: 0,
@@ -157,7 +167,7 @@ impl Explorer {
 
     /// What keeps the result on screen from being the present one.
     pub(super) fn problem(&self) -> Option<&Problem> {
-        self.unreadable.as_ref().or(self.draft.problem.as_ref()).or(self.refused.as_ref())
+        self.unreadable.as_ref().or(self.draft.problem.as_ref()).or(self.unattached.as_ref()).or(self.refused.as_ref())
     }
 
     /// Every rule, then every metric that has no rule on the whole suite.
@@ -233,6 +243,29 @@ impl Explorer {
         }
     }
 
+    /// The chosen judged score, or else the selected rule's, or else the first.
+    pub(super) fn judged(&self) -> Option<&Judged> {
+        let all = &self.comparison.as_ref()?.judged;
+        let selected = self.entry().map(|entry| entry.difference.metric.measure.field());
+        let mut wanted = self.judged_score.as_deref().into_iter().chain(selected);
+        wanted.find_map(|wanted| all.iter().find(|judged| judged.metric() == wanted)).or(all.first())
+    }
+
+    /// Its audit's families, the worst first.
+    pub(super) fn families(&self) -> Vec<&FamilyAudit> {
+        let mut families: Vec<_> =
+            self.judged().and_then(|judged| judged.audit.as_ref()).iter().flat_map(|audit| &audit.families).collect();
+        families.sort_by(|a, b| b.state.cmp(&a.state).then(b.rate().total_cmp(&a.rate())));
+        families
+    }
+
+    pub(super) fn disagreements(&self) -> &[Disagreement] {
+        let audit = self.judged().and_then(|judged| judged.audit.as_ref());
+        audit
+            .zip(self.families().get(self.family).copied())
+            .map_or(&[], |(audit, family)| audit.agreement.disagreements_in(&family.family))
+    }
+
     /// The list that case keys and an open case belong to.
     pub(super) fn case_list(&self) -> &CaseList {
         if self.view == View::Overview { &self.discordant } else { &self.cases }
@@ -244,10 +277,12 @@ impl Explorer {
             (Mode::Help | Mode::Notes, _) => List::Sheet,
             (Mode::AddRule { .. }, _) => List::Choices,
             _ if self.page.is_some() => List::Page,
-            (_, View::Overview) if self.in_discordant => List::Discordant,
+            (_, View::Overview) if self.in_cases_pane => List::Discordant,
             (_, View::Overview | View::Plan) => List::Rules,
             (_, View::Cases) => List::Cases,
             (_, View::Slices) => List::Slices,
+            (_, View::Judges) if self.in_cases_pane => List::Disagreements,
+            (_, View::Judges) => List::Families,
         }
     }
 
@@ -255,7 +290,7 @@ impl Explorer {
         if self.page.is_some() {
             keys::CASE
         } else {
-            [keys::OVERVIEW, keys::CASES, keys::SLICES, keys::PLAN][self.view as usize]
+            [keys::OVERVIEW, keys::CASES, keys::SLICES, keys::PLAN, keys::JUDGES][self.view as usize]
         }
     }
 

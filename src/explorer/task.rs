@@ -19,10 +19,19 @@ pub enum Lane {
 
 impl Lane {
     fn pool(self) -> &'static ThreadPool {
-        static POOLS: [LazyLock<ThreadPool>; 4] =
-            [const { LazyLock::new(|| ThreadPoolBuilder::new().build().expect("threads can be started")) }; 4];
+        static POOLS: [LazyLock<ThreadPool>; 4] = [const {
+            LazyLock::new(|| {
+                ThreadPoolBuilder::new().start_handler(|_| give_way()).build().expect("threads can be started")
+            })
+        }; 4];
         &POOLS[self as usize]
     }
+}
+
+/// With every core busy, a key must still get one at once. Only on Linux is a priority one thread's own.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
 }
 
 pub struct Job(Box<dyn FnOnce() + Send>);

@@ -2,10 +2,10 @@
 
 use super::draft::{OnDisk, Saved, Saving};
 use super::state::{Explorer, Mode, Prompt, Subject};
-use crate::compare::{BASELINE, Decision, Difference, Statistic, Unit};
-use crate::policy::{Direction, Edit, Kind, Rule, Scope, State};
+use crate::compare::{Decision, Statistic, Unit};
+use crate::policy::{Direction, Edit, Kind, PolicyFile, Rule, Scope, State};
 use crate::problem::Problem;
-use crate::report::{Notation, decimal};
+use crate::report::{Notation, decimal, starter_policy, starting_margin};
 use crate::run::Better;
 
 /// Half a point, on a rate.
@@ -37,13 +37,6 @@ fn snapped(decision: &Decision) -> Option<f64> {
     let passes =
         |&margin: &f64| decision.criterion.with_margin(margin).verdict(decision.difference.interval).0 == State::Pass;
     [first, first + 1.0, first + 2.0].map(|steps| decimal(steps * step)).into_iter().find(passes)
-}
-
-/// A conventional start, taken from the scale or the baseline and never from the observed difference.
-fn starting_margin(difference: &Difference) -> f64 {
-    let baseline = difference.levels.map(|levels| levels[BASELINE].abs()).filter(|&level| level > 0.0);
-    let twentieth = difference.metric.widest_difference().or(baseline).unwrap_or(1.0) / 20.0;
-    format!("{twentieth:.0e}").parse().unwrap_or(twentieth)
 }
 
 impl Explorer {
@@ -173,9 +166,14 @@ impl Explorer {
 
     /// Whether a save was started.
     pub(super) fn save(&mut self) -> bool {
-        match self.draft.to_save() {
+        let starter = self.comparison.as_ref().zip(self.setup.policy.as_ref()).filter(|_| self.draft.is_blank());
+        let starter = starter.map(|(comparison, path)| {
+            Saving::of_new(PolicyFile::new(path.display().to_string(), starter_policy(comparison)))
+        });
+        let is_due = starter.is_some() || self.draft.is_unsaved() || self.draft.is_gone();
+        match starter.unwrap_or_else(|| self.draft.to_save()) {
             _ if self.setup.policy.is_none() => self.say("There is no policy file to save to under --no-policy."),
-            _ if !self.draft.is_unsaved() && !self.draft.is_gone() => self.say("There is no tuning to save."),
+            _ if !is_due => self.say("There is no tuning to save."),
             _ if self.derived.saving.is_some() => self.say("Still saving; try again in a moment."),
             Err(problem) => self.complain(&problem),
             Ok(_) if !self.draft.contested.is_empty() => self.mode = Mode::ConfirmOverwrite,

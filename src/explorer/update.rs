@@ -173,8 +173,11 @@ impl Explorer {
     }
 
     fn copy_id(&mut self) {
-        if let Some((difference, case)) = self.case_list().selected() {
-            let id = difference.pairing.id(case).to_owned();
+        let id = match self.view {
+            View::Judges => self.disagreements().get(self.disagreement).map(|case| case.id.clone()),
+            _ => self.case_list().selected().map(|(difference, case)| difference.pairing.id(case).to_owned()),
+        };
+        if let Some(id) = id {
             self.say(format!("Sent {id} to the terminal's clipboard; if it has none, x exports the ids."));
             self.effects.push(Effect::Copy(crate::text::visible(&id).into_owned()));
         }

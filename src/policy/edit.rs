@@ -6,6 +6,7 @@ use super::file::start_of;
 use super::{Policy, PolicyFile, Rule, Scope};
 use crate::problem::Problem;
 use crate::stats::Interval;
+use crate::text::yaml_scalar as scalar;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -161,11 +162,4 @@ impl PolicyFile {
     fn newline(&self) -> &'static str {
         if self.text.contains("\r\n") { "\r\n" } else { "\n" }
     }
-}
-
-/// A name as YAML, quoted unless it is plainly a string. JSON's quoting is also YAML's.
-fn scalar(text: &str) -> String {
-    let plain = text.chars().all(|c| c.is_alphanumeric() || "_-./=".contains(c))
-        && serde_yaml::from_str::<serde_yaml::Value>(text).is_ok_and(|value| value.as_str() == Some(text));
-    if plain { text.into() } else { serde_json::Value::from(text).to_string() }
 }

@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::compare::{BASELINE, CANDIDATE, Decision, Difference, Gate};
+use crate::compare::{BASELINE, CANDIDATE, Decision, Difference};
 use crate::plan::{Advice, Outlook};
 use crate::policy::Scope;
 
-pub fn render(report: &Report, gate: Gate) -> String {
-    let comparison = report.comparison;
+pub fn render(report: &Report) -> String {
+    let (comparison, gate) = (report.comparison, report.gate);
     let run = |side: usize| {
         let run = &comparison.runs()[side];
         json!({
@@ -32,6 +32,7 @@ pub fn render(report: &Report, gate: Gate) -> String {
         "differences": differences,
         "decisions": decisions,
         "notes": report.notes,
+        "policy_loosened": report.loosened.as_ref().map(|all| all.iter().map(ToString::to_string).collect::<Vec<_>>()),
         "gate": {"action": gate.action.code(), "exit_code": gate.exit_code},
     }))
 }

@@ -1,17 +1,26 @@
-//! A comparison in words and in JSON. The explorer shares the wording, so the two cannot disagree.
+//! A comparison in every format. The explorer shares the wording, so the two cannot disagree.
 
+pub mod axis;
+pub mod history;
+pub mod html;
 pub mod json;
+pub mod junit;
+pub mod markdown;
 mod notation;
 pub mod plan;
+mod sheet;
+mod starter;
 pub mod text;
 pub mod wording;
 
 pub use notation::{Notation, decimal};
+pub use starter::{starter_policy, starting_margin};
 
 use std::sync::Arc;
 
-use crate::compare::{Comparison, Difference};
+use crate::compare::{Comparison, Difference, Gate};
 use crate::plan::Advice;
+use crate::policy::Loosening;
 use crate::progress::Progress;
 use crate::text::some_of;
 
@@ -24,12 +33,24 @@ pub struct Report<'a> {
     /// Slices that no rule names.
     pub exploratory: Vec<Arc<Difference>>,
     pub notes: Vec<String>,
+    /// How the policy is looser than a base policy, if one was given.
+    pub loosened: Option<Vec<Loosening>>,
+    /// The comparison's, unless the caller asked for no decision.
+    pub gate: Gate,
 }
 
 impl<'a> Report<'a> {
     pub fn new(comparison: &'a Comparison) -> Self {
         let (id, advice) = rayon::join(|| comparison.id(), || Advice::on_all(comparison));
-        Self { comparison, id, advice, exploratory: Vec::new(), notes: comparison.notes.clone() }
+        Self {
+            comparison,
+            id,
+            advice,
+            exploratory: Vec::new(),
+            notes: comparison.notes.clone(),
+            loosened: None,
+            gate: comparison.gate,
+        }
     }
 
     /// Adds every metric on every slice of every metadata key.

@@ -36,6 +36,11 @@ pub struct Message {
 pub trait Texts: std::fmt::Debug + Send + Sync {
     fn read(&self, span: Span) -> Result<CaseTexts, Problem>;
 
+    /// The row's whole line, where the file is in marginal's own format.
+    fn line(&self, _span: Span) -> Result<Option<Map<String, Value>>, Problem> {
+        Ok(None)
+    }
+
     /// Every message on the way to the output, where the file has them. It may be slow and long.
     fn transcript(&self, _place: u64, _span: Span) -> Result<Vec<Message>, Problem> {
         Ok(Vec::new())

@@ -27,7 +27,8 @@ impl Driver {
     pub fn with_theme(folder: Folder, width: u16, height: u16, theme: Theme) -> Self {
         let options = read::Options { live: true, ..read::Options::default() };
         let runs = ["candidate.jsonl", "baseline.jsonl"].map(|name| folder.path(name));
-        let explorer = Explorer::new(Setup { runs, policy: Some(folder.path("compare.yaml")), options, theme });
+        let explorer =
+            Explorer::new(Setup { runs, policy: Some(folder.path("compare.yaml")), base_policy: None, options, theme });
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         let mut driver = Self { folder, terminal, copied: None, has_quit: false, held: None, explorer };
         driver.resize(width, height);
@@ -46,7 +47,7 @@ impl Driver {
                 (Effect::ReadPolicy(_), _) => _ = self.policy_changed(),
                 (Effect::Copy(text), _) => self.copied = Some(text),
                 (Effect::Quit, _) => self.has_quit = true,
-                (Effect::OpenEditor(_) | Effect::Repaint | Effect::Suspend, _) => {}
+                (Effect::OpenEditor(_) | Effect::Watch(_) | Effect::Repaint | Effect::Suspend, _) => {}
             }
         }
         self.terminal.draw(|frame| self.explorer.draw(frame)).unwrap();

@@ -3,12 +3,16 @@
 mod advice;
 mod cases;
 mod compare;
+#[cfg(unix)]
+mod docs;
 mod driver;
 mod policy;
 mod promise;
 mod properties;
 mod reference;
+mod reports;
 mod screens;
+mod store;
 mod structure;
 mod support;
 #[cfg(unix)]

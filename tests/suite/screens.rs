@@ -35,6 +35,25 @@ fn every_view_at_both_sizes() {
     }
 }
 
+#[test]
+fn the_judges_view_leads_to_the_cases_that_the_judge_gets_wrong() {
+    for (name, keys) in [("judges", "5"), ("judges_case", "5\n\n")] {
+        for (width, height) in [(80, 24), (160, 45)] {
+            let screen = Driver::new(Folder::demo("judge-swap"), width, height).press(keys).screen();
+            insta::assert_snapshot!(format!("{name}_{width}x{height}"), screen);
+        }
+    }
+    insta::assert_snapshot!("judges_mismatch", Driver::new(awkward(), 80, 24).press("5").screen());
+    let mut driver = Driver::new(Folder::demo("judge-swap"), 100, 30);
+    driver
+        .press("+")
+        .shows("evaluator_below_policy_bar")
+        .edit_policy("0.10", "0.9")
+        .hides("evaluator_")
+        .shows("max_disagreement 0.1 → 0.9");
+    driver.edit_policy("baseline-big.jsonl", "gone.jsonl").shows("gone.jsonl").hides("ALLOW · exit");
+}
+
 /// Replicates, a judge, JSON, wide and right-to-left text, and control characters.
 fn awkward() -> Folder {
     let run = |side: usize| {
@@ -89,7 +108,7 @@ fn ascii_draws_every_view_in_ascii() {
         )
     };
     let mut driver = Driver::with_theme(Folder::with(&run(0), &run(1), NOT_WORSE), 130, 30, Theme::new(true, true));
-    for key in "+2s\n3a⎋4?⎋1j2".chars() {
+    for key in "+2s\n3a⎋4?⎋5j1j2".chars() {
         let screen = driver.press(&key.to_string()).screen();
         assert!(screen.is_ascii(), "{screen}");
     }
@@ -155,13 +174,16 @@ fn a_growing_run_is_followed_and_the_cursor_stays_on_its_case() {
 
 #[test]
 fn random_keys_clicks_and_sizes_never_panic() {
-    const KEYS: &str = "1234\t\t\n\n\n⎋⎋jjjkhlgG⇟⇞[]+-mbauwrfFso/nNcyS?iq5.0e";
+    const KEYS: &str = "12345\t\t\n\n\n⎋⎋jjjkhlgG⇟⇞[]+-mbauwrfFso/nNcyS?iq5.0e";
     let keys: Vec<_> = KEYS.chars().collect();
     let empty_handed = || Folder::with(&cases(3, |_| json!({"error": "down"})), &cases(3, |_| ok(true)), "rules: [");
     for seed in 0..12 {
         let mut rng = generator(seed);
-        let mut driver =
-            Driver::new([awkward, || Folder::demo("support-bot"), empty_handed][seed as usize % 3](), 80, 24);
+        let mut driver = Driver::new(
+            [awkward, || Folder::demo("support-bot"), || Folder::demo("judge-swap"), empty_handed][seed as usize % 4](),
+            80,
+            24,
+        );
         for _ in 0..500 {
             let (x, y) = (rng.random_range(0..130), rng.random_range(0..45));
             let kinds = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown, MouseEventKind::ScrollUp];

@@ -100,7 +100,12 @@ impl Folder {
     }
 
     pub fn run(&self, args: &[&str]) -> Output {
-        let output = std::process::Command::new(BINARY).args(args).current_dir(self.root()).output().unwrap();
+        let output = std::process::Command::new(BINARY)
+            .args(args)
+            .env_remove("MARGINAL_HOME")
+            .current_dir(self.root())
+            .output()
+            .unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Output { code: output.status.code().unwrap(), out, err }
     }

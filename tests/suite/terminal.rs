@@ -22,11 +22,16 @@ struct Session {
 
 impl Session {
     fn open(folder: &Folder, editor: &str) -> Self {
+        Self::start(folder, &["candidate.jsonl", "baseline.jsonl"], editor)
+    }
+
+    fn start(folder: &Folder, args: &[&str], editor: &str) -> Self {
         let pty =
             portable_pty::native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
         let modes_at_start = format!("{:?}", pty.master.get_termios());
         let mut command = CommandBuilder::new(BINARY);
-        command.args(["candidate.jsonl", "baseline.jsonl"]);
+        command.args(args);
+        command.env_remove("MARGINAL_HOME");
         command.cwd(folder.root());
         command.env("VISUAL", editor);
         let child = pty.slave.spawn_command(command).unwrap();
@@ -169,4 +174,23 @@ fn a_run_that_cannot_be_read_is_an_error_on_the_restored_screen() {
     let folder = Folder::demo("small-suite");
     folder.write("baseline.jsonl", "{\"id\": 1, \"scores\": {\"ok\": true}}\n{\"id\": 1}\n");
     Session::open(&folder, "false").shows("baseline.jsonl:2").ends_with(2);
+}
+
+#[test]
+fn the_picker_opens_two_runs_and_comes_back_from_one_that_cannot_be_read() {
+    let folder = Folder::demo("small-suite");
+    for name in ["baseline.jsonl", "candidate.jsonl"] {
+        folder.run(&["import", name]).exits(0);
+        std::fs::remove_file(folder.path(name)).unwrap();
+    }
+    folder.write("package.json", "{}");
+    let mut session = Session::start(&folder, &[], "false");
+    session.shows("Choose the candidate").shows("88.2% → 100.0%").press("\r").shows("Now choose the baseline");
+    session
+        .press("G\r")
+        .shows("✗ package.json")
+        .press("g\r\r")
+        .shows("+11.8 points [-7.2, +34.3]")
+        .press("q")
+        .ends_with(0);
 }

@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use crossterm::event::Event as Input;
+use ratatui::Frame;
 
-use super::{Effect, Event, Explorer, Setup, keys};
+use super::{Effect, Event, Explorer, Picker, Setup, keys};
 use crate::problem::Problem;
 use crate::read;
 use terminal::Terminal;
@@ -20,7 +21,7 @@ use terminal::Terminal;
 /// How often a progress bar moves.
 const TICK: Duration = Duration::from_millis(80);
 /// How long a frame waits for the jobs that a key started. Most finish sooner, and then nothing flickers.
-const GRACE: Duration = Duration::from_millis(4);
+const GRACE: Duration = Duration::from_millis(3);
 
 enum Message {
     Event(Event),
@@ -30,15 +31,72 @@ enum Message {
     Exit(u8),
 }
 
-/// Gives the exit code. Runs that cannot be opened at all are an error, as they are in `compare`.
-pub fn run(setup: Setup) -> Result<u8, Problem> {
+/// What the shell can run.
+trait App {
+    fn update(&mut self, event: Event) -> Vec<Effect>;
+    fn draw(&mut self, frame: &mut Frame);
+
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Why it cannot go on.
+    fn failure(&self) -> Option<&Problem> {
+        None
+    }
+}
+
+impl App for Explorer {
+    fn update(&mut self, event: Event) -> Vec<Effect> {
+        self.update(event)
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        self.draw(frame);
+    }
+
+    fn is_busy(&self) -> bool {
+        self.activity().is_some()
+    }
+
+    fn failure(&self) -> Option<&Problem> {
+        self.failure()
+    }
+}
+
+impl App for Picker {
+    fn update(&mut self, event: Event) -> Vec<Effect> {
+        self.update(event)
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        self.draw(frame);
+    }
+}
+
+/// Gives the exit code. With a picker, it chooses the runs; without one, runs that cannot be opened at all are an
+/// error, as they are in `compare`.
+pub fn run(mut setup: Setup, mut picker: Option<Picker>) -> Result<u8, Problem> {
     let (sender, messages) = mpsc::channel();
-    let session = || {
+    let session = move || {
         signals::forward(sender.clone())?;
-        let terminal = Terminal::open()?;
-        watch::spawn(&setup, sender.clone());
+        let mut shell = Shell { terminal: Terminal::open()?, sender: sender.clone(), messages };
         read_input(sender.clone());
-        Shell { explorer: Explorer::new(setup), terminal, sender }.run(&messages)
+        loop {
+            if let Some(picker) = &mut picker {
+                let code = shell.run(picker)?;
+                let Some(runs) = picker.take_picked() else { return Ok(code) };
+                setup.runs = runs;
+            }
+            watch::spawn(setup.policy.clone(), &setup.runs, sender.clone());
+            let mut explorer = Explorer::new(setup.clone());
+            let code = shell.run(&mut explorer)?;
+            match (explorer.failure().cloned(), &mut picker) {
+                (None, _) => return Ok(code),
+                (Some(problem), None) => return Err(io::Error::other(problem)),
+                (Some(problem), Some(picker)) => drop(picker.update(Event::Failed(problem))),
+            }
+        }
     };
     session().map_err(|error| Problem::io("use", &error).in_file("the terminal"))
 }
@@ -60,20 +118,20 @@ fn read_input(sender: Sender<Message>) {
 }
 
 struct Shell {
-    explorer: Explorer,
     terminal: Terminal,
     sender: Sender<Message>,
+    messages: Receiver<Message>,
 }
 
 impl Shell {
-    fn run(mut self, messages: &Receiver<Message>) -> io::Result<u8> {
+    fn run(&mut self, app: &mut impl App) -> io::Result<u8> {
         let mut next = Some(Message::Event(Event::Woken));
         loop {
             let (deadline, mut started) = (Instant::now() + GRACE, false);
             while let Some(message) = next.take() {
                 let (effects, _hold) = match message {
-                    Message::Event(event) => (self.explorer.update(event), None),
-                    Message::HeldKey(input, hold) => (self.explorer.update(Event::Terminal(input)), Some(hold)),
+                    Message::Event(event) => (app.update(event), None),
+                    Message::HeldKey(input, hold) => (app.update(Event::Terminal(input)), Some(hold)),
                     Message::Effect(effect) => (vec![effect], None),
                     Message::Exit(code) => return Ok(code),
                 };
@@ -83,20 +141,20 @@ impl Shell {
                         return Ok(0);
                     }
                 }
-                let patience = started && self.explorer.activity().is_some();
+                let patience = started && app.is_busy();
                 next = match deadline.checked_duration_since(Instant::now()) {
-                    Some(left) if patience => messages.recv_timeout(left).ok(),
-                    Some(_) => messages.try_recv().ok(),
+                    Some(left) if patience => self.messages.recv_timeout(left).ok(),
+                    Some(_) => self.messages.try_recv().ok(),
                     None => None,
                 };
             }
-            if let Some(problem) = self.explorer.failure() {
-                return Err(io::Error::other(problem.clone()));
+            if app.failure().is_some() {
+                return Ok(2);
             }
-            self.terminal.draw(&mut self.explorer)?;
-            next = match self.explorer.activity() {
-                Some(_) => Some(messages.recv_timeout(TICK).unwrap_or(Message::Event(Event::Tick))),
-                None => messages.recv().ok(),
+            self.terminal.draw(|frame| app.draw(frame))?;
+            next = match app.is_busy() {
+                true => Some(self.messages.recv_timeout(TICK).unwrap_or(Message::Event(Event::Tick))),
+                false => self.messages.recv().ok(),
             };
         }
     }
@@ -110,6 +168,7 @@ impl Shell {
                 _ = sender.send(finished.map_or(Message::Exit(101), |()| Message::Event(Event::Woken)));
             })),
             Effect::ReadPolicy(path) => _ = sender.send(Message::Event(Event::Policy(read::policy(&path)))),
+            Effect::Watch(paths) => watch::spawn(None, &paths, sender),
             Effect::OpenEditor(path) => {
                 if let Err(problem) = self.terminal.lend(|| terminal::edit(&path))? {
                     _ = sender.send(Message::Event(Event::Failed(problem)));

@@ -12,7 +12,6 @@ use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlt
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 
-use crate::explorer::Explorer;
 use crate::problem::Problem;
 
 /// Clicks and the wheel. crossterm's own command also asks for every movement, which would wake the explorer.
@@ -39,10 +38,10 @@ impl Terminal {
         Ok(terminal)
     }
 
-    pub fn draw(&mut self, explorer: &mut Explorer) -> io::Result<()> {
+    pub fn draw(&mut self, render: impl FnOnce(&mut ratatui::Frame)) -> io::Result<()> {
         // After a panic on another thread the screen holds its message.
         if is_ours() {
-            self.0.draw(|frame| explorer.draw(frame))?;
+            self.0.draw(render)?;
         }
         Ok(())
     }

@@ -13,8 +13,8 @@ use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Message;
+use crate::explorer::Event;
 use crate::explorer::draft::OnDisk;
-use crate::explorer::{Event, Setup};
 use crate::read;
 
 /// A save is taken as over after this long without an event; one that never pauses is looked at anyway.
@@ -26,10 +26,10 @@ const MID_SAVE: Duration = Duration::from_millis(200);
 const POLL: Duration = Duration::from_millis(500);
 
 /// Reads the policy at once, and again whenever it may have changed.
-pub fn spawn(setup: &Setup, sender: Sender<Message>) {
-    let (policy, runs) = (setup.policy.clone(), setup.runs.each_ref().map(|run| read::location(run)));
+pub fn spawn(policy: Option<PathBuf>, runs: &[PathBuf], sender: Sender<Message>) {
+    let runs: Vec<_> = runs.iter().map(|run| read::location(run)).collect();
     // Taken before the runs are read, so that no change can fall between the two.
-    let mut stamps = runs.each_ref().map(|run| stamp(run));
+    let mut stamps = runs.iter().map(|run| stamp(run)).collect::<Vec<_>>();
     std::thread::spawn(move || {
         let mut watch = Watch::new(runs.iter().chain(&policy).cloned().collect());
         let mut last: Option<OnDisk> = None;
@@ -47,7 +47,7 @@ pub fn spawn(setup: &Setup, sender: Sender<Message>) {
                 }
                 events.push(Event::Policy(last.insert(found).clone()));
             }
-            let before = std::mem::replace(&mut stamps, runs.each_ref().map(|run| stamp(run)));
+            let before = std::mem::replace(&mut stamps, runs.iter().map(|run| stamp(run)).collect::<Vec<_>>());
             events.extend((before != stamps).then_some(Event::RunsChanged));
             if events.into_iter().any(|event| sender.send(Message::Event(event)).is_err()) {
                 return;

@@ -17,7 +17,8 @@ use crate::explorer::action::{Action, List};
 #[derive(Default)]
 pub struct Screen {
     pub area: Rect,
-    pub sheet_lines: usize,
+    /// The length of the page or sheet that is on top.
+    pub scrolled_lines: usize,
     pub(super) cursor: Option<Position>,
     targets: Vec<(Rect, Action)>,
     lists: Vec<(Rect, List)>,
@@ -175,6 +176,7 @@ impl<'a> Canvas<'a> {
 
     /// Lines with no cursor, from `top` on.
     pub fn scrolled(&mut self, list: List, area: Rect, lines: &[Line], top: usize) {
+        self.screen.scrolled_lines = lines.len();
         let window = self.window(list, area, 1, lines.len(), top..top + usize::from(area.height));
         self.lines(area.inner(Margin::new(1, 0)), lines[window].iter().cloned());
     }

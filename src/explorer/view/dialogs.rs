@@ -52,7 +52,6 @@ fn open(canvas: &mut Canvas, area: Rect, title: &str, width: u16, height: usize)
 fn sheet(canvas: &mut Canvas, explorer: &Explorer, area: Rect, title: &str, width: u16, paragraphs: Vec<Line>) {
     let lines = wrap_all(&paragraphs, width.min(area.width).saturating_sub(4));
     let (pane, inside) = open(canvas, area, title, width, lines.len());
-    canvas.screen.sheet_lines = lines.len();
     canvas.scrolled(List::Sheet, inside, &lines, explorer.sheet_top);
     if lines.len() > inside.height.into() {
         canvas.caption(pane, "↑↓ more");

@@ -1,15 +1,10 @@
 //! Two texts side by side, with the words that differ marked.
 
-use std::time::Duration;
-
 use ratatui::text::{Line, Span};
-use similar::{Algorithm, DiffTag, TextDiff};
 
 use super::cells::{padded, wrapped};
 use super::theme::{BAD, FAINT, GOOD, PLAIN};
-
-/// Past this, what is left is marked as one change.
-const PATIENCE: Duration = Duration::from_millis(300);
+use crate::cases::word_diff;
 
 pub fn column_width(width: usize) -> usize {
     width.saturating_sub(3) / 2
@@ -33,25 +28,27 @@ pub fn side_by_side(sides: [&[Span]; 2], width: usize) -> Vec<Line<'static>> {
 
 /// The two sides start level again after each line break that they share.
 pub fn words(old: &str, new: &str, width: usize) -> Vec<Line<'static>> {
-    let diff = TextDiff::configure().algorithm(Algorithm::Patience).timeout(PATIENCE).diff_unicode_words(old, new);
     let (mut lines, mut sides) = (Vec::new(), [Vec::new(), Vec::new()]);
-    for (index, operation) in diff.ops().iter().enumerate() {
-        let (tag, old_words, new_words) = operation.as_tag_tuple();
-        let old_text: String = old_words.filter_map(|word| diff.old_slice(word)).collect();
-        let new_text: String = new_words.filter_map(|word| diff.new_slice(word)).collect();
-        // A lone space between two changes is part of the change, or a rewritten sentence would be confetti.
-        let is_glue = old_text == " " && 0 < index && index + 1 < diff.ops().len();
-        if tag != DiffTag::Equal || is_glue {
-            sides[0].push(Span::styled(old_text, BAD.underlined()));
-            sides[1].push(Span::styled(new_text, GOOD.underlined()));
+    for piece in word_diff(old, new) {
+        if piece.is_changed {
+            for (side, (text, style)) in sides.iter_mut().zip([(piece.old, BAD), (piece.new, GOOD)]) {
+                let words = text.trim_end_matches(' ');
+                side.extend([
+                    Span::styled(words.to_owned(), style.underlined()),
+                    text[words.len()..].to_owned().into(),
+                ]);
+            }
             continue;
         }
-        for (index, piece) in old_text.split('\n').enumerate() {
+        for (index, (old, new)) in piece.old.split('\n').zip(piece.new.split('\n')).enumerate() {
             if index > 0 {
                 let [left, right] = std::mem::take(&mut sides);
                 lines.extend(side_by_side([&left, &right], width));
             }
-            sides.iter_mut().for_each(|side| side.push(Span::styled(piece.trim_end_matches('\r').to_owned(), PLAIN)));
+            sides
+                .iter_mut()
+                .zip([old, new])
+                .for_each(|(side, text)| side.push(Span::styled(text.trim_end_matches('\r').to_owned(), PLAIN)));
         }
     }
     lines.extend(side_by_side([&sides[0], &sides[1]], width));

@@ -120,6 +120,20 @@ fn banners(explorer: &Explorer) -> Vec<(Line<'static>, usize)> {
         banners.push((Line::from(format!("→ {}", problem.mend)), 3));
     }
     let Some(comparison) = &explorer.comparison else { return banners };
+    if explorer.draft.is_blank() && explorer.setup.policy.is_some() {
+        let key = |key| Span::styled(key, ACCENT.bold());
+        banners.push((
+            vec![
+                "No policy yet. ".into(),
+                key("w"),
+                " writes one that fits these runs; ".into(),
+                key("a"),
+                " adds a single rule.".into(),
+            ]
+            .into(),
+            2,
+        ));
+    }
     if explorer.swapped {
         banners
             .push((Line::styled("! Swapped: the baseline is being judged as the candidate. S swaps back.", DOUBT), 1));

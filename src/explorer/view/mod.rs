@@ -7,11 +7,14 @@ mod cells;
 mod charts;
 mod dialogs;
 mod diff;
+mod dispute;
 mod footer;
 mod header;
+mod judges;
 mod overview;
 mod page;
 mod phrases;
+mod picker;
 mod plan;
 mod plot;
 mod rules;
@@ -24,6 +27,7 @@ use ratatui::layout::{Constraint, Rect};
 use ratatui::text::Line;
 
 pub use canvas::Screen;
+pub use dispute::dispute_page;
 pub use page::case_page;
 pub use theme::Theme;
 
@@ -57,6 +61,8 @@ fn everything(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect) {
     header::draw(canvas, explorer, &mut area);
     match explorer.view {
         _ if explorer.comparison.is_none() => loading(canvas, explorer, area),
+        View::Judges if explorer.page.is_some() => dispute::draw(canvas, explorer, area),
+        View::Judges => judges::draw(canvas, explorer, area),
         _ if explorer.page.is_some() => page::draw(canvas, explorer, area),
         View::Overview => overview::draw(canvas, explorer, area),
         View::Cases => cases::draw(canvas, explorer, area),

@@ -16,7 +16,7 @@ use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Measure, Pairing, RO
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
 use crate::report::decimal;
-use crate::run::{CaseTexts, Cell, Row, Run, Usage, display_text};
+use crate::run::{CaseTexts, Cell, Message, Row, Run, Usage};
 use crate::text::{clipped, grouped};
 
 /// Old on the left and new on the right, as in any diff.
@@ -86,6 +86,7 @@ pub fn case_page(difference: &Difference, case: Case, columns: u16, search: Opti
     page.measurements(&difference.metric.measure);
     (1..page.texts[0].len().max(page.texts[1].len())).for_each(|replicate| page.outputs(replicate));
     page.judges();
+    page.transcripts();
     page.lines.append(&mut page.whole);
     page.lines.into_iter().map(|line| search.into_iter().fold(line, highlighted)).collect()
 }
@@ -236,6 +237,25 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// Every message on the way to each side's first output, where the files have them.
+    fn transcripts(&mut self) {
+        let sides = [0, 1].map(|column| {
+            let (run, rows) = self.run(column);
+            let messages = rows.first().and_then(|&row| run.transcript_of(row).ok()).unwrap_or_default();
+            let said = |message: Message| {
+                [
+                    Span::styled(format!("{}\n", message.role), STRONG),
+                    format!("{}\n", pretty(&message.text.into())).into(),
+                ]
+            };
+            messages.into_iter().flat_map(said).collect::<Vec<_>>()
+        });
+        if sides.iter().any(|spans| !spans.is_empty()) {
+            self.heading("Transcript");
+            self.lines.extend(diff::side_by_side([&sides[0], &sides[1]], self.width));
+        }
+    }
+
     /// Each name with its value, under the two outputs.
     fn fields(&mut self, rows: Vec<(String, ratatui::style::Style, [String; 2])>) {
         let column = diff::column_width(self.width);
@@ -272,20 +292,8 @@ fn measured(run: &Run, measure: &Measure, row: Row) -> Option<String> {
     })
 }
 
-/// JSON is indented, even where it was recorded as a string.
-fn pretty(value: &Value) -> String {
-    let inner = value
-        .as_str()
-        .filter(|text| text.trim_start().starts_with(['{', '[']))
-        .and_then(|text| serde_json::from_str::<Value>(text).ok());
-    let text = match inner.as_ref().unwrap_or(value) {
-        nested @ (Value::Array(_) | Value::Object(_)) => format!("{nested:#}").into(),
-        other => display_text(other),
-    };
-    match clipped(&text, LONGEST_TEXT) {
-        std::borrow::Cow::Owned(cut) => cut + "\n(cut here; x exports all of it)",
-        whole => whole.into_owned(),
-    }
+pub fn pretty(value: &Value) -> String {
+    crate::cases::pretty(value, LONGEST_TEXT)
 }
 
 fn highlighted(line: Line<'static>, search: &Regex) -> Line<'static> {

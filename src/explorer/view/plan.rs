@@ -5,7 +5,7 @@ use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, indented, take_bottom, take_left, take_top};
 use super::cells::{padded, right_aligned, width};
-use super::plot::{Plot, round_up};
+use super::plot::Plot;
 use super::theme::{self, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
 use super::{advice, charts};
 use crate::compare::Decision;
@@ -14,6 +14,7 @@ use crate::explorer::action::List;
 use crate::explorer::state::Entry;
 use crate::plan::{Outlook, Size};
 use crate::policy::State;
+use crate::report::axis::round_up;
 use crate::report::{Notation, decimal, wording};
 use crate::stats::Method;
 use crate::text::grouped;

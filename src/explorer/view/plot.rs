@@ -8,48 +8,25 @@ use super::canvas::Canvas;
 use super::cells::width;
 use super::theme::{BAD, FAINT, PLAIN};
 use crate::compare::Criterion;
-use crate::report::{Notation, decimal};
+use crate::report::Notation;
+use crate::report::axis::{Axis, Tick};
 use crate::stats::Interval;
 
-/// The smallest round number that is at least `size`.
-pub fn round_up(size: f64) -> f64 {
-    let decade = 10f64.powf(size.log10().floor());
-    let steps = [1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0];
-    decimal(decade * steps.into_iter().find(|step| step * decade >= size).unwrap_or(10.0))
-}
-
 #[derive(Clone, Copy)]
-pub struct Plot {
-    /// Its ends are round, so that a step of the margin moves the margin and not the whole picture.
-    axis: Interval,
-    criterion: Option<Criterion>,
-}
+pub struct Plot(Axis);
 
 impl Plot {
-    /// Wide enough for zero, the margins and every finite one of `values`.
     pub fn new(criterion: Option<Criterion>, values: impl IntoIterator<Item = f64>) -> Self {
-        let lines =
-            criterion.map(Criterion::accepted).into_iter().flat_map(|accepted| [accepted.lower, accepted.upper]);
-        let finite = values.into_iter().chain(lines).filter(|value| value.is_finite());
-        let (low, high) = finite.fold((0.0f64, 0.0f64), |(low, high), value| (low.min(value), high.max(value)));
-        let span = if high - low > 1e-100 { high - low } else { 0.01 };
-        let step = round_up(span / 8.0);
-        let outward = |end: f64| decimal(((end + span / 16.0) / step).ceil() * step);
-        Self { axis: Interval::new(-outward(-low), outward(high)), criterion }
+        Self(Axis::new(criterion, values))
     }
 
     /// In cells from the left, fractions included.
     fn position(&self, value: f64, area: Rect) -> f64 {
-        ((value - self.axis.lower) / self.axis.width() * f64::from(area.width)).clamp(0.0, f64::from(area.width) - 0.01)
+        (self.0.share(value) * f64::from(area.width)).min(f64::from(area.width) - 0.01)
     }
 
     fn column(&self, value: f64, area: Rect) -> u16 {
         area.x + self.position(value, area) as u16
-    }
-
-    fn margins(&self) -> impl Iterator<Item = f64> {
-        let accepted = self.criterion.map_or(Interval::UNBOUNDED, Criterion::accepted);
-        [accepted.lower, accepted.upper].into_iter().filter(|line| line.is_finite())
     }
 
     /// The bar has half-cell ends. Where it meets a line, the glyph comes from the exact values, so the picture
@@ -58,7 +35,7 @@ impl Plot {
         if area.width < 4 || area.height == 0 {
             return;
         }
-        let accepted = self.criterion.map_or(Interval::UNBOUNDED, Criterion::accepted);
+        let accepted = self.0.accepted;
         let mut put = |x: u16, glyph: char, style: Style| canvas.glyph(x, area.y, glyph, style);
         let allowed = self.column(accepted.lower, area)..=self.column(accepted.upper, area);
         (area.x..area.right()).filter(|x| !allowed.contains(x)).for_each(|x| put(x, '░', BAD.dim()));
@@ -76,7 +53,7 @@ impl Plot {
         }
         let lines = [(0.0, ['┊', '┝', '┥', '┿'], FAINT)]
             .into_iter()
-            .chain(self.margins().map(|line| (line, ['┃', '┣', '┫', '╋'], PLAIN)));
+            .chain(self.0.margins().map(|line| (line, ['┃', '┣', '┫', '╋'], PLAIN)));
         for (line, [clear, starts, ends, crosses], own_style) in lines {
             let x = self.column(line, area);
             match (first / 2..=last / 2).contains(&(x - area.x)) && has_bar {
@@ -88,7 +65,7 @@ impl Plot {
         }
         let Some(estimate) = estimate else { return };
         let x = self.column(estimate, area);
-        if self.margins().all(|line| self.column(line, area) != x) {
+        if self.0.margins().all(|line| self.column(line, area) != x) {
             put(x, '●', style.bold());
         }
         for (end, x, arrow) in [(interval.lower, area.x, '◀'), (interval.upper, area.right() - 1, '▶')] {
@@ -96,29 +73,22 @@ impl Plot {
         }
     }
 
-    /// The margins, zero and the ends, in that order, each where there is still room.
+    /// Each tick where there is still room.
     pub fn axis(&self, canvas: &mut Canvas, area: Rect, notation: Notation) {
         if area.width < 4 {
             return;
         }
-        let number = |value: f64| match value {
-            0.0 => "0".into(),
-            value => format!("{:+}", decimal(value * notation.factor())),
-        };
-        let margins = self.margins().map(|line| (line, number(line), PLAIN));
-        let Interval { lower, upper } = self.axis;
-        let rest = [
-            (0.0, number(0.0)),
-            (upper, number(upper) + notation.suffix()),
-            (upper, number(upper)),
-            (lower, number(lower)),
-        ];
         let mut taken: Vec<Rect> = Vec::new();
-        for (value, label, style) in margins.chain(rest.map(|(value, label)| (value, label, FAINT))) {
+        for Tick { value, label, is_margin } in self.0.ticks(notation) {
             let size = (width(&label) as u16).min(area.width);
             let x = self.column(value, area).saturating_sub(size / 2).clamp(area.x, area.right() - size);
             if taken.iter().all(|other| x > other.right() || x + size < other.x) {
-                taken.push(canvas.line(Rect { x, width: size, ..area }, Span::styled(label, style)));
+                taken.push(
+                    canvas.line(
+                        Rect { x, width: size, ..area },
+                        Span::styled(label, if is_margin { PLAIN } else { FAINT }),
+                    ),
+                );
             }
         }
     }

@@ -78,6 +78,10 @@ fn read(input: &Input) -> Result<Run, Problem> {
 struct NativeTexts(Source);
 
 impl Texts for NativeTexts {
+    fn line(&self, span: Span) -> Result<Option<serde_json::Map<String, Value>>, Problem> {
+        Ok(if let Value::Object(line) = json::parse(&self.0.record(span)?)? { Some(line) } else { None })
+    }
+
     fn read(&self, span: Span) -> Result<CaseTexts, Problem> {
         let mut case = json::parse(&self.0.record(span)?)?;
         let mut take = |field: &str| case.get_mut(field).map(Value::take).unwrap_or_default();

@@ -1,0 +1,37 @@
+//! The words in which two texts differ.
+
+use std::time::Duration;
+
+use similar::{Algorithm, DiffTag, TextDiff};
+
+/// Past this, what is left is marked as one change.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// A stretch of the old text and what stands for it in the new.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub old: String,
+    pub new: String,
+    pub is_changed: bool,
+}
+
+pub fn word_diff(old: &str, new: &str) -> Vec<Piece> {
+    let [old_words, new_words] = [old, new].map(words);
+    let mut diff = TextDiff::configure();
+    diff.algorithm(Algorithm::Patience).timeout(PATIENCE);
+    let [old_keys, new_keys] =
+        [&old_words, &new_words].map(|words| words.iter().map(|word| word.trim_end_matches(' ')).collect::<Vec<_>>());
+    let piece = |(tag, old, new): (DiffTag, std::ops::Range<usize>, std::ops::Range<usize>)| {
+        let (old, new) = (old_words[old].concat(), new_words[new].concat());
+        Piece { is_changed: tag != DiffTag::Equal, old, new }
+    };
+    diff.diff_slices(&old_keys, &new_keys).ops().iter().map(|operation| piece(operation.as_tag_tuple())).collect()
+}
+
+/// A word keeps the one space after it. Were spaces words, they would match everywhere and real words would not.
+fn words(text: &str) -> Vec<&str> {
+    let bounds = unicode_segmentation::UnicodeSegmentation::split_word_bound_indices(text);
+    let starts: Vec<_> =
+        bounds.filter(|&(start, word)| start == 0 || word != " ").map(|(start, _)| start).chain([text.len()]).collect();
+    starts.windows(2).map(|ends| &text[ends[0]..ends[1]]).collect()
+}

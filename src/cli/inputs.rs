@@ -1,0 +1,171 @@
+//! From run arguments and a policy flag to a comparison, and from a comparison's id back to it.
+
+use std::path::{Path, PathBuf};
+
+use super::{output, reading};
+use crate::compare::Comparison;
+use crate::policy::PolicyFile;
+use crate::problem::Problem;
+use crate::progress::Progress;
+use crate::read;
+use crate::store::{Record, Store};
+
+pub const DEFAULT_POLICY: &str = "compare.yaml";
+
+#[derive(clap::Args, Default)]
+pub struct Inputs {
+    /// The candidate, then the baseline: each a path, a stored run's id or a unique part of it, latest or latest~N
+    #[arg(value_name = "RUN")]
+    pub runs: Vec<PathBuf>,
+    /// The run that might ship
+    #[arg(long, value_name = "RUN")]
+    pub candidate: Option<PathBuf>,
+    /// The run that it would replace
+    #[arg(long, value_name = "RUN")]
+    pub baseline: Option<PathBuf>,
+    /// The rules to decide by [default: compare.yaml]
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
+    /// Show the differences, decide nothing, and exit with 0
+    #[arg(long, conflicts_with = "policy")]
+    pub no_policy: bool,
+    #[command(flatten)]
+    pub reading: reading::ReadingArgs,
+}
+
+/// The id of the stored run that an argument names. A file of that name comes first.
+fn stored_id(argument: &Path) -> Result<Option<String>, Problem> {
+    match argument.to_str().filter(|&name| name != "-" && !read::location(argument).exists()) {
+        Some(name) => Store::here()?.find_run(name),
+        None => Ok(None),
+    }
+}
+
+/// The path to read for a run argument.
+pub fn locate_run(argument: &Path) -> Result<PathBuf, Problem> {
+    match stored_id(argument)? {
+        Some(id) => Ok(Store::here()?.run_file(&id)),
+        None if argument.to_string_lossy().starts_with("run_")
+            && argument.extension().is_none()
+            && !argument.exists() =>
+        {
+            Err(Problem::new("there is no such file or stored run", "`marginal runs` lists the stored ones")
+                .in_file(argument.display()))
+        }
+        None => Ok(argument.into()),
+    }
+}
+
+pub fn named_policy(path: &Path) -> Result<PolicyFile, Problem> {
+    read::policy(path)?
+        .ok_or_else(|| Problem::new("there is no such policy file", "check the path").in_file(path.display()))
+}
+
+fn compare(runs: &[PathBuf; 2], policy: Option<&PolicyFile>, options: &read::Options) -> Result<Comparison, Problem> {
+    let progress = Progress::default();
+    output::with_progress("Reading", &progress, || crate::decide([&runs[0], &runs[1]], policy, options, &progress))
+}
+
+/// The size and age of a file, which say nothing for certain but name the culprit when an id no longer fits.
+fn stamp(path: &Path) -> String {
+    let found = std::fs::metadata(read::location(path)).ok();
+    let age = found.as_ref().and_then(|found| found.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok());
+    format!("{} {}", found.map_or(0, |found| found.len()), age.unwrap_or_default().as_nanos())
+}
+
+impl Inputs {
+    pub fn has_runs(&self) -> bool {
+        !self.runs.is_empty() || self.candidate.is_some() || self.baseline.is_some()
+    }
+
+    /// The named ones in their places, and the rest in order.
+    fn arguments(&self) -> Result<[&Path; 2], Problem> {
+        let mut unnamed = self.runs.iter();
+        let runs = [&self.candidate, &self.baseline].map(|named| named.as_ref().or_else(|| unnamed.next()));
+        match (runs, unnamed.next()) {
+            ([Some(candidate), Some(baseline)], None) => Ok([candidate, baseline]),
+            _ => Err(Problem::new(
+                "exactly two runs are needed",
+                "name the candidate, then the baseline; `marginal demo` opens an example",
+            )),
+        }
+    }
+
+    /// The candidate's and the baseline's.
+    pub fn run_paths(&self) -> Result<[PathBuf; 2], Problem> {
+        let [candidate, baseline] = self.arguments()?;
+        Ok([locate_run(candidate)?, locate_run(baseline)?])
+    }
+
+    pub fn policy_path(&self) -> PathBuf {
+        self.policy.clone().unwrap_or(DEFAULT_POLICY.into())
+    }
+
+    /// Everything that is read, so that no output replaces it.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.run_paths().into_iter().flatten().chain([self.policy_path()]).chain(self.reading.options().suite).collect()
+    }
+
+    pub fn policy_file(&self) -> Result<Option<PolicyFile>, Problem> {
+        match &self.policy {
+            _ if self.no_policy => Ok(None),
+            Some(path) => named_policy(path).map(Some),
+            None => read::policy(Path::new(DEFAULT_POLICY)),
+        }
+    }
+
+    pub fn compare(&self, policy: Option<&PolicyFile>) -> Result<Comparison, Problem> {
+        compare(&self.run_paths()?, policy, &self.reading.options())
+    }
+
+    /// Leaves the record from which `plan COMPARISON_ID` works.
+    pub fn remember(&self, id: &str, policy: Option<&PolicyFile>) -> Result<(), Problem> {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+        let lasting = |argument| Ok::<_, Problem>(stored_id(argument)?.map_or(absolute(argument), PathBuf::from));
+        let ([candidate, baseline], options) = (self.arguments()?, self.reading.options());
+        Store::here()?.remember(&Record {
+            id: id.into(),
+            runs: [lasting(candidate)?, lasting(baseline)?],
+            stamps: self.run_paths()?.map(|path| stamp(&path)),
+            id_column: options.id,
+            suite: options.suite.as_deref().map(absolute),
+            policy: policy.map(|file| (absolute(&self.policy_path()), file.text.clone())),
+        })
+    }
+
+    /// With one argument, the comparison that had that id; otherwise a new one.
+    pub fn compare_or_recall(&self) -> Result<Comparison, Problem> {
+        let ([id], None, None) = (&self.runs[..], &self.candidate, &self.baseline) else {
+            return self.compare(self.policy_file()?.as_ref());
+        };
+        if self.policy.is_some() || self.no_policy {
+            return Err(Problem::new("a comparison's id fixes its policy", "to plan under another, name the two runs"));
+        }
+        let record = Store::here()?.recall(&id.to_string_lossy())?;
+        let runs = [locate_run(&record.runs[0])?, locate_run(&record.runs[1])?];
+        let changed = |path: &Path| {
+            Problem::new("it has changed since that comparison was made", "run `marginal compare` again")
+                .in_file(path.display())
+        };
+        // A pipe has been read once already, and waiting on it again might never end.
+        if let Some(gone) = runs
+            .iter()
+            .find(|path| !read::location(path).metadata().is_ok_and(|found| found.is_file() || found.is_dir()))
+        {
+            return Err(changed(gone));
+        }
+        let policy = record.policy.map(|(path, text)| PolicyFile::new(path.display().to_string(), text));
+        let options = read::Options { id: record.id_column, suite: record.suite, ..read::Options::default() };
+        let touched =
+            runs.iter().zip(&record.stamps).find(|(path, before)| stamp(path) != **before).map(|(path, _)| path);
+        match (compare(&runs, policy.as_ref(), &options), touched) {
+            (Ok(comparison), _) if comparison.id() == record.id => Ok(comparison),
+            (_, Some(touched)) => Err(changed(touched)),
+            (Err(problem), None) => Err(problem),
+            (Ok(_), None) => Err(Problem::new(
+                "a file that the comparison rests on has changed since",
+                "run `marginal compare` again",
+            )),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The comparison as one page that needs no network and runs no script. The template escapes every value.
+
+use askama::Template;
+
+use super::axis::Axis;
+use super::sheet::{Excerpt, MetricRow, RuleRow};
+use super::{Notation, Report, wording};
+use crate::cases::{self, Filter, Piece};
+use crate::compare::{BASELINE, CANDIDATE, Case, Decision};
+use crate::problem::Problem;
+use crate::run::CaseTexts;
+use crate::text::{counted, grouped, visible_lines};
+
+const MOST_METRICS: usize = 8;
+const MOST_CASES: usize = 24;
+const LONGEST_TEXT: usize = 4000;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Report<'a>,
+    names: [&'a str; 2],
+    paired: String,
+    confidence: String,
+    rules: Vec<(Plot, RuleRow<'a>)>,
+    tables: [(&'static str, Vec<MetricRow>); 2],
+    sections: Vec<Section>,
+}
+
+/// Positions are in percent of the width.
+struct Plot {
+    accepted: [f64; 2],
+    margins: Vec<f64>,
+    zero: f64,
+    /// The ends, each with whether it is a bound, and the estimate.
+    bar: Option<([(f64, bool); 2], f64)>,
+    labels: Vec<(f64, &'static str, String)>,
+}
+
+impl Plot {
+    fn new(decision: &Decision) -> Self {
+        let (interval, estimate) = (decision.interval, decision.difference.estimate);
+        let axis = Axis::new(Some(decision.criterion), [interval.lower, interval.upper].into_iter().chain(estimate));
+        let at = |value| (axis.share(value) * 1e4).round() / 100.0;
+        let mut labels: Vec<(f64, _, String)> = Vec::new();
+        for tick in axis.ticks(Notation::plain(&decision.difference)) {
+            let x = at(tick.value);
+            let anchor = if x == 0.0 {
+                "start"
+            } else if x == 100.0 {
+                "end"
+            } else {
+                "middle"
+            };
+            let reach = |anchor: &str, label: &str| label.len() as f64 * if anchor == "middle" { 1.2 } else { 2.2 };
+            if labels
+                .iter()
+                .all(|other| (other.0 - x).abs() > 1.0 + reach(anchor, &tick.label) + reach(other.1, &other.2))
+            {
+                labels.push((x, anchor, tick.label));
+            }
+        }
+        Self {
+            accepted: [axis.accepted.lower, axis.accepted.upper].map(at),
+            margins: axis.margins().map(at).collect(),
+            zero: at(0.0),
+            bar: estimate
+                .map(|estimate| ([interval.lower, interval.upper].map(|end| (at(end), end.is_finite())), at(estimate))),
+            labels,
+        }
+    }
+}
+
+struct Section {
+    subject: String,
+    extent: String,
+    cases: Vec<CaseRow>,
+}
+
+struct CaseRow {
+    id: String,
+    status: &'static str,
+    values: String,
+    preview: String,
+    texts: Vec<(&'static str, String)>,
+    pieces: Vec<Piece>,
+}
+
+impl Section {
+    fn new(excerpt: &Excerpt) -> Result<Self, Problem> {
+        let extent = match excerpt.cases.len() as u64 {
+            all if all == excerpt.out_of => format!("All {}.", counted(all, "discordant case")),
+            shown => format!(
+                "Showing {shown} of {} discordant cases; `marginal cases` lists them all.",
+                grouped(excerpt.out_of)
+            ),
+        };
+        let cases = excerpt.cases.iter().map(|&case| CaseRow::new(excerpt, case)).collect::<Result<_, _>>()?;
+        Ok(Self { subject: wording::subject(excerpt.difference), extent, cases })
+    }
+}
+
+impl CaseRow {
+    fn new(excerpt: &Excerpt, case: Case) -> Result<Self, Problem> {
+        let pairing = &excerpt.difference.pairing;
+        let texts = cases::texts(pairing, case)?;
+        let shown = |side: usize, field: fn(&CaseTexts) -> &serde_json::Value| {
+            visible_lines(&cases::pretty(field(&texts[side]), LONGEST_TEXT))
+        };
+        let either = |title, field| {
+            Some((
+                title,
+                [BASELINE, CANDIDATE].map(|side| shown(side, field)).into_iter().find(|text| !text.is_empty())?,
+            ))
+        };
+        let (status, values) = excerpt.outcome(case);
+        Ok(Self {
+            id: pairing.id(case).into(),
+            status,
+            values,
+            preview: cases::input_preview(pairing, case, 140)?,
+            texts: [either("Input", |texts| &texts.input), either("Expected", |texts| &texts.expected)]
+                .into_iter()
+                .flatten()
+                .collect(),
+            pieces: cases::word_diff(&shown(BASELINE, |texts| &texts.output), &shown(CANDIDATE, |texts| &texts.output)),
+        })
+    }
+}
+
+pub fn render(report: &Report) -> Result<String, Problem> {
+    let comparison = report.comparison;
+    let page = Page {
+        report,
+        names: comparison.runs().each_ref().map(|run| run.name()),
+        paired: counted(comparison.paired_cases, "paired case"),
+        confidence: wording::confidence(comparison.policy.alpha()),
+        rules: report.rule_rows().into_iter().map(|row| (Plot::new(row.decision), row)).collect(),
+        tables: [("Differences", report.metric_rows()), ("Slices (exploratory: never gated)", report.slice_rows())],
+        sections: report
+            .excerpts(Filter::Discordant, MOST_METRICS, MOST_CASES)
+            .iter()
+            .map(Section::new)
+            .collect::<Result<_, _>>()?,
+    };
+    // The page may be printed to a terminal, and names are as much the users' text as cases are.
+    Ok(visible_lines(&page.to_string()))
+}

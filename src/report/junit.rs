@@ -1,0 +1,90 @@
+//! The comparison as JUnit XML: a test case a rule. What blocks fails, and what does not pass or block is skipped.
+
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::Report;
+use crate::compare::Action;
+use crate::policy::State;
+use crate::text::visible;
+
+struct Test {
+    name: String,
+    class: String,
+    /// The element's name, its type and its message.
+    trouble: Option<(&'static str, &'static str, String)>,
+    details: Vec<String>,
+}
+
+/// XML cannot hold control characters at all, nor these two.
+fn clean(text: &str) -> String {
+    visible(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
+}
+
+pub fn render(report: &Report) -> String {
+    let rule = |row: super::sheet::RuleRow| {
+        let (state, message) = (row.decision.state, format!("{}: {}; {}", row.codes, row.result, row.asks));
+        let element = if row.decision.action == Action::Block { "failure" } else { "skipped" };
+        Test {
+            name: row.decision.rule.id.clone(),
+            class: format!("marginal.{}", row.subject),
+            trouble: (state != State::Pass).then(|| (element, state.code(), format!("{} {message}", state.code()))),
+            details: [message].into_iter().chain(row.remarks).collect(),
+        }
+    };
+    let mut tests: Vec<_> = report.rule_rows().into_iter().map(rule).collect();
+    tests.extend(report.lack_of_policy().map(|lack| Test {
+        name: "policy".into(),
+        class: "marginal".into(),
+        trouble: Some(("failure", State::Open.code(), lack.into())),
+        details: vec![lack.into()],
+    }));
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    write(&mut xml, report, &tests).expect("writing to memory does not fail");
+    String::from_utf8_lossy(&xml.into_inner()).into_owned() + "\n"
+}
+
+fn write(xml: &mut Writer<Vec<u8>>, report: &Report, tests: &[Test]) -> io::Result<()> {
+    let count = |element| {
+        tests
+            .iter()
+            .filter(|test| test.trouble.as_ref().is_some_and(|trouble| trouble.0 == element))
+            .count()
+            .to_string()
+    };
+    let (total, failures, skipped) = (tests.len().to_string(), count("failure"), count("skipped"));
+    let counts =
+        [("name", "marginal"), ("tests", &*total), ("failures", &*failures), ("errors", "0"), ("skipped", &*skipped)];
+    let lines = |lines: &mut dyn Iterator<Item = &str>| {
+        BytesText::new(&lines.map(clean).collect::<Vec<_>>().join("\n")).into_owned()
+    };
+    let test = |xml: &mut Writer<_>, test: &Test| {
+        let details = lines(&mut test.details.iter().map(String::as_str));
+        let case = xml
+            .create_element("testcase")
+            .with_attributes([("name", &*clean(&test.name)), ("classname", &*clean(&test.class))]);
+        case.write_inner_content(|xml| {
+            let element = match &test.trouble {
+                Some((name, kind, message)) => {
+                    xml.create_element(*name).with_attributes([("type", *kind), ("message", &*clean(message))])
+                }
+                None => xml.create_element("system-out"),
+            };
+            element.write_text_content(details).map(drop)
+        })
+        .map(drop)
+    };
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.create_element("testsuites").with_attributes(counts).write_inner_content(|xml| {
+        let suite = xml.create_element("testsuite").with_attributes(counts).write_inner_content(|xml| {
+            tests.iter().try_for_each(|each| test(xml, each))?;
+            xml.create_element("system-out")
+                .write_text_content(lines(&mut super::text::render(report, false).lines()))
+                .map(drop)
+        });
+        suite.map(drop)
+    })?;
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! A first policy for two runs: what `marginal init` writes.
+
+use crate::compare::{BASELINE, Comparison, Difference, Measure, Statistic};
+use crate::run::{Better, Usage};
+use crate::stats::{Interval, MeanMethod};
+use crate::text::yaml_scalar;
+
+/// The scales that people grade on, narrowest first.
+const USUAL_RANGES: [(f64, f64); 6] = [(-1.0, 1.0), (1.0, 5.0), (0.0, 5.0), (1.0, 10.0), (0.0, 10.0), (0.0, 100.0)];
+
+/// A twentieth of the scale, or else of the baseline's own level. The observed difference never enters.
+pub fn starting_margin(difference: &Difference) -> f64 {
+    let baseline = difference.levels.map(|levels| levels[BASELINE].abs()).filter(|&level| level > 0.0);
+    let twentieth = difference.metric.widest_difference().or(baseline).unwrap_or(1.0) / 20.0;
+    format!("{twentieth:.1e}").parse().unwrap_or(twentieth)
+}
+
+pub fn starter_policy(comparison: &Comparison) -> String {
+    let pairing = &comparison.pairing;
+    let mut lines = vec![
+        "# What must be shown before the candidate may ship. `marginal schema` lists every key.".to_owned(),
+        "version: 1".into(),
+        String::new(),
+        "# This method needs the fewest cases, and holds only if the suite's size is fixed before it is run.".into(),
+        "# If you add cases after looking at a result, remove both lines.".into(),
+        format!("difference_method: {}", MeanMethod::Gaffke.id()),
+        format!("suite_size: {}", pairing.len() as u64 + pairing.never_run),
+    ];
+    lines.extend(pairing.rules.on_input.then(|| "pair_on: input  # the runs have no id in common".into()));
+    if comparison.overall().any(|overall| overall.groups.is_some_and(|groups| groups.are_unequal())) {
+        lines.push(
+            "# group_weight: equal  # groups differ in size; this lets rules decide, each group counting once".into(),
+        );
+    }
+    let (metrics, rules): (Vec<_>, Vec<_>) = comparison.overall().map(|overall| lines_for(overall)).unzip();
+    let metrics: Vec<_> = metrics.into_iter().flatten().collect();
+    lines.extend((!metrics.is_empty()).then(|| "\nmetrics:".into()).into_iter().chain(metrics));
+    lines.extend([
+        "\n# These margins are conventional starting points, not fitted to any result. Set each to the largest loss"
+            .into(),
+        "# that you would accept. On a rate a margin is a share: 0.05 is 5 points.".into(),
+        "rules:".into(),
+    ]);
+    lines.extend(rules);
+    lines.join("\n") + "\n"
+}
+
+/// A metric's declaration, if it is a score, and its rule.
+fn lines_for(difference: &Difference) -> (Option<String>, String) {
+    let metric = &difference.metric;
+    let is_guessed = metric.direction_is_in_doubt();
+    let better = if is_guessed { Better::Lower } else { metric.better };
+    let extremes = difference.pairing.runs.iter().filter_map(|run| metric.measure.column(run)?.extremes).flatten();
+    let mut usual = USUAL_RANGES.into_iter().map(|(low, high)| Interval::new(low, high));
+    let usual = usual.find(|range| extremes.clone().all(|value| range.contains(value)));
+    let (range, doubt) = match metric.statistic {
+        Statistic::Score { assumed } => (metric.range, assumed.then_some("the range is a guess")),
+        Statistic::UnboundedMean if usual.is_some() => (usual, Some("the range is a guess")),
+        Statistic::UnboundedMean => (None, Some("declare its `range` to decide on its mean, not its median")),
+        _ => (None, None),
+    };
+    let doubts: Vec<_> =
+        doubt.into_iter().chain(is_guessed.then_some("the direction is guessed from its name")).collect();
+    let declared = matches!(metric.measure, Measure::Score(_)).then(|| {
+        let range = range.map_or(String::new(), |range| format!("range: [{}, {}], ", range.lower, range.upper));
+        let comment = if doubts.is_empty() { String::new() } else { format!("  # check: {}", doubts.join("; ")) };
+        format!("  {}: {{{range}better: {}}}{comment}", yaml_scalar(&metric.name), better.word())
+    });
+
+    let by_median = metric.statistic == Statistic::UnboundedMean && range.is_none();
+    let name = if by_median { format!("{}_p50", metric.name) } else { metric.name.clone() };
+    let margin = range.map_or(starting_margin(difference), |range| super::decimal(range.width() / 20.0));
+    let direction = if better == Better::Lower { "direction: max, " } else { "" };
+    let (id, name) = (yaml_scalar(&format!("{}-not-worse", metric.name)), yaml_scalar(&name));
+    let rule = format!("- {{id: {id}, kind: non_inferiority, metric: {name}, {direction}margin: {margin}}}");
+    // Tokens are a means to cost and latency, so they gate only when nothing else can.
+    let has_others = difference.pairing.runs.iter().any(|run| !run.rows.scores().is_empty());
+    let is_optional = has_others && matches!(metric.measure, Measure::Usage(Usage::InputTokens | Usage::OutputTokens));
+    (declared, format!("  {}{rule}", if is_optional { "# " } else { "" }))
+}

@@ -1,0 +1,45 @@
+//! The small record that `compare` leaves, from which a comparison can be made again by its id.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Store, put, read_json, unique};
+use crate::problem::Problem;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub id: String,
+    /// The candidate and the baseline: a stored run's id, or an absolute path.
+    pub runs: [PathBuf; 2],
+    /// The size and age of each, to say which of them has changed.
+    pub stamps: [String; 2],
+    pub id_column: Option<String>,
+    pub suite: Option<PathBuf>,
+    /// Its absolute path, and the text that it had.
+    pub policy: Option<(PathBuf, String)>,
+}
+
+impl Store {
+    pub fn remember(&self, record: &Record) -> Result<(), Problem> {
+        self.create()?;
+        let path = self.root.join("comparisons").join(format!("{}.json", record.id.trim_start_matches("sha256:")));
+        let write = || put(&path, &serde_json::to_vec_pretty(record)?);
+        write().map_err(|error| self.failed("write to", &error))
+    }
+
+    /// By its id or a unique start of it, with or without `sha256:`.
+    pub fn recall(&self, id: &str) -> Result<Record, Problem> {
+        let start = id.trim_start_matches("sha256:").to_ascii_lowercase();
+        let names =
+            self.names_in("comparisons")?.into_iter().filter(|name| !start.is_empty() && name.starts_with(&start));
+        let name = unique(id, "comparison", names)?.ok_or_else(|| {
+            let what = format!("`{id}` is no comparison that was made here, and one run is not enough");
+            Problem::new(
+                what,
+                "give the id that `marginal compare` printed in this folder, or the candidate and the baseline",
+            )
+        })?;
+        read_json(&self.root.join("comparisons").join(name))
+    }
+}

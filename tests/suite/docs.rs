@@ -1,0 +1,156 @@
+//! What the README and the docs show is run, and must come out as shown.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::{BINARY, Folder};
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(root().join(name)).unwrap()
+}
+
+fn blocks(name: &str, language: &str) -> Vec<String> {
+    let found: Vec<_> = page(name)
+        .split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect();
+    assert!(!found.is_empty(), "{name} has no {language}");
+    found
+}
+
+/// Its exit code, and stdout and stderr together.
+fn shell(folder: &Folder, script: &str) -> (i32, String) {
+    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let output = Command::new("sh")
+        .args(["-c", &format!("exec 2>&1\n{script}")])
+        .env("PATH", path)
+        .env_remove("MARGINAL_HOME")
+        .current_dir(folder.root())
+        .output()
+        .unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
+}
+
+/// `…` stands for any text: within a line, or for whole lines where it stands alone.
+fn check_sessions(name: &str, folder: &Folder) {
+    for block in blocks(name, "console") {
+        let (commands, shown): (Vec<_>, Vec<_>) = block.lines().partition(|line| line.starts_with("$ "));
+        let (code, printed) = shell(folder, &commands.iter().map(|line| &line[2..]).collect::<Vec<_>>().join("\n"));
+        let line = |line: &&str| {
+            if *line == "…" { "(?:.*\n)*".into() } else { regex::escape(line).replace('…', ".*") + "\n" }
+        };
+        let pattern = regex::Regex::new(&format!("^{}$", shown.iter().map(line).collect::<String>())).unwrap();
+        assert!(code != 2 && pattern.is_match(&printed), "{name} shows:\n{block}\nbut it prints:\n{printed}");
+    }
+}
+
+#[test]
+fn the_readme_leads_from_two_inspect_logs_to_a_gate() {
+    let folder = Folder::empty();
+    for (fixture, name) in [("epochs.eval", "new.eval"), ("single.json", "old.eval")] {
+        std::fs::copy(root().join("fixtures/formats/inspect").join(fixture), folder.path(name)).unwrap();
+    }
+    check_sessions("README.md", &folder);
+    folder.run(&["compare", "new.eval", "old.eval"]).says("match-not-worse").says("Gate: BLOCK");
+}
+
+#[test]
+fn the_commands_and_the_store() {
+    ["docs/commands.md", "docs/store.md"]
+        .into_iter()
+        .for_each(|name| check_sessions(name, &Folder::demo("support-bot")));
+}
+
+#[test]
+fn the_example_policy_and_run_are_accepted() {
+    let folder = Folder::demo("support-bot");
+    folder.write("compare.yaml", &blocks("docs/policy.md", "yaml")[0]);
+    folder.compare().says("ko-ok").exits(1);
+    ["candidate.jsonl", "baseline.jsonl"]
+        .into_iter()
+        .for_each(|name| folder.write(name, &blocks("docs/runs.md", "jsonl")[0]));
+    folder.on_runs("compare", &["--no-policy"]).says("1 paired · 1 missing · 1 excluded");
+}
+
+#[test]
+fn the_actions_recipe_gates_and_names_what_a_pull_request_loosened() {
+    let workflow: Value = serde_yaml::from_str(&blocks("docs/ci.md", "yaml")[0]).unwrap();
+    let step =
+        workflow["jobs"]["gate"]["steps"].as_array().unwrap().iter().find(|step| step["name"] == "Decide").unwrap();
+    let folder = Folder::demo("small-suite");
+    let commit = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -q --allow-empty -m base";
+    let run = || {
+        shell(
+            &folder,
+            &format!(
+                "set -e\nBASE=HEAD RUNNER_TEMP=. GITHUB_STEP_SUMMARY=summary.md\n{}",
+                step["run"].as_str().unwrap()
+            ),
+        )
+        .0
+    };
+    assert_eq!(shell(&folder, &format!("git init -q && {commit}")).0, 0);
+    assert_eq!(run(), 3);
+    assert_eq!(shell(&folder, &format!("git add compare.yaml && {commit}")).0, 0);
+    folder.replace_in("compare.yaml", "0.05", "0.08");
+    assert_eq!(run(), 0);
+    assert!(folder.read("summary.md").contains("### Policy loosened\n\n- `not-worse margin 0.05 → 0.08`"));
+    assert!(folder.read("report.html").contains("Gate: ALLOW"));
+}
+
+#[test]
+#[ignore = "needs python3 and node"]
+fn the_snippets_write_runs() {
+    let folder = Folder::empty();
+    folder.write("run.py", &blocks("docs/ci.md", "python")[0]);
+    folder.write("run.mjs", &blocks("docs/ci.md", "typescript")[0]);
+    assert_eq!(shell(&folder, "python3 run.py && node run.mjs"), (0, String::new()));
+    folder.on_runs("compare", &["--no-policy"]).says("correct: +50.0 points").says("2 paired · 0 missing");
+}
+
+#[test]
+fn every_reason_and_setting_is_documented_and_in_the_schema() {
+    let docs = ["policy", "statistics", "judges"].map(|name| page(&format!("docs/{name}.md"))).concat();
+    marginal::compare::Reason::ALL.iter().for_each(|reason| assert!(docs.contains(reason.code()), "{}", reason.code()));
+
+    let schema = Folder::empty().run(&["schema"]).json();
+    let keys =
+        |of: &Value| of["properties"].as_object().unwrap().keys().cloned().collect::<std::collections::BTreeSet<_>>();
+    let policy = marginal::PolicyFile::new("", crate::support::NOT_WORSE).parse().unwrap();
+    let names = |settings: Vec<(&str, String)>, rest: &[&str]| {
+        settings.iter().map(|setting| setting.0).chain(rest.iter().copied()).map(String::from).collect()
+    };
+    assert_eq!(
+        keys(&schema),
+        names(
+            policy.settings(),
+            &[&["version", "metrics", "rules", "families"][..], &marginal::policy::Judging::KEYS].concat()
+        )
+    );
+    assert_eq!(keys(&schema["definitions"]["rule"]), names(policy.rules[0].settings(), &["id"]));
+    assert_eq!(
+        keys(&schema["definitions"]["metric"]),
+        names(marginal::policy::Declaration::default().settings(), &["kind"])
+    );
+    keys(&schema).iter().for_each(|key| assert!(docs.contains(key), "{key}"));
+}
+
+#[test]
+fn help_completions_and_the_man_page() {
+    let folder = Folder::empty();
+    folder.run(&["--help"]).says("Examples:").says("Exit codes:").exits(0);
+    folder.run(&["--version"]).says(env!("CARGO_PKG_VERSION"));
+    ["bash", "zsh", "fish"]
+        .into_iter()
+        .for_each(|shell| _ = folder.run(&["completions", shell]).says("base-policy").exits(0));
+    folder.run(&["man"]).says(".TH marginal 1");
+    folder.run(&["man", "--dir", "man"]).exits(0);
+    assert!(folder.read("man/marginal-compare.1").contains("junit"));
+}
