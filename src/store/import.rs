@@ -14,6 +14,9 @@ use crate::progress::Progress;
 use crate::run::Run;
 use crate::write;
 
+/// How a staged run's folder starts. Nothing else is ever swept, whatever `MARGINAL_HOME` names.
+const STAGED: &str = ".import-";
+
 /// Hashes what passes through it.
 struct Hashing<'a>(&'a File, Sha256);
 
@@ -39,6 +42,7 @@ impl Store {
         [&staging, &runs].into_iter().try_for_each(fs::create_dir_all)?;
         sweep(&staging);
         let staged = tempfile::Builder::new()
+            .prefix(STAGED)
             .make_in(&staging, |path| fs::create_dir(path))
             .map(|made| made.into_temp_path().keep())??;
         let published = self.publish(run, &staged, progress);
@@ -91,7 +95,7 @@ fn sweep(staging: &Path) {
     for entry in fs::read_dir(staging).into_iter().flatten().flatten() {
         let age = entry.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
         let is_held = File::open(entry.path().join(RUN_FILE)).is_ok_and(|file| file.try_lock().is_err());
-        if age > Some(Duration::from_secs(600)) && !is_held {
+        if age > Some(Duration::from_secs(600)) && !is_held && entry.file_name().to_string_lossy().starts_with(STAGED) {
             _ = fs::remove_dir_all(entry.path());
         }
     }
