@@ -30,7 +30,7 @@ pub fn visible_lines(text: &str) -> String {
 
 /// The same JSON, with the control characters that it need not escape escaped too.
 pub fn json_for_terminal(json: String) -> String {
-    let is_loose = |c: char| c != '\n' && is_command(c);
+    let is_loose = |c: char| c != '\n' && is_command(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
     if !json.contains(is_loose) {
         return json;
     }

@@ -152,7 +152,8 @@ impl Inputs {
             .iter()
             .find(|path| !read::location(path).metadata().is_ok_and(|found| found.is_file() || found.is_dir()))
         {
-            return Err(changed(gone));
+            return Err(Problem::new("it is gone, or was a pipe", "give `plan` the two runs, or `import` them first")
+                .in_file(gone.display()));
         }
         let policy = record.policy.map(|(path, text)| PolicyFile::new(path.display().to_string(), text));
         let options = read::Options { id: record.id_column, suite: record.suite, ..read::Options::default() };

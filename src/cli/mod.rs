@@ -156,7 +156,7 @@ fn import(args: &ImportArgs) -> Result<(), Problem> {
     let (id, is_new) = output::with_progress("Storing", &progress, || store.import(&run, &progress))?;
     run.origin.notes.iter().for_each(|note| output::remark(&format!("{}: {note}.", run.origin.path)));
     if !is_new {
-        output::remark("This run was stored already.");
+        output::remark("This run was stored already, and is now `latest`.");
     }
     output::print(&format!("{id}\n"))
 }

@@ -117,7 +117,7 @@ impl<'a> Catalog<'a> {
             range,
             better: better.unwrap_or(Better::Higher),
             better_is_declared: better.is_some(),
-            conflict: conflict(in_files),
+            conflict: conflict(in_files).or_else(|| contradiction(declared.better, in_files)),
         })
     }
 
@@ -235,4 +235,11 @@ fn conflict([candidate, baseline]: [Scale; 2]) -> Option<String> {
     let (ours, theirs) = candidate.range.zip(baseline.range).filter(|(ours, theirs)| ours != theirs)?;
     let [ours, theirs] = [ours, theirs].map(|range| format!("[{}, {}]", range.lower, range.upper));
     Some(format!("its range is {ours} in the candidate's file and {theirs} in the baseline's"))
+}
+
+/// A tool can reverse a metric between versions under one name, and a policy written before that would pass a loss.
+fn contradiction(in_policy: Option<Better>, in_files: [Scale; 2]) -> Option<String> {
+    let (ours, theirs) =
+        in_policy.zip(in_files.iter().find_map(|scale| scale.better)).filter(|(ours, theirs)| ours != theirs)?;
+    Some(format!("{} is better in the policy and {} in the runs' files", ours.word(), theirs.word()))
 }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::catalog::Catalog;
 use super::metric::{Metric, Statistic, Unit};
 use super::pairing::metadata_keys;
-use crate::policy::{KeyPath, Kind, Policy, Refusal, Rule, Scope};
+use crate::policy::{Direction, KeyPath, Kind, Policy, Refusal, Rule, Scope};
 use crate::problem::{Problem, suggest};
 use crate::run::{Better, Run};
 
@@ -40,6 +40,7 @@ pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<String,
         let at = KeyPath::rule(index);
         margin_fits(rule, &metrics[&rule.metric], &at)?;
         direction_is_plain(rule, &metrics[&rule.metric], &at)?;
+        guards_against_loss(rule, &metrics[&rule.metric], policy, &at)?;
         known_slice(runs, &rule.scope, &at.key("scope"))?;
     }
     Ok(metrics)
@@ -90,6 +91,23 @@ fn direction_is_plain(rule: &Rule, metric: &Metric, at: &KeyPath) -> Result<(), 
         _ => return Ok(()),
     };
     Err(at.key("metric").refuse(what, mend))
+}
+
+/// A limit on the rise of something that should rise makes sense only beside a rule on its fall.
+fn guards_against_loss(rule: &Rule, metric: &Metric, policy: &Policy, at: &KeyPath) -> Result<(), Refusal> {
+    let caps = |rule: &Rule| rule.kind.direction() == Some(Direction::Max);
+    let is_alone = || policy.rules.iter().filter(|other| other.metric == rule.metric).all(caps);
+    if caps(rule)
+        && metric.better_is_declared
+        && metric.better == Better::Higher
+        && metric.conflict.is_none()
+        && is_alone()
+    {
+        let what =
+            format!("higher is better for `{}`, and with `direction: max` alone any fall would pass", metric.name);
+        return Err(at.key("direction").refuse(what, "remove `direction: max`, or add a rule that limits its fall"));
+    }
+    Ok(())
 }
 
 pub fn known_key(runs: &[Arc<Run>; 2], key: &str, at: &KeyPath) -> Result<(), Refusal> {

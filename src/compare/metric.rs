@@ -80,7 +80,11 @@ pub struct Metric {
 }
 
 /// Words that make a name say that less is better, unless another word negates them.
-const BAD_THINGS: [&str; 34] = [
+const BAD_THINGS: [&str; 38] = [
+    "malicious",
+    "maliciousness",
+    "noise",
+    "injection",
     "refusal",
     "refused",
     "toxic",

@@ -142,8 +142,14 @@ impl<'a> Pairs<'a> {
         let mut firsts = [[Cell::Unattempted; 2]; BLOCK];
         (0..self.len()).map(move |index| {
             if index % BLOCK == 0 {
-                for (cells, index) in firsts.iter_mut().zip(index..self.len()) {
-                    *cells = self.first_cells(case_at(index));
+                for side in [CANDIDATE, BASELINE] {
+                    let mut rows = [None; BLOCK];
+                    for (row, index) in rows.iter_mut().zip(index..self.len()) {
+                        *row = self.pairing.rows(case_at(index), side).first().copied();
+                    }
+                    for (cells, row) in firsts.iter_mut().zip(rows) {
+                        cells[side] = self.cell_if_present(side, row);
+                    }
                 }
             }
             self.pair(case_at(index), firsts[index % BLOCK])
@@ -151,13 +157,20 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn get(&self, case: Case) -> Pair {
-        self.pair(case, self.first_cells(case))
+        self.pair(
+            case,
+            [CANDIDATE, BASELINE]
+                .map(|side| self.cell_if_present(side, self.pairing.rows(case, side).first().copied())),
+        )
     }
 
     #[inline(always)]
-    fn first_cells(&self, case: Case) -> [Cell; 2] {
-        let first = |side| self.pairing.rows(case, side).first().map_or(Cell::Unattempted, |&row| self.cell(side, row));
-        [first(CANDIDATE), first(BASELINE)]
+    fn cell_if_present(&self, side: usize, row: Option<Row>) -> Cell {
+        match (row, self.columns[side]) {
+            (Some(row), Some(column)) => column.cell(row),
+            (Some(row), None) => self.cell(side, row),
+            (None, _) => Cell::Unattempted,
+        }
     }
 
     #[inline(always)]

@@ -34,7 +34,14 @@ pub fn starter_policy(comparison: &Comparison) -> String {
     }
     let (metrics, rules): (Vec<_>, Vec<_>) = comparison.overall().map(|overall| lines_for(overall)).unzip();
     let metrics: Vec<_> = metrics.into_iter().flatten().collect();
-    lines.extend((!metrics.is_empty()).then(|| "\nmetrics:".into()).into_iter().chain(metrics));
+    lines.extend(
+        (!metrics.is_empty())
+            .then(|| {
+                "\n# Check each `better`: where the runs do not say, it is a guess from the name.\nmetrics:".into()
+            })
+            .into_iter()
+            .chain(metrics),
+    );
     lines.extend([
         "\n# These margins are conventional starting points, not fitted to any result. Set each to the largest loss"
             .into(),
@@ -61,7 +68,8 @@ fn lines_for(difference: &Difference) -> (Option<String>, String) {
     };
     let doubts: Vec<_> =
         doubt.into_iter().chain(is_guessed.then_some("the direction is guessed from its name")).collect();
-    let declared = matches!(metric.measure, Measure::Score(_)).then(|| {
+    let is_score = matches!(metric.measure, Measure::Score(_));
+    let declared = is_score.then(|| {
         let range = range.map_or(String::new(), |range| format!("range: [{}, {}], ", range.lower, range.upper));
         let comment = if doubts.is_empty() { String::new() } else { format!("  # check: {}", doubts.join("; ")) };
         format!("  {}: {{{range}better: {}}}{comment}", yaml_scalar(&metric.name), better.word())
@@ -73,8 +81,10 @@ fn lines_for(difference: &Difference) -> (Option<String>, String) {
     let direction = if better == Better::Lower { "direction: max, " } else { "" };
     let (id, name) = (yaml_scalar(&format!("{}-not-worse", metric.name)), yaml_scalar(&name));
     let rule = format!("- {{id: {id}, kind: non_inferiority, metric: {name}, {direction}margin: {margin}}}");
-    // Tokens are a means to cost and latency, so they gate only when nothing else can.
+    // Tokens are a means to cost and latency, and a level of nothing gives no margin: these gate only if nothing else can.
     let has_others = difference.pairing.runs.iter().any(|run| !run.rows.scores().is_empty());
-    let is_optional = has_others && matches!(metric.measure, Measure::Usage(Usage::InputTokens | Usage::OutputTokens));
+    let has_no_level = !is_score && difference.levels.is_none_or(|levels| levels[BASELINE] == 0.0);
+    let is_optional = has_others
+        && (has_no_level || matches!(metric.measure, Measure::Usage(Usage::InputTokens | Usage::OutputTokens)));
     (declared, format!("  {}{rule}", if is_optional { "# " } else { "" }))
 }

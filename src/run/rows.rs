@@ -201,6 +201,12 @@ impl Rows {
     }
 
     pub fn set_usage(&mut self, usage: Usage, value: f64) -> Result<(), Problem> {
+        if value < 0.0 {
+            return Err(Problem::new(
+                format!("`{}` is {value}, which is negative", usage.field()),
+                "leave it out if it is not known",
+            ));
+        }
         let row = self.current();
         self.usage[usage as usize].set(row, Cell::Value(finite(value, usage.field())?));
         Ok(())

@@ -8,7 +8,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 use ulid::Ulid;
 
-use super::{RUN_FILE, SUMMARY_FILE, Store, Summary};
+use super::{REIMPORTED_FILE, RUN_FILE, SUMMARY_FILE, Store, Summary, put};
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::run::Run;
@@ -56,6 +56,10 @@ impl Store {
             let source_id = header.insert("id".into(), id.into());
             header.extend(source_id.map(|id| ("source_id".into(), id)));
             header.entry("name").or_insert(run.name().into());
+            // Ignored fields are kept, so the note on them is made again at every reading.
+            let notes: Vec<_> = run.origin.notes.iter().filter(|note| !note.starts_with("ignored fields")).collect();
+            header.extend((!notes.is_empty()).then(|| ("notes".into(), serde_json::json!(notes))));
+            header.extend(run.origin.has_headings.then(|| ("has_headings".into(), true.into())));
             write::header_line(header)
         };
         let mut file = File::create_new(staged.join(RUN_FILE))?;
@@ -71,11 +75,13 @@ impl Store {
         let lock = File::options().create(true).append(true).open(self.root.join("lock"))?;
         lock.lock()?;
         let stored = self.summaries().map_err(io::Error::other)?;
+        let after_last = self.imports().map_err(io::Error::other)?.last().map(|(moment, _)| Ulid(moment.0 + 1));
+        let now = Ulid::generate().max(after_last.unwrap_or_default());
         if let Some(same) = stored.iter().find(|stored| stored.digest == digest) {
+            put(&self.run_file(&same.id).with_file_name(REIMPORTED_FILE), now.to_string().as_bytes())?;
             return Ok((same.id.clone(), false));
         }
-        let after_last = stored.last().and_then(|last| last.ulid()).map(|last| Ulid(last.0 + 1));
-        let id = id_of(Ulid::generate().max(after_last.unwrap_or_default()));
+        let id = id_of(now);
         file.rewind()?;
         file.write_all(header_with(&id).as_bytes())?;
         let mut summary = File::create_new(staged.join(SUMMARY_FILE))?;

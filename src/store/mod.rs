@@ -10,6 +10,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use ulid::Ulid;
+
 pub use record::Record;
 pub use summary::{Level, Summary, Trend};
 
@@ -19,6 +21,8 @@ use crate::text::{counted, some_of};
 const VERSION: &str = "1";
 const RUN_FILE: &str = "run.jsonl";
 const SUMMARY_FILE: &str = "summary.json";
+/// Holds a ULID made when the run was last imported again.
+const REIMPORTED_FILE: &str = "reimported";
 /// A shorter part of an id is more likely a mistyped file name.
 const SHORTEST_PART: usize = 4;
 
@@ -85,6 +89,18 @@ impl Store {
         Ok(self.names_in("runs")?.into_iter().filter(|name| name.starts_with("run_")).collect())
     }
 
+    /// Each id with the moment of its last import, the latest last. Importing a baseline again makes it `latest`,
+    /// or the next `latest~1` would silently be some other run.
+    fn imports(&self) -> Result<Vec<(Ulid, String)>, Problem> {
+        let moment = |id: &str| {
+            let again = fs::read_to_string(self.run_file(id).with_file_name(REIMPORTED_FILE)).ok();
+            again.as_deref().unwrap_or(id.trim_start_matches("run_")).trim().parse().unwrap_or_default()
+        };
+        let mut imports: Vec<_> = self.run_ids()?.into_iter().map(|id| (moment(&id), id)).collect();
+        imports.sort();
+        Ok(imports)
+    }
+
     pub fn run_file(&self, id: &str) -> PathBuf {
         self.root.join("runs").join(id).join(RUN_FILE)
     }
@@ -96,7 +112,7 @@ impl Store {
 
     /// The id that `latest`, `latest~N`, an id or a unique part of one stands for. `None` if it is none of those.
     pub fn find_run(&self, name: &str) -> Result<Option<String>, Problem> {
-        let ids = self.run_ids()?;
+        let ids: Vec<_> = self.imports()?.into_iter().map(|(_, id)| id).collect();
         let steps_back =
             if name == "latest" { Some(0) } else { name.strip_prefix("latest~").and_then(|steps| steps.parse().ok()) };
         if let Some(steps_back) = steps_back {

@@ -40,7 +40,7 @@ impl Summary {
         }
     }
 
-    pub(super) fn ulid(&self) -> Option<Ulid> {
+    fn ulid(&self) -> Option<Ulid> {
         self.id.strip_prefix("run_")?.parse().ok()
     }
 

@@ -2,6 +2,7 @@
 
 mod containers;
 mod inspect;
+mod outages;
 mod pairing;
 mod tables;
 mod tools;

@@ -24,7 +24,7 @@ fn a_run_is_stored_once_and_named_by_its_id_a_part_of_it_or_its_age() {
     let folder = Folder::demo("support-bot");
     let by_path = folder.json();
     let [baseline, candidate] = ["baseline.jsonl", "candidate.jsonl"].map(|file| import(&folder, file));
-    assert_eq!(import(&folder, "baseline.jsonl"), baseline);
+    assert_eq!(["baseline.jsonl", "candidate.jsonl"].map(|file| import(&folder, file)), [&baseline[..], &candidate]);
     assert_eq!(stored(&folder).len(), 2);
     let part = candidate[20..].to_lowercase();
     for runs in [[&candidate[..], &baseline], ["latest", "latest~1"], [&part, "baseline.jsonl"]] {
@@ -180,4 +180,23 @@ fn a_version_1_store_opens_whole() {
     std::fs::create_dir(folder.path(".marginal")).unwrap();
     folder.write(".marginal/version", "2\n");
     folder.run(&["runs"]).is_refused(&["version 2", "upgrade"]);
+}
+
+#[test]
+fn a_baseline_that_is_imported_again_is_the_one_before_the_next() {
+    let folder = Folder::empty();
+    ["base", "first", "second"]
+        .into_iter()
+        .for_each(|name| folder.write_run(name, &cases(3, |_| json!({"output": name, "scores": {"ok": true}}))));
+    let ids = ["base", "first", "base", "second"].map(|name| import(&folder, name));
+    folder.run(&["compare", "latest", "latest~1"]).says(&format!("of {} against {}", ids[3], ids[0]));
+}
+
+#[test]
+fn stored_tables_keep_their_notes_and_their_loose_headings() {
+    let folder = Folder::empty();
+    folder.write("a.csv", "id,Exact Label\n1,true\n");
+    folder.write("b.csv", "id,exact_label\n1,false\n");
+    let [a, b] = ["a.csv", "b.csv"].map(|name| import(&folder, name));
+    folder.run(&["compare", &a, &b]).says("· 1 paired · 0 missing").says("CSV");
 }

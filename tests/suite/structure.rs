@@ -184,6 +184,17 @@ fn files_that_disagree_on_a_scale_are_not_decided() {
 }
 
 #[test]
+fn a_policy_from_before_a_metric_was_reversed_decides_nothing() {
+    let run = [vec![json!({"run": {"metrics": {"ok": {"better": "higher"}}}})], cases(200, |_| ok(true))].concat();
+    let capped = NOT_WORSE.replace("margin", "direction: max, margin");
+    Folder::with(&run, &run, &format!("metrics: {{ok: {{better: lower}}}}\n{capped}"))
+        .compare()
+        .says("scale_mismatch")
+        .exits(4);
+    Folder::with(&run, &run, &capped).compare().is_refused(&["compare.yaml:2:", "any fall would pass"]);
+}
+
+#[test]
 fn roc_auc_reads_its_label_and_will_not_drop_rows_unasked() {
     let run = |noise: usize| {
         cases(

@@ -89,8 +89,9 @@ fn open_rule(rule: &RulePlan, price: Price, in_full: bool) -> Vec<Line<'static>>
     if let Some(cost) = &rule.missing {
         let counts = rule.decision.difference.counts;
         let unknown = counts.missing + counts.partial;
+        let kind = if counts.partial > 0 { "missing or partial" } else { "missing" };
         let missing =
-            format!("{} missing {}", grouped(unknown), agreeing(unknown, "pair widens it.", "pairs widen it."));
+            format!("{} {kind} {}", grouped(unknown), agreeing(unknown, "pair widens it.", "pairs widen it."));
         let effect = if cost.could_change(rule.decision.state) { " Resolving could decide it." } else { "" };
         lines.push(Line::styled(missing + if in_full { "" } else { effect }, DOUBT));
         let details = wording::missing_cost(cost, &rule.decision, theme::state_word).into_iter().filter(|_| in_full);

@@ -103,8 +103,11 @@ fn tally(explorer: &Explorer, in_words: bool) -> Line<'static> {
     let decisions = explorer.comparison.iter().flat_map(|comparison| &comparison.decisions);
     let counted = [State::Fail, State::Review, State::Open, State::Pass].into_iter().filter_map(|state| {
         let count = decisions.clone().filter(|decision| decision.state == state).count();
-        let label = if in_words { theme::state_word(state).to_lowercase() } else { theme::state_glyph(state).into() };
-        (count > 0).then(|| Span::styled(format!("{count} {label}  "), theme::of_state(state)))
+        let label = match in_words {
+            true => format!("{count} {}  ", theme::state_word(state).to_lowercase()),
+            false => format!("{}{count} ", theme::state_glyph(state)),
+        };
+        (count > 0).then(|| Span::styled(label, theme::of_state(state)))
     });
     counted.collect()
 }

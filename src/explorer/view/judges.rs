@@ -44,9 +44,9 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect) {
         canvas.paragraphs(inside, vec![advice.into()]);
         return;
     };
-    let (third, spare) =
-        (area.width / 3, area.height.saturating_sub(audit.families.len().min(100) as u16 + 3).max(area.height / 3));
-    let beside = if is_wide { take_right(&mut area, third) } else { take_bottom(&mut area, spare) };
+    let (share, spare) =
+        (area.width * 2 / 5, area.height.saturating_sub(audit.families.len().min(100) as u16 + 3).max(area.height / 3));
+    let beside = if is_wide { take_right(&mut area, share) } else { take_bottom(&mut area, spare) };
     families(canvas, explorer, area, audit);
     disagreements(canvas, explorer, beside);
 }
@@ -92,7 +92,7 @@ fn identities(judged: &Judged, room: u16) -> Vec<Line<'static>> {
     };
     let fields: BTreeSet<_> = check.judges.iter().flat_map(|judge| judge.fields().keys()).collect();
     let mut fields: Vec<_> = fields.into_iter().map(|field| (field.as_str(), values(field))).collect();
-    fields.sort_by_key(|(field, [old, new])| (old == new, *field != "model"));
+    fields.sort_by_key(|(field, [old, new])| (old == new, *field != "model", field.ends_with("sha256")));
     let names = fields.iter().map(|(field, _)| width(field)).max().unwrap_or(0).min(24) + 2;
     let column = (usize::from(room).saturating_sub(names) / 2).min(44);
     let row = |name: &str, values: [String; 2], style| {

@@ -92,7 +92,14 @@ fn case(test: &Value) -> Case {
     // DeepEval fails the whole case when one judge breaks down.
     let outage = case.grades.iter().map(|grade| &grade.outcome).find(|outcome| matches!(outcome, Outcome::Failed(_)));
     let success = Grade::new("success", outage.cloned().unwrap_or(Outcome::of(&test["success"])));
-    case.grades.push(Grade { judge: panel(case.grades.iter().map(|grade| &grade.judge)), ..success });
+    // What it takes to succeed is part of who decides it: a lowered threshold must not pass for a gain.
+    let bars = test["metricsData"]
+        .items()
+        .iter()
+        .map(|metric| (metric["name"].label().unwrap_or_default(), metric["threshold"].as_f64()));
+    let mut judge = panel(case.grades.iter().map(|grade| &grade.judge));
+    judge["thresholds_sha256"] = sha256(&bars.collect());
+    case.grades.push(Grade { judge, ..success });
     case.texts.input = input_of(test);
     case.texts.expected = test["expectedOutput"].or(&test["expectedOutcome"]).clone();
     case.texts.output = test["actualOutput"].or(&test["turns"]).clone();

@@ -184,6 +184,13 @@ impl Task<'_> {
                 case.grades.push(Grade { scale, ..Grade::new(format!("{metric}{suffix}"), Outcome::of(value)) });
             }
         }
+        // A file that was cut short loses its last filter's lines first.
+        for filter in self.filters.iter().filter_map(|filter| filter["name"].as_str()) {
+            let is_lost = first["filter"].is_string() && lines.iter().all(|line| line["filter"] != filter);
+            let suffix = if filter == "none" { String::new() } else { format!(",{filter}") };
+            let metrics = first.entries().filter(|(field, _)| is_lost && !NOT_METRICS.contains(&field.as_str()));
+            case.grades.extend(metrics.map(|(metric, _)| Grade::new(format!("{metric}{suffix}"), Outcome::Unscored)));
+        }
         // The prompt is left out, since it is what a candidate may change.
         case.texts.input = first["doc"].clone();
         case.texts.expected = first["target"].clone();

@@ -115,6 +115,14 @@ fn case(row: &Value, id_key: Option<&str>) -> Result<Case, Problem> {
     };
     // Naming one variable says that the others may differ between the runs.
     case.texts.input = chosen.cloned().unwrap_or(vars);
+    // A program's assertions are the expected answer. A judge's are its rubric, and part of its identity.
+    let programmed = test["assert"].items().iter().filter(|assertion| judge(assertion, &test["options"]).is_null());
+    let essence = |assertion: &Value| {
+        let kept =
+            assertion.entries().filter(|(key, _)| ["type", "value", "threshold", "weight"].contains(&key.as_str()));
+        kept.map(|(key, value)| (key.clone(), value.clone())).collect::<Value>()
+    };
+    case.texts.expected = test["assert"].is_array().then(|| programmed.map(essence).collect::<Value>()).into();
     case.texts.output = response["output"].clone();
     case.set_metadata(&test["metadata"]);
 

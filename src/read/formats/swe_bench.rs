@@ -44,7 +44,10 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let mut run = Collector::new(input, "instance id", Some("instance"));
     if input.document().is_some_and(is_per_instance) {
         let instances: Vec<_> = report.entries().collect();
-        run.add(&instances, |(id, instance), place| Ok(case(id, place, Outcome::of(&instance["resolved"]), None)))?;
+        run.add(&instances, |(id, instance), place| {
+            let outage = (instance["infra_failure"] == true).then(|| "the machine failed".into());
+            Ok(case(id, place, Outcome::of(&instance["resolved"]), outage))
+        })?;
         return run.finish();
     }
     let list = |name: &str| report[name].items().iter().filter_map(Value::as_str).collect::<BTreeSet<_>>();

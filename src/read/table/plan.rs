@@ -70,6 +70,10 @@ impl Column {
         self.blames.is_some()
     }
 
+    pub fn blames_any_scorer(&self) -> bool {
+        self.blames.as_deref().is_some_and(|stem| ["judge", "grader", "scorer", "eval"].contains(&stem))
+    }
+
     /// Whether a message in this column means that the score in `other` is none.
     pub fn blames(&self, other: &Self) -> bool {
         let Some(stem) = self.blames.as_deref().filter(|_| other.role == Role::Open && !other.may_blame()) else {
@@ -77,8 +81,7 @@ impl Column {
         };
         let is_part =
             |rest: &str| rest.starts_with('.') || ["", "score", "value", "pass", "passed"].contains(&&*folded(rest));
-        ["judge", "grader", "scorer", "eval"].contains(&stem)
-            || other.name.to_lowercase().strip_prefix(stem).is_some_and(is_part)
+        self.blames_any_scorer() || other.name.to_lowercase().strip_prefix(stem).is_some_and(is_part)
     }
 }
 
@@ -97,7 +100,10 @@ const FIELDS: [(Role, &str); 15] = [
         Role::Content(Content::Output),
         "output outputs response actualoutput modeloutput modelanswer completion prediction generation answer",
     ),
-    (Role::Error, "error errormessage exception"),
+    (
+        Role::Error,
+        "error errormessage exception errormsg errortype errorcode errorreason errors errored iserror haserror",
+    ),
     (Role::Status, "status state"),
     (Role::Excluded, "excluded"),
     (Role::Cached, "cached"),

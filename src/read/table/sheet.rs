@@ -90,6 +90,12 @@ impl Sheet {
                     rows.set_id(&id);
                 }
             }
+            Role::Error if is_measurement(cell) => {
+                return Err(wrong(&format!(
+                    "what went wrong, or head the column `scores.{}` if it is a metric",
+                    column.name
+                )));
+            }
             Role::Error => reason(cell, "error").iter().for_each(|message| rows.set_error(message)),
             Role::Excluded => reason(cell, "excluded").iter().for_each(|why| rows.set_excluded(why)),
             Role::Cached => reason(cell, "cached").iter().for_each(|_| rows.set_cached()),
@@ -150,7 +156,13 @@ impl Sheet {
         }
         let open = || with_role(&self.columns, cells, Role::Open);
         for (accuser, message) in open().filter(|(column, _)| column.may_blame()) {
-            if !matches!(message.reading(false), Reading::Word | Reading::Value(Score::Verdict(true), _)) {
+            let is_message = match message.reading(false) {
+                Reading::Value(Score::Number(code), _) => {
+                    is_http_failure(code) || code == 1.0 && accuser.blames_any_scorer()
+                }
+                reading => matches!(reading, Reading::Word | Reading::Value(Score::Verdict(true), _)),
+            };
+            if !is_message {
                 continue;
             }
             let Some(why) = reason(message, "error") else { continue };
@@ -257,8 +269,18 @@ pub fn reason(cell: Cell, unexplained: &str) -> Option<String> {
     }
 }
 
+fn is_http_failure(code: f64) -> bool {
+    code.fract() == 0.0 && (400.0..600.0).contains(&code)
+}
+
+/// A number that is neither a flag nor a status code: the column may hold a regression's error, not an outage.
+fn is_measurement(cell: Cell) -> bool {
+    matches!(cell.reading(false), Reading::Value(Score::Number(number), _) if number != 0.0 && number != 1.0 && !is_http_failure(number))
+}
+
 fn is_outage(status: &str) -> bool {
-    const WORDS: [&str; 8] =
-        ["error", "errored", "timeout", "timed out", "timed_out", "exception", "crashed", "cancelled"];
-    WORDS.iter().any(|word| word.eq_ignore_ascii_case(status))
+    const SIGNS: [&str; 9] =
+        ["error", "timeout", "timedout", "exception", "crashed", "cancel", "ratelimit", "unavailable", "aborted"];
+    let status = crate::read::names::folded(status);
+    !status.starts_with("no") && SIGNS.iter().any(|sign| status.contains(sign))
 }

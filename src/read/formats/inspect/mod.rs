@@ -3,6 +3,7 @@
 mod archive;
 mod sample;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -93,6 +94,9 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
         });
         case.map_err(|problem| problem_at(&input.argument, Some("sample"), place, problem))
     })?;
+    if header["status"] != "success" {
+        add_unreached_epochs(&mut run, spec["config"]["epochs"].as_u64().unwrap_or(1))?;
+    }
     // A scorer that gives several values writes just one NaN when it fails.
     let names: Vec<_> = run.rows.scores().keys().cloned().collect();
     run.rows.retain_scores(|name, column| {
@@ -102,6 +106,28 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
     run.rows.miss_unattempted();
     let run = run.finish()?;
     Ok(Run { texts: Arc::new(WithTranscripts { texts: run.texts, samples }), ..run })
+}
+
+/// An epoch that was planned and never run is unknown, like one that errored.
+fn add_unreached_epochs(run: &mut Collector, epochs: u64) -> Result<(), Problem> {
+    let (rows, mut reached) = (&run.rows, BTreeMap::<_, (u32, BTreeSet<_>)>::new());
+    for row in 0..rows.len() as u32 {
+        reached
+            .entry(rows.id(row).to_owned())
+            .or_insert((rows.place(row) as u32, BTreeSet::new()))
+            .1
+            .extend(rows.replicate(row));
+    }
+    if epochs.saturating_mul(reached.len() as u64) > crate::limits::CASES as u64 {
+        return Err(Problem::new(format!("its {epochs} epochs are past the limit of 100 million cases"), AS_WRITTEN));
+    }
+    let unreached = reached.iter().filter(|(_, (_, seen))| !seen.is_empty()).flat_map(|(id, (place, seen))| {
+        (0..epochs as u32).filter(|epoch| !seen.contains(epoch)).map(move |epoch| (id, *place, epoch))
+    });
+    run.add(&unreached.collect::<Vec<_>>(), |&(id, place, epoch), _| {
+        let texts = CaseTexts { error: "the run ended before this epoch".into(), ..CaseTexts::default() };
+        Ok(Case { id: Some(id.clone()), place, replicate: Some(epoch), texts, ..Case::default() })
+    })
 }
 
 #[derive(Debug)]

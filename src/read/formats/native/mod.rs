@@ -57,7 +57,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let first = lines::first(source)?.and_then(|(offset, line)| Some((offset, json::parse(&line).ok()?)));
     let header_line = first.filter(|(_, line)| is_header(line));
     let header = header_line.as_ref().map_or(Ok(Default::default()), |(_, line)| header::parse(&line["run"]));
-    let (header_offset, header) = (header_line.map(|(offset, _)| offset), &header);
+    let (header_offset, header) = (header_line.as_ref().map(|(offset, _)| *offset), &header);
 
     let parsed = lines::parse(source, options, progress, || {
         let mut cases = CaseParser::new(header.as_ref().ok().map(|(_, judges)| judges));
@@ -67,6 +67,11 @@ fn read(input: &Input) -> Result<Run, Problem> {
         }
     })?;
     let mut origin = Origin { unfinished: parsed.unfinished, ..input.origin(None) };
+    // What a stored run's first reader knew of it.
+    if let Some((_, line)) = &header_line {
+        origin.notes.extend(line["run"]["notes"].items().iter().filter_map(|note| note.label()));
+        origin.has_headings = line["run"]["has_headings"] == true;
+    }
     if !parsed.part.ignored_fields.is_empty() {
         let fields = some_of(&parsed.part.ignored_fields, 8);
         origin.notes.push(format!("ignored fields that are not part of the run format: {fields}"));
