@@ -137,6 +137,10 @@ fn labelled<'a>(
     ];
     let left_out = left_out.into_iter().filter(|(count, _)| *count > 0);
     notes.extend(left_out.map(|(count, why)| format!("{} left out: {why}.", counted(count as u64, "case"))));
+    let absent = cases.iter().filter(|case| case.judged_row.is_none()).count() as u64;
+    notes.extend((absent > 0).then(|| {
+        format!("The judged run lacks {} of the reference; such a case counts both ways.", counted(absent, "case"))
+    }));
     notes.extend(run.cases.has_replicates().then(|| "A case counts once, by its first labelled replicate.".into()));
     Ok(cases)
 }

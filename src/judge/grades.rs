@@ -56,11 +56,14 @@ impl<'a> Grades<'a> {
         self.run.header.scales.get(self.metric)?.range
     }
 
+    pub fn are_booleans(self) -> bool {
+        self.column.is_some_and(|column| !column.has_numbers && column.extremes.is_some())
+    }
+
     /// Booleans, or numbers that are all 0 or 1 with no declared range.
     pub fn are_passes(self) -> bool {
-        self.column.is_some_and(|column| {
-            !column.has_numbers && column.extremes.is_some() || !column.has_fractions && self.declared_range().is_none()
-        })
+        self.are_booleans()
+            || self.column.is_some_and(|column| !column.has_fractions) && self.declared_range().is_none()
     }
 
     pub fn extremes(self) -> impl Iterator<Item = f64> {

@@ -84,7 +84,7 @@ pub struct RuleUnderBoth {
     pub changed: bool,
 }
 
-/// In USD, for grading one run of the whole suite. `None` where a cost was not recorded.
+/// In USD, for the whole suite, once for each system in the note. `None` where a cost was not recorded.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cost {
     pub old_judge_usd: Option<f64>,

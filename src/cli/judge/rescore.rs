@@ -1,0 +1,128 @@
+//! `marginal judge rescore`, the only command that starts a program or calls a server.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use crate::cli::inputs::{DEFAULT_POLICY, named_policy};
+use crate::cli::reading::ReadingArgs;
+use crate::cli::{locate_run, output};
+use crate::judge::config::JudgeFile;
+use crate::judge::rescore::{Graded, Rescore};
+use crate::judge::sample::{self, Sample};
+use crate::judge::{self, Cache, report};
+use crate::policy::State;
+use crate::problem::Problem;
+use crate::progress::Progress;
+use crate::read;
+use crate::run::Run;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("grader").required(true).multiple(true))]
+pub struct RescoreArgs {
+    /// The run whose outputs are graded; it is never changed
+    run: PathBuf,
+    /// The judge file
+    #[arg(long, value_name = "FILE", group = "grader", conflicts_with_all = ["route", "labels", "sheet"])]
+    judge: Option<PathBuf>,
+    /// Grade only the families that did not pass this policy's audit, each by its fallback
+    #[arg(long, value_name = "POLICY", group = "grader")]
+    route: Option<PathBuf>,
+    /// Merge a filled review sheet; the policy is compare.yaml unless --route names another
+    #[arg(long, value_name = "SHEET", group = "grader", conflicts_with = "sheet")]
+    labels: Option<PathBuf>,
+    /// Where to write the review sheet [default: beside the output, ending in .review.csv]
+    #[arg(long, value_name = "FILE")]
+    sheet: Option<PathBuf>,
+    /// The new run
+    #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
+    output: Option<PathBuf>,
+    /// Count the calls and their rough cost, and make none
+    #[arg(long)]
+    dry_run: bool,
+    /// Grade only this many cases, drawn at random
+    #[arg(long, value_name = "N", conflicts_with_all = ["route", "labels"])]
+    sample: Option<NonZeroUsize>,
+    /// Draws the sample; one seed draws the same cases from every run of a suite [default: 0]
+    #[arg(long, requires = "sample")]
+    seed: Option<u64>,
+    /// Ask again where a saved reply holds no verdict
+    #[arg(long)]
+    retry_ungraded: bool,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+pub fn run(args: &RescoreArgs) -> Result<u8, Problem> {
+    let mut inputs = vec![locate_run(&args.run)?];
+    let run = read::run(&inputs[0], &args.reading.options(), &Progress::default())?;
+    let rescore = args.plan(&run, &mut inputs)?;
+    let sheet = if args.labels.is_none() { rescore.sheet()? } else { None };
+    let cache = Cache { folder: crate::store::home()?.join("replies") };
+    let batches = rescore.batches(&cache, args.retry_ungraded)?;
+    let Some(path) = args.output.as_deref().filter(|_| !args.dry_run) else {
+        let for_review = sheet.map_or(0, |(_, lines)| lines);
+        return output::print(&report::rescore::dry_run(&rescore, &batches, for_review)).map(|()| 0);
+    };
+
+    check_output(path, &inputs)?;
+    let sheet_path = args.sheet.clone().unwrap_or_else(|| path.with_extension("review.csv"));
+    if let Some((sheet, _)) = &sheet {
+        save_sheet(&sheet_path, sheet)?;
+        inputs.push(sheet_path.clone());
+    }
+    let progress = Progress::default();
+    let answers = output::with_progress("Grading", &progress, || rescore.ask(&batches, &cache, &progress))?;
+    let mut graded = Graded::default();
+    output::write(Some(path), &inputs, |out| rescore.write(out, &cache, &answers).map(|found| graded = found))?;
+    output::print(&report::rescore::done(&rescore, &answers, &graded, path, sheet.map(|_| &*sheet_path)))?;
+    Ok(if graded.has_unanswered() { State::Open.exit_code() } else { 0 })
+}
+
+impl RescoreArgs {
+    /// Adds the files that it reads to `inputs`.
+    fn plan<'a>(&self, run: &'a Run, inputs: &mut Vec<PathBuf>) -> Result<Rescore<'a>, Problem> {
+        let mut rescore = match &self.judge {
+            Some(judge) => {
+                let seed = self.seed.unwrap_or(sample::DEFAULT_SEED);
+                Rescore::by(JudgeFile::read(judge)?, run, self.sample.map(|size| Sample { size: size.get(), seed }))
+            }
+            None => {
+                let file = named_policy(self.route.as_deref().unwrap_or(Path::new(DEFAULT_POLICY)))?;
+                let policy = judge::with_evidence(file.parse()?, &file, &Progress::default())?;
+                inputs.extend(judge::evidence_paths(&policy, &file).into_iter().chain([file.name.clone().into()]));
+                Rescore::routed(run, &policy, &file)?
+            }
+        };
+        self.labels.iter().try_for_each(|sheet| rescore.merge(sheet))?;
+        inputs.extend(rescore.judge_paths().chain(self.labels.clone()));
+        Ok(rescore)
+    }
+}
+
+/// Meets any refusal of the output before a call is paid for, by starting a write and giving it up.
+fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {
+    let mut is_writable = path.exists() && !path.is_file() && !path.is_dir();
+    if is_writable {
+        return Ok(());
+    }
+    let attempt = output::write(Some(path), inputs, |_| {
+        is_writable = true;
+        Err(std::io::ErrorKind::Interrupted.into())
+    });
+    if is_writable { Ok(()) } else { attempt }
+}
+
+/// A sheet that differs may hold someone's work, so it is never replaced.
+fn save_sheet(path: &Path, sheet: &[u8]) -> Result<(), Problem> {
+    let problem = match std::fs::read(path) {
+        Ok(found) if found == sheet => return Ok(()),
+        Ok(_) => {
+            Problem::new("a review sheet is already there", "merge it with --labels, or name another with --sheet")
+        }
+        Err(_) => match crate::save::create(path, |out| out.write_all(sheet)) {
+            Ok(()) => return Ok(()),
+            Err(error) => Problem::io("write", &error),
+        },
+    };
+    Err(problem.in_file(path.display()))
+}
