@@ -28,6 +28,12 @@ pub fn of(pairing: &Pairing, differences: &[Arc<Difference>], judged: &[Judged],
                 format!("{scope}: the runs label {disputed} differently; such a case is missing in the slice.")
             })),
         }
+        notes.extend(difference.slice.iter().filter(|slice| !slice.unplaced.is_empty()).map(|slice| {
+            format!(
+                "Missing in every slice, having errored with no metadata: {}.",
+                counted(slice.unplaced.len() as u64, "case")
+            )
+        }));
         notes.extend(super::judge_notes::of(difference, judged, policy));
     }
     let asking = |wanted: fn(Kind) -> bool| {
@@ -67,6 +73,12 @@ fn on_pairing(pairing: &Pairing, notes: &mut Vec<String>) {
             counted(pairing.shared, "shared id"),
             if pairing.changed_count > 5 { "among them " } else { "namely " },
         ));
+    }
+    for (side, role) in ROLES.into_iter().enumerate().filter(|&(side, _)| pairing.cases_in(side).has_replicates()) {
+        let [fewest, most] = pairing.cases_in(side).replicate_counts;
+        notes.extend((fewest < most).then(|| {
+            format!("The {role}'s cases have from {fewest} to {most} replicates. One that was lost must be recorded as an error, or it is not bounded.")
+        }));
     }
     let merged = |side: usize| pairing.cases_in(side).len() < pairing.runs[side].cases.len();
     if merged(0) || merged(1) {

@@ -14,7 +14,7 @@ pub use price::Price;
 pub use search::{LARGEST_SIZE, Outlook, Sizer};
 pub use unrun::Unrun;
 
-use crate::compare::{Comparison, Decision, Reason};
+use crate::compare::{Comparison, Decision};
 use crate::policy::{Policy, State};
 use crate::progress::Progress;
 
@@ -33,7 +33,7 @@ impl Advice {
     pub fn on(decision: &Decision, policy: &Policy) -> Option<Self> {
         let difference = &decision.difference;
         (decision.state == State::Open).then(|| {
-            if decision.reasons.contains(&Reason::EvaluatorNotValidated) {
+            if decision.reasons.iter().any(|reason| reason.is_about_audit()) || difference.judges.is_crossed() {
                 Self::NotSized
             } else if difference.has_unknowns() {
                 Self::MissingPairs

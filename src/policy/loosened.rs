@@ -1,6 +1,6 @@
 //! Every way in which one policy could let through what another would have stopped.
 
-use super::{Bar, Declaration, Judging, Policy, Rule, or_none};
+use super::{Bar, Declaration, Judging, Policy, Rule, State, or_none};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loosening {
@@ -25,24 +25,34 @@ type Settings = Vec<(&'static str, String)>;
 
 /// A change counts unless it is known to be no looser, so a setting that is added later is reported by default.
 pub fn loosenings(before: &Policy, after: &Policy) -> Vec<Loosening> {
-    let mut found = changes(None, before.settings(), after.settings(), |key| setting_is_no_looser(key, before, after));
+    let mut found = changes(None, before.settings(), after.settings(), |key| {
+        setting_is_no_looser(key, before, after) && !hides_a_fail(key, after)
+    });
     for old in &before.rules {
         let owner = Some(old.id.as_str());
         let Some(new) = after.rule(&old.id) else {
             found.extend(changes(owner, vec![("rule", "present".into())], vec![("rule", "none".into())], |_| false));
             continue;
         };
-        found.extend(changes(owner, old.settings(), new.settings(), |key| rule_is_no_looser(key, old, new, after)));
+        found.extend(changes(owner, old.settings(), new.settings(), |key| {
+            rule_is_no_looser(key, old, new, after) && !hides_a_fail(key, after)
+        }));
         // A larger family makes a FAIL harder to show.
         let sizes = [before, after].map(|policy| policy.family_of(&old.id).map(|family| family.rules.len()));
         let [from, to] = sizes.map(|size| vec![("family size", or_none(size))]);
         found.extend(changes(owner, from, to, |_| sizes[1].unwrap_or(1) <= sizes[0].unwrap_or(1)));
     }
-    // A quantile takes its direction from its score, and a ROC-AUC is a metric of its own.
+    // A quantile takes its scale from its score, or from the mean of its field, and a ROC-AUC from its score.
+    let bears_on = |name: &str, rule: &Rule| {
+        let ranked = before.metrics.get(&rule.metric).and_then(|declared| declared.ranking.as_ref());
+        rule.metric.starts_with(name.trim_end_matches("_mean")) || ranked.is_some_and(|ranking| ranking.score == name)
+    };
     let names: std::collections::BTreeSet<_> = before.metrics.keys().chain(after.metrics.keys()).collect();
-    for name in names.into_iter().filter(|&name| before.rules.iter().any(|rule| rule.metric.starts_with(name))) {
+    for name in names.into_iter().filter(|&name| before.rules.iter().any(|rule| bears_on(name, rule))) {
         let [old, new] = [before, after].map(|policy| policy.metrics.get(name).cloned().unwrap_or_default());
-        found.extend(changes(Some(name), old.settings(), new.settings(), |key| metric_is_no_looser(key, &old, &new)));
+        found.extend(changes(Some(name), old.settings(), new.settings(), |key| {
+            metric_is_no_looser(key, &old, &new) && !hides_a_fail(key, after)
+        }));
     }
     found.extend(of_judges(&before.judges, &after.judges));
     found
@@ -87,6 +97,17 @@ fn of_bar(owner: &str, old: &Bar, new: &Bar) -> Vec<Loosening> {
 fn changes(owner: Option<&str>, from: Settings, to: Settings, no_looser: impl Fn(&str) -> bool) -> Vec<Loosening> {
     let changed = from.into_iter().zip(to).filter(|(from, to)| from != to && !no_looser(from.0));
     changed.map(|((key, from), (_, to))| Loosening { owner: owner.map(String::from), key, from, to }).collect()
+}
+
+/// Asking for more evidence, or for a review, can turn a FAIL into a state that this policy lets through.
+fn hides_a_fail(key: &str, after: &Policy) -> bool {
+    let leads_to = match key {
+        "confidence_level" | "suite_size" | "min_clusters" | "min_support" | "range" | "unpaired_cases" => State::Open,
+        "allow_changed_inputs" | "max_missing_fraction" => State::Open,
+        "requires_manual_review" | "allow_approximate_methods" | "group_weight" => State::Review,
+        _ => return false,
+    };
+    after.block_on.contains(&State::Fail) && !after.block_on.contains(&leads_to)
 }
 
 fn setting_is_no_looser(key: &str, before: &Policy, after: &Policy) -> bool {

@@ -32,7 +32,7 @@ pub fn render(report: &Report) -> Result<String, Problem> {
             state,
             code(&row.subject),
             row.asks.clone(),
-            prose(&row.result),
+            row.result.clone(),
             code(&row.codes),
         ])
     });
@@ -72,7 +72,7 @@ pub fn render(report: &Report) -> Result<String, Problem> {
 
 fn metrics(title: &str, rows: Vec<MetricRow>) -> Option<String> {
     let row = |row: MetricRow| {
-        table_row([code(&row.subject), prose(&row.result), row.levels.unwrap_or_default(), row.flips, row.counts])
+        table_row([code(&row.subject), row.result.clone(), row.levels.unwrap_or_default(), row.flips, row.counts])
     };
     let heading = format!("{title}\n\n| Metric | Difference | Levels | Changes | Cases |\n|---|---|---|---|---|");
     section(&heading, rows.into_iter().map(row).collect(), MOST_ROWS)

@@ -127,6 +127,9 @@ pub fn advice(advice: Advice, decision: &Decision) -> Vec<String> {
     match advice {
         Advice::Outlook(found) => outlook(found, decision),
         Advice::MissingPairs => vec![missing_pairs(&decision.difference)],
+        Advice::NotSized if decision.rests_on_interval => {
+            vec!["no size is given across two judges; grade both runs with one".into()]
+        }
         Advice::NotSized => vec!["more cases of the same kind would not decide it".into()],
     }
 }

@@ -30,6 +30,8 @@ pub struct CaseIndex {
     rows: Vec<Row>,
     /// Where each case starts in `rows`, and where the last ends. Empty when every case is one row.
     starts: Vec<u32>,
+    /// The fewest and the most rows that a case has.
+    pub replicate_counts: [u32; 2],
 }
 
 impl CaseIndex {
@@ -39,8 +41,12 @@ impl CaseIndex {
         let mut entries: Vec<u128> = (0..rows.len() as Row).into_par_iter().map(packed).collect();
         entries.par_sort_unstable();
 
-        let mut index =
-            Self { keys: Vec::with_capacity(rows.len()), rows: Vec::with_capacity(rows.len()), starts: Vec::new() };
+        let mut index = Self {
+            keys: Vec::with_capacity(rows.len()),
+            rows: Vec::with_capacity(rows.len()),
+            starts: Vec::new(),
+            replicate_counts: [1; 2],
+        };
         let has_repeats = entries.windows(2).any(|pair| pair[0] >> 32 == pair[1] >> 32);
         for case in entries.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
             if has_repeats {
@@ -51,6 +57,8 @@ impl CaseIndex {
             index.rows.extend(case.iter().map(|&entry| entry as Row));
         }
         index.starts.extend(has_repeats.then_some(rows.len() as u32));
+        let counts = || index.starts.windows(2).map(|ends| ends[1] - ends[0]);
+        index.replicate_counts = [counts().min(), counts().max()].map(|count| count.unwrap_or(1));
         index
     }
 

@@ -1,11 +1,9 @@
 //! The difference of two ROC-AUCs on the same rows.
 
-use statrs::distribution::{ContinuousCDF, Normal};
-
-use super::atoms::{Atom, Bins, mean_and_squares, scaled_to};
+use super::atoms::{Atom, Bins, coarsened, mean_and_squares, scaled_to, total_weight};
 use super::floor::Floor;
 use super::order::normal_quantile;
-use super::{Interval, Method, RankingMethod, Sample};
+use super::{Interval, Method, RankingMethod, Sample, simulate};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RankedRow {
@@ -61,21 +59,25 @@ impl RankingSample {
         self.ranked.as_ref().map(|(areas, _)| *areas)
     }
 
-    /// The interval and the estimate's standard error on a suite of `size` in the same proportions.
-    fn scaled_to(&self, size: u64, alpha: f64) -> Option<(Interval, f64)> {
+    /// The interval on a suite of `size` in the same proportions.
+    fn scaled_to(&self, size: u64, alpha: f64) -> Option<Interval> {
         let (_, classes) = self.ranked.as_ref()?;
-        let estimate = self.estimate()?;
-        let [smaller, larger] = classes.each_ref().map(|class| class.scaled(size as f64 / self.size as f64));
-        let error = (smaller.variance() / smaller.size + larger.variance() / larger.size).sqrt();
-        let interval = match self.method {
+        let [smaller, larger] = &classes.each_ref().map(|class| class.scaled(size as f64 / self.size as f64));
+        match self.method {
             RankingMethod::Bernstein => {
-                Some(bernstein(&smaller, &larger, alpha)).filter(|found| found.width() < 1.0)?
+                let mean_term = Floor::Betting.interval(&smaller.terms, &smaller.terms, alpha / 2.0);
+                Some(widened(mean_term, bernstein_slack(smaller, larger, alpha))).filter(|found| found.width() < 1.0)
             }
-            RankingMethod::Delong if smaller.size < 2.0 => return None,
-            RankingMethod::Delong => widened(Interval::point(estimate), normal_quantile(1.0 - alpha / 2.0) * error),
-        };
-        Some((interval, error))
+            RankingMethod::Delong if smaller.size < 2.0 => None,
+            RankingMethod::Delong => {
+                Some(widened(Interval::point(self.estimate()?), delong_reach(smaller, larger, alpha)))
+            }
+        }
     }
+}
+
+fn delong_reach(smaller: &Class, larger: &Class, alpha: f64) -> f64 {
+    normal_quantile(1.0 - alpha / 2.0) * (smaller.variance() / smaller.size + larger.variance() / larger.size).sqrt()
 }
 
 /// For each row, the share of the other class that one side ranks on the right side of it. Ties count a half.
@@ -102,8 +104,8 @@ fn placements(rows: &[RankedRow], side: usize) -> Vec<f64> {
     placements
 }
 
-/// The smaller class's mean term, widened by how far the other class's placements can be from their population's.
-fn bernstein(smaller: &Class, larger: &Class, alpha: f64) -> Interval {
+/// How far the larger class's placements can be from their population's.
+fn bernstein_slack(smaller: &Class, larger: &Class, alpha: f64) -> f64 {
     let band = |size: f64, error: f64| ((2.0 / error).ln() / (2.0 * size)).sqrt().min(1.0);
     let size = larger.size;
     let mut slack = 2.0 * band(size, 0.36 * alpha);
@@ -112,7 +114,7 @@ fn bernstein(smaller: &Class, larger: &Class, alpha: f64) -> Interval {
         let deviation = ratio.min(larger.variance().sqrt() + 2.0 * ratio * band(smaller.size, 0.01 * alpha));
         slack = slack.min(deviation * (2.0 * log / size).sqrt() + 14.0 * log / (3.0 * (size - 1.0)));
     }
-    widened(Floor::Betting.interval(&smaller.terms, &smaller.terms, alpha / 2.0), slack)
+    slack
 }
 
 fn widened(interval: Interval, slack: f64) -> Interval {
@@ -133,20 +135,41 @@ impl Sample for RankingSample {
     }
 
     fn interval(&self, alpha: f64) -> Interval {
-        self.scaled_to(self.size, alpha).map_or(Interval::UNBOUNDED, |(interval, _)| interval)
+        self.scaled_to(self.size, alpha).unwrap_or(Interval::UNBOUNDED)
     }
 
     fn would_show(&self, region: Interval, size: u64, alpha: f64) -> bool {
-        self.scaled_to(size, alpha).is_some_and(|(interval, _)| interval.lies_within(region))
+        self.scaled_to(size, alpha).is_some_and(|interval| interval.lies_within(region))
     }
 
-    /// On a suite large enough to decide, the interval keeps its width and moves with a nearly normal estimate.
+    /// Each row's term is drawn as it stands. Drawing the other class too moves every term, and to first order it
+    /// moves them all by that class's own drift.
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
-        let Some((interval, error)) = self.scaled_to(size, alpha) else { return 0.0 };
-        match Normal::new(0.0, error) {
-            Ok(drift) => (drift.cdf(region.upper - interval.upper) - drift.cdf(region.lower - interval.lower)).max(0.0),
-            Err(_) => f64::from(interval.lies_within(region)),
-        }
+        let (Some((_, classes)), Some(estimate), Some(_)) =
+            (&self.ranked, self.estimate(), self.scaled_to(size, alpha))
+        else {
+            return 0.0;
+        };
+        let terms = classes.each_ref().map(|class| coarsened(&class.terms));
+        simulate::share_of_suites(&terms.concat(), size, |suite| {
+            let (first, second) = suite.split_at(terms[0].len());
+            let mut drawn = [first, second].map(|terms| Class { size: total_weight(terms), terms: terms.into() });
+            drawn.sort_by(|a, b| a.size.total_cmp(&b.size));
+            let [smaller, larger] = &drawn;
+            let drift = mean_and_squares(&larger.terms).0 - estimate;
+            let reach = match self.method {
+                _ if smaller.size < 2.0 => return false,
+                RankingMethod::Bernstein => bernstein_slack(smaller, larger, alpha),
+                RankingMethod::Delong => delong_reach(smaller, larger, alpha),
+            };
+            let room = Interval::new(region.lower + reach - drift, region.upper - reach - drift);
+            match self.method {
+                RankingMethod::Bernstein => {
+                    room.width() > 0.0 && Floor::Betting.shows(&smaller.terms, room, alpha / 2.0)
+                }
+                RankingMethod::Delong => room.contains(mean_and_squares(&smaller.terms).0),
+            }
+        })
     }
 
     fn rounds_to_whole_cases(&self) -> bool {

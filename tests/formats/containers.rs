@@ -105,3 +105,10 @@ fn the_run_format_is_told_from_a_flat_table_past_errored_lines() {
     assert_noted(&native, "ignored fields");
     assert_eq!(metrics(&parse(format!("{errors}{}", r#"{"id": "a", "ok": true}"#))), ["ok"]);
 }
+
+#[test]
+fn a_folder_of_one_file_is_that_file() {
+    let scratch = Scratch::new();
+    let file = scratch.file("annotations.json", std::fs::read(fixture("alpaca-eval.json")).unwrap());
+    assert_eq!(ids(&open(scratch.0.path()).unwrap()), ids(&open(&file).unwrap()));
+}

@@ -189,3 +189,19 @@ fn looser_changes_are_named_and_stricter_ones_are_not() {
         [["a direction min → max"], ["a direction max → min"]]
     );
 }
+
+#[test]
+fn a_stricter_looking_change_that_hides_a_fail_is_a_loosening() {
+    let rules = "rules: [{id: a, kind: superiority, metric: latency_p50}]";
+    for (shared, from, to) in [
+        ("", "rules:", "metrics: {latency_mean: {better: higher}}\nrules:"),
+        ("warn_on: [INSUFFICIENT_EVIDENCE]", "id: a", "id: a, min_support: 1000"),
+        ("warn_on: [INSUFFICIENT_EVIDENCE]", "rules:", "suite_size: 1000\nrules:"),
+        ("warn_on: [INSUFFICIENT_EVIDENCE]", "rules:", "confidence_level: 0.9999999\nrules:"),
+        ("block_on: [FAIL]", "id: a", "id: a, requires_manual_review: true"),
+    ] {
+        let [before, after] = [rules.into(), rules.replace(from, to)]
+            .map(|rules: String| PolicyFile::new("", format!("{shared}\n{rules}")).parse().unwrap());
+        assert_eq!(loosenings(&before, &after).len(), 1, "{to}");
+    }
+}

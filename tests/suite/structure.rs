@@ -298,3 +298,8 @@ fn a_median_that_is_tied_on_the_line_can_still_pass() {
     let size = suite(10)["advice"]["total_cases"].as_u64().unwrap();
     assert_eq!(suite(size.next_multiple_of(5) as usize)["state"], "PASS");
 }
+
+#[test]
+fn more_cases_are_not_advised_where_the_judge_is_what_blocks() {
+    assert_eq!(Folder::demo("judge-swap").json()["decisions"][0]["advice"]["status"], "not_sized");
+}

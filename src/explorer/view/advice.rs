@@ -118,6 +118,7 @@ fn open_rule(rule: &RulePlan, price: Price, in_full: bool) -> Vec<Line<'static>>
         }
         (Some(Outlook::BeyondLimit), _) => format!("{holds}, not even 10 million cases would decide it."),
         (None, Advice::MissingPairs) => "Nothing can be sized until then.".into(),
+        (None, _) if rule.decision.rests_on_interval => "No size is given across two judges.".into(),
         (None, _) => "More cases like these would not decide it.".into(),
     }));
     lines

@@ -33,9 +33,9 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: &mut Rect) {
     let mut rest = indented(tabs);
     canvas.right(&mut rest, policy_status(explorer));
     let notes = explorer.comparison.as_ref().map_or(0, |comparison| comparison.notes.len() as u64);
-    if notes > 0 && rest.width >= 11 {
+    if notes > 0 && rest.width >= 10 {
         let taken = canvas
-            .right(&mut rest, vec![Span::styled("i ", ACCENT.bold()), format!("{}  ", counted(notes, "note")).into()]);
+            .right(&mut rest, vec![Span::styled("i ", ACCENT.bold()), format!("{} ", counted(notes, "note")).into()]);
         canvas.on_click(taken, Action::Notes);
     }
     if let Some(tally) = [true, false]

@@ -51,7 +51,18 @@ impl Format {
 }
 
 pub fn read(input: &Input) -> Result<Run, Problem> {
-    let format = ALL.iter().find(|format| (format.recognises)(input)).ok_or_else(|| unknown(input))?;
+    let Some(format) = ALL.iter().find(|format| (format.recognises)(input)) else {
+        // A folder of one file, as AlpacaEval makes for each model, can only mean that file.
+        return match (&input.shape, &input.selector, &names_in(&input.path)[..]) {
+            (Shape::Folder, None, [only]) if input.path.join(only).is_file() => {
+                let path = input.path.join(only);
+                Input::open(&path, input.context)
+                    .and_then(|inner| read(&inner))
+                    .map_err(|problem| problem.in_file(path.display()))
+            }
+            _ => Err(unknown(input)),
+        };
+    };
     let mut run = (format.read)(input)?;
     if run.rows.is_empty() {
         let mend = match run.origin.identity {
