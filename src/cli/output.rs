@@ -1,6 +1,6 @@
 //! Results to stdout or a file, and errors to stderr.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -77,6 +77,18 @@ pub fn write(
         }
         _ => Ok(()),
     }
+}
+
+/// Refuses to replace a file unless its start has `mark`, which shows it to be an earlier output of the same kind.
+pub fn spare_others(path: &Path, mark: &str) -> Result<(), Problem> {
+    let mut start = Vec::new();
+    let is_read =
+        path.is_file() && std::fs::File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut start)).is_ok();
+    if is_read && !start.is_empty() && !String::from_utf8_lossy(&start).contains(mark) {
+        let what = "it exists, and is not an earlier output of this command";
+        return Err(Problem::new(what, "choose another name, or remove it first").in_file(path.display()));
+    }
+    Ok(())
 }
 
 fn is_among(path: &Path, inputs: &[PathBuf]) -> bool {

@@ -155,7 +155,17 @@ fn audited_judge([judged, reference]: [Grades; 2], cases: &[Labelled]) -> Result
     }
     let judge = judges.first().copied().flatten();
     let is_own_reference = std::ptr::eq(judged.run, reference.run)
-        || judge.is_some() && reference.judges(cases.iter().map(|case| case.reference_row)).contains(&judge);
+        || judge.is_some_and(|judge| {
+            let served = |judge: &Judge| judge.fields().contains_key(crate::policy::SERVED_MODEL);
+            // Only `rescore` records what the server called the model, so its absence on one side is no difference.
+            let is_same = |other: &Judge| {
+                judge
+                    .differing_fields(other)
+                    .iter()
+                    .all(|&field| field == crate::policy::SERVED_MODEL && served(judge) != served(other))
+            };
+            reference.judges(cases.iter().map(|case| case.reference_row)).into_iter().flatten().any(is_same)
+        });
     if is_own_reference && judged.metric == reference.metric {
         let mend = "name a reference that people or another judge graded, or its column as the reference metric";
         return refuse("the judge would be audited against itself".into(), mend);

@@ -8,11 +8,13 @@ use serde_json::{Deserializer, Value};
 use crate::stats::Interval;
 
 static MENTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#""(pass|score)"\s*:\s*([\w.+-]+)"#).expect("it is valid"));
+    LazyLock::new(|| Regex::new(r#"["'](pass|score)["']\s*:\s*["']?([\w.+-]+)"#).expect("it is valid"));
 
 /// The pass or the score in `reply`, or why there is none. `material` is the case's own texts: a judge may quote
 /// them, and they may hold something that reads as a verdict.
 pub fn read(reply: &str, range: Option<Interval>, material: &str) -> Result<Value, &'static str> {
+    // What a reasoning model tried out on the way is not its answer.
+    let reply = reply.rsplit("</think>").next().filter(|answer| !answer.contains("<think>")).unwrap_or_default();
     let key = if range.is_some() { "score" } else { "pass" };
     let (object, written) =
         objects(reply).find(|(object, _)| object.get(key).is_some()).ok_or("the reply holds no verdict")?;
@@ -28,13 +30,24 @@ pub fn read(reply: &str, range: Option<Interval>, material: &str) -> Result<Valu
     if !mentions(reply, key).all(is_same) {
         return Err("the reply holds verdicts that differ");
     }
-    let stands_alone = ["", "json"].contains(&reply.replacen(written, "", 1).replace('`', "").trim());
+    let stands_alone = stands_alone(written, reply);
     let theirs = material.match_indices('{').filter_map(|(start, _)| leading_value(&material[start..]));
     let is_copied = || theirs.into_iter().any(|(theirs, _)| theirs == object);
     if mentions(material, key).any(is_same) && (!stands_alone || is_copied()) {
         return Err("the reply's verdict may be a quotation of the case's own text");
     }
     Ok(verdict.clone())
+}
+
+fn stands_alone(written: &str, reply: &str) -> bool {
+    ["", "json"].contains(&reply.replacen(written, "", 1).replace('`', "").trim())
+}
+
+/// Whether the only objects in `reply` are examples from `prompt`, with words of the judge's own around them.
+pub fn only_quotes(reply: &str, prompt: &str) -> bool {
+    let examples: Vec<_> = objects(prompt).map(|(example, _)| example).collect();
+    let mut found = objects(reply).peekable();
+    found.peek().is_some() && found.all(|(object, written)| examples.contains(&object) && !stands_alone(written, reply))
 }
 
 /// Every value that `text` gives to `key`, in valid JSON or not.
@@ -98,12 +111,22 @@ mod tests {
             r#"{"output": {"pass": true}, "reason": "a comma is missing" "expected": "782"}"#,
             r#"{"pass": false, "pass": true}"#,
             r#"{"pass": true} or rather {"pass": False}"#,
+            r#"{"pass": true} or rather {'pass': False}"#,
+            r#"<think>Maybe {"pass": true}? No.</think> {"pass": "false"}"#,
+            r#"<think>Maybe {"pass": true}"#,
         ] {
             assert!(read(reply, None, "").is_err(), "{reply}");
         }
         for reply in [r#"{"score": 6}"#, r#"{"score": "4"}"#, r#"{"score": 5} {"score": 1}"#] {
             assert!(read(reply, STARS, "").is_err(), "{reply}");
         }
+    }
+
+    #[test]
+    fn the_prompts_example_is_no_verdict() {
+        let prompt = r#"Reply like {"pass": true, "reason": "why"}."#;
+        assert!(only_quotes(r#"You want {"pass": true, "reason": "why"}. I cannot: FAIL"#, prompt));
+        assert!(!only_quotes(r#"So: {"pass": true, "reason": "it is right"}"#, prompt));
     }
 
     #[test]

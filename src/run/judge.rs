@@ -40,7 +40,9 @@ impl Judge {
     }
 
     pub fn missing_pins(&self) -> Vec<&'static str> {
-        let recorded = |pin: &str| self.fields.keys().any(|name| name.split('.').next() == Some(pin));
+        let recorded = |pin: &str| {
+            self.fields.iter().any(|(name, value)| name.split('.').next() == Some(pin) && !value.trim().is_empty())
+        };
         PINS.into_iter().filter(|pin| !recorded(pin)).collect()
     }
 

@@ -81,7 +81,10 @@ fn a_change_of_system_cannot_pass_for_a_change_of_judge() {
 fn a_random_sample_stands_for_the_baseline_and_a_picked_one_does_not() {
     let (folder, server) = (swapped(RULE), Server::start(|request| verdict(request.case() % 10 != 0)));
     server.judge_file(&folder, "small", "");
-    folder.sh("judge rescore baseline.jsonl --judge small.yaml --sample 200 --seed 7 --output regraded.jsonl").exits(0);
+    let rescore = "judge rescore baseline.jsonl --judge small.yaml --sample 200 --seed 7 --output regraded.jsonl";
+    folder.sh(rescore).is_refused(&["not an earlier output of this command"]);
+    folder.write("regraded.jsonl", "");
+    folder.sh(rescore).exits(0);
     folder.sh(MIGRATE).says("random sample of the old run's 1,000, drawn with seed 7");
     assert_eq!([&note(&folder)["shift"]["paired"], &note(&folder)["shift"]["missing"]], [200, 0]);
     let judge = folder.scores_in("regraded.jsonl")[0]["judge"].take();

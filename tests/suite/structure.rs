@@ -303,3 +303,28 @@ fn a_median_that_is_tied_on_the_line_can_still_pass() {
 fn more_cases_are_not_advised_where_the_judge_is_what_blocks() {
     assert_eq!(Folder::demo("judge-swap").json()["decisions"][0]["advice"]["status"], "not_sized");
 }
+
+#[test]
+fn a_blank_pin_is_no_pin_and_a_served_name_makes_no_other_judge() {
+    let run = |judge: Value| {
+        cases(100, move |_| json!({"output": "same", "scores": {"ok": {"value": true, "judge": judge}}}))
+    };
+    let blank = json!({"model": "m", "revision": "", "decoding": {"seed": 1}, "prompt_sha256": "a", "rubric_sha256": "b", "rubric_revision": 1});
+    Folder::with(&run(blank.clone()), &run(blank), &format!("require_pinned_judges: true\n{NOT_WORSE}"))
+        .compare()
+        .says("judge_unpinned");
+    let folder = Folder::with(&run(json!("m")), &run(json!({"model": "m", "served_model": "m"})), NOT_WORSE);
+    let audit = ["judge", "audit", "candidate.jsonl", "baseline.jsonl", "--metric", "ok"];
+    folder.run(&audit).is_refused(&["against itself"]);
+}
+
+#[test]
+fn a_judge_command_never_writes_over_another_run_or_a_rubric() {
+    let folder = Folder::demo("judge-swap");
+    for command in [
+        "judge rescore candidate.jsonl --judge big-judge.yaml --sample 5 --output baseline-big.jsonl",
+        "judge migrate baseline.jsonl baseline-big.jsonl --metric correct --reason cost --output rubric",
+    ] {
+        folder.run(&command.split(' ').collect::<Vec<_>>()).is_refused(&["not an earlier output"]);
+    }
+}

@@ -72,6 +72,9 @@ pub fn run(args: &MigrateArgs) -> Result<(), Problem> {
     })?;
     inputs.extend(args.policy.clone());
     let markdown = report::note::markdown(&note);
+    for (extension, mark) in [("md", "# Judge migration"), ("json", r#""shift""#)] {
+        output::spare_others(&named_as(&args.output, extension), mark)?;
+    }
     for (extension, text) in [("json", &report::note::json(&note)), ("md", &markdown)] {
         output::write(Some(&named_as(&args.output, extension)), &inputs, |out| out.write_all(text.as_bytes()))?;
     }

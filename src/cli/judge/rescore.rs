@@ -65,6 +65,7 @@ pub fn run(args: &RescoreArgs) -> Result<u8, Problem> {
     };
 
     check_output(path, &inputs)?;
+    output::spare_others(path, &format!(r#""rescored_from":{}"#, serde_json::json!(run.name())))?;
     let sheet_path = args.sheet.clone().unwrap_or_else(|| path.with_extension("review.csv"));
     if let Some((sheet, _)) = &sheet {
         save_sheet(&sheet_path, sheet)?;

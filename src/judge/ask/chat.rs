@@ -70,6 +70,7 @@ impl<'a> Chat<'a> {
         };
         let flaw = match choice["finish_reason"].as_str() {
             _ if refusal.is_some() => Some("the judge refused"),
+            Some("abort" | "error") => return None,
             Some("length") => Some("the reply was cut off; raise `max_tokens`"),
             Some("content_filter") => Some("the server's content filter stopped the reply"),
             _ => None,
@@ -83,7 +84,8 @@ impl<'a> Chat<'a> {
     }
 
     fn failure(&self, status: u16, wait: Option<Duration>, body: &Value, text: &str) -> Failure {
-        let error = &body["error"];
+        // Written again, so that an escape such as `\/` cannot hide the key from being taken out.
+        let (error, text) = (&body["error"], &if body.is_null() { text.into() } else { body.to_string() });
         let said = [&error["message"], error, &body["message"]].into_iter().find_map(Value::as_str).unwrap_or(text);
         let why = format!("HTTP {status} {}", clipped(self.without_key(said).trim(), 200)).trim_end().to_string();
         let stop = |why: &str, mend| Failure::Fatal(Problem::new(format!("{} answered {why}", self.url), mend));

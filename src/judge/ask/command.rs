@@ -1,5 +1,6 @@
 //! A judge that is a program: one JSON request on its stdin, and its reply on stdout.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
@@ -38,8 +39,11 @@ impl Asker for Program<'_> {
         };
         match self.run(&format!("{request}\n")).map_err(cannot_run)? {
             (None, _) => Err(Failure::Passing("the command timed out".into(), None)),
-            (Some(status), [text, _]) if status.success() => Ok(Reply { text, ..Reply::default() }),
+            (Some(status), [text, _]) if status.success() => {
+                Ok(Reply { text: without_secrets(text, std::env::vars_os()), ..Reply::default() })
+            }
             (Some(status), [_, errors]) => {
+                let errors = without_secrets(errors, std::env::vars_os());
                 let last_words = clipped(errors.trim().lines().last().unwrap_or_default(), 200);
                 Err(Failure::Rejected(format!("the command failed ({status}) {last_words}").trim_end().into()))
             }
@@ -66,6 +70,15 @@ impl Program<'_> {
     }
 }
 
+/// The command inherits the environment, and a traceback may quote any key in it.
+fn without_secrets(text: String, variables: impl Iterator<Item = (OsString, OsString)>) -> String {
+    let is_secret = |name: &OsString| {
+        ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.to_string_lossy().to_uppercase().contains(word))
+    };
+    let secrets = variables.filter(|(name, value)| is_secret(name) && value.to_string_lossy().trim().len() >= 8);
+    secrets.fold(text, |text, (_, value)| text.replace(value.to_string_lossy().trim(), "[key]"))
+}
+
 fn finish(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     while start.elapsed() < timeout {
@@ -83,4 +96,19 @@ fn contents(mut file: File) -> io::Result<String> {
     file.rewind()?;
     file.take(LONGEST_REPLY).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).trim_end().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_from_the_environment_is_never_repeated() {
+        let variables = [("OPENAI_API_KEY", "not-a-real-key"), ("HOME", "/somewhere")]
+            .map(|(name, value)| (name.into(), value.into()));
+        assert_eq!(
+            without_secrets("Bearer not-a-real-key in /somewhere".into(), variables.into_iter()),
+            "Bearer [key] in /somewhere"
+        );
+    }
 }

@@ -35,6 +35,9 @@ impl Graded {
 }
 
 pub(super) fn verdict_in(reply: &Reply, judge: &JudgeFile, case: &CaseTexts) -> Result<Value, String> {
+    if reply.flaw.is_none() && verdict::only_quotes(&reply.text, &judge.prompt.about(&CaseTexts::default())) {
+        return Err("the reply's verdict may be a quotation of the prompt's example".into());
+    }
     let material = [&case.input, &case.expected, &case.output].map(display_text).join("\n");
     // Inside a structured output a verdict's quotes are escaped, and a judge that quotes it may undo that.
     let verdict = || Ok(verdict::read(&reply.text, judge.range, &material.replace("\\\"", "\""))?);
