@@ -28,6 +28,14 @@ pub fn visible_lines(text: &str) -> String {
     text.split_inclusive(['\n', '\t']).map(piece).collect()
 }
 
+/// A text that neither a spreadsheet nor a terminal will run.
+pub fn inert(text: &str) -> String {
+    let shown = visible_lines(text);
+    let is_formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula { format!("'{shown}") } else { shown }
+}
+
 /// The same JSON, with the control characters that it need not escape escaped too.
 pub fn json_for_terminal(json: String) -> String {
     let is_loose = |c: char| c != '\n' && is_command(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}');

@@ -11,7 +11,7 @@ use crate::compare::{BASELINE, CANDIDATE, Case, Difference};
 use crate::problem::Problem;
 use crate::report::Notation;
 use crate::run::display_text;
-use crate::text::{json_for_terminal, visible, visible_lines};
+use crate::text::{inert, json_for_terminal, visible};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -126,12 +126,4 @@ fn csv_row(cells: impl Iterator<Item = Value>) -> Vec<u8> {
     let written = writer
         .write_record(cells.map(|cell| if cell.is_number() { cell.to_string() } else { inert(&display_text(&cell)) }));
     written.ok().and_then(|()| writer.into_inner().ok()).expect("writing to memory does not fail")
-}
-
-/// A text that neither a spreadsheet nor a terminal will run.
-fn inert(text: &str) -> String {
-    let shown = visible_lines(text);
-    let is_formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{shown}") } else { shown }
 }

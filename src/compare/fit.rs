@@ -40,6 +40,7 @@ pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<String,
         let at = KeyPath::rule(index);
         margin_fits(rule, &metrics[&rule.metric], &at)?;
         direction_is_plain(rule, &metrics[&rule.metric], &at)?;
+        knows_a_gain(rule, &metrics[&rule.metric], policy, &at)?;
         guards_against_loss(rule, &metrics[&rule.metric], policy, &at)?;
         known_slice(runs, &rule.scope, &at.key("scope"))?;
     }
@@ -91,6 +92,19 @@ fn direction_is_plain(rule: &Rule, metric: &Metric, at: &KeyPath) -> Result<(), 
         _ => return Ok(()),
     };
     Err(at.key("metric").refuse(what, mend))
+}
+
+/// A limit on a metric's rise suggests that less is better, which `superiority` would read the other way.
+fn knows_a_gain(rule: &Rule, metric: &Metric, policy: &Policy, at: &KeyPath) -> Result<(), Refusal> {
+    if !matches!(rule.kind, Kind::Superiority) || metric.better_is_declared {
+        return Ok(());
+    }
+    let caps = |other: &&Rule| other.metric == rule.metric && other.kind.direction() == Some(Direction::Max);
+    let Some(cap) = policy.rules.iter().find(caps) else { return Ok(()) };
+    Err(at.key("metric").refuse(
+        format!("`{}` limits a rise of `{}`, and this rule would pass on one", cap.id, metric.name),
+        format!("declare `{}: {{better: lower}}` under `metrics:`, or `better: higher` if that is so", metric.name),
+    ))
 }
 
 /// A limit on the rise of something that should rise makes sense only beside a rule on its fall.

@@ -205,3 +205,18 @@ fn a_stricter_looking_change_that_hides_a_fail_is_a_loosening() {
         assert_eq!(loosenings(&before, &after).len(), 1, "{to}");
     }
 }
+
+#[test]
+fn superiority_beside_a_limit_on_a_rise_must_be_told_which_way_is_better() {
+    let run = |every| cases(400, |index| json!({"scores": {"escalated": index % every == 0}}));
+    let rules = "rules:
+  - {id: capped, kind: non_inferiority, metric: escalated, direction: max, margin: 0.5}
+  - {id: better, kind: superiority, metric: escalated}
+";
+    let folder = Folder::with(&run(2), &run(4), rules);
+    folder.compare().is_refused(&["compare.yaml:3: ", "`capped` limits a rise", "escalated: {better: lower}"]);
+    for (better, exit_code) in [("lower", 1), ("higher", 0)] {
+        folder.write("compare.yaml", format!("metrics: {{escalated: {{better: {better}}}}}\n{rules}"));
+        folder.compare().exits(exit_code);
+    }
+}

@@ -10,7 +10,7 @@ use crate::judge::sha256;
 use crate::problem::Problem;
 use crate::run::{CaseTexts, Row, display_text};
 use crate::stats::Interval;
-use crate::text::{clipped, visible};
+use crate::text::{clipped, inert};
 
 const KEY: &str = "key";
 const VERDICT: &str = "verdict";
@@ -55,7 +55,7 @@ impl Rescore<'_> {
         let line = |Entry { key, assignment, row, case }: &Entry| {
             let [input, expected, output] = [&case.input, &case.expected, &case.output].map(display_text);
             let (id, scale) = (self.run.rows.id(*row), scale(assignment.range));
-            [id, key, &assignment.metric, &input, &expected, &output, &scale, ""].map(as_text)
+            [id, key, &assignment.metric, &input, &expected, &output, &scale, ""].map(inert)
         };
         let heading = ["id", KEY, "metric", "input", "expected", "output", "scale", VERDICT].map(String::from);
         let mut writer = csv::Writer::from_writer(Vec::new());
@@ -131,11 +131,4 @@ fn verdict(written: &str, range: Option<Interval>) -> Option<Value> {
         (None, "fail" | "false" | "no" | "0") => Some(false.into()),
         _ => None,
     }
-}
-
-/// A cell that starts with anything but a letter or a digit gets an apostrophe, so that it is never a formula.
-fn as_text(text: &str) -> String {
-    let lines: Vec<_> = text.lines().map(visible).collect();
-    let mark = if text.starts_with(|first: char| !first.is_alphanumeric()) { "'" } else { "" };
-    format!("{mark}{}", lines.join("\n"))
 }
