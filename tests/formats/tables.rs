@@ -69,7 +69,8 @@ fn every_way_of_saving_it_gives_the_same_run() {
 
 #[test]
 fn what_is_ambiguous_or_broken_is_named() {
-    let refusals: [(&str, &[&str]); 16] = [
+    let refusals: [(&str, &[&str]); 17] = [
+        ("id,score\na,85%\nb,0\nc,50\n", &["run:4", "`50` here", "percentages such as `85%`"]),
         ("id;tokens\na;1.234\nb;987\n", &["run:2", "decimals or thousands"]),
         ("id,score\na,1\nb,oops\nc,0\n", &["run:3", "`score` is `oops`", "metadata.score"]),
         ("id,score\na,\"1,234\"\nb,7\n", &["run:2", "decimals or thousands"]),

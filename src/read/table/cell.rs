@@ -76,6 +76,15 @@ impl<'a> Cell<'a> {
         Ok(parsed.or_else(|| (!text.is_empty()).then(|| Digest::of_text(whole.unwrap_or(&text)))))
     }
 
+    /// For a cell that reads as a number, which has no other use for the sign.
+    #[inline]
+    pub fn is_percent(self) -> bool {
+        match self {
+            Self::Plain(text) | Self::Quoted(text) | Self::Json(text) | Self::Text(text) => text.contains('%'),
+            Self::Number(_) => false,
+        }
+    }
+
     #[inline]
     pub fn reading(self, commas_group: bool) -> Reading {
         match self {

@@ -126,6 +126,9 @@ impl Sheet {
                     Reading::Missing => Score::Unscored,
                     Reading::Value(value, mark) if !column.is_text => {
                         tally.count_value(mark, || Sighting::of(place, cell));
+                        if let Score::Number(number) = value {
+                            tally.count_score(number, cell, place);
+                        }
                         value
                     }
                     Reading::Word | Reading::Value(..) => {

@@ -28,6 +28,9 @@ pub struct Tally {
     first_word: Option<Sighting>,
     /// The first number with each [`Mark`].
     marks: [Option<Sighting>; 5],
+    first_percent: Option<Sighting>,
+    /// With no percent sign.
+    first_above_one: Option<Sighting>,
     /// MLflow says that it holds what was expected.
     pub is_expectation: bool,
 }
@@ -40,6 +43,15 @@ impl Tally {
     }
 
     #[inline]
+    pub fn count_score(&mut self, number: f64, cell: Cell, place: u32) {
+        if cell.is_percent() {
+            self.first_percent.get_or_insert_with(|| Sighting::of(place, cell));
+        } else if number.abs() > 1.0 {
+            self.first_above_one.get_or_insert_with(|| Sighting::of(place, cell));
+        }
+    }
+
+    #[inline]
     pub fn count_word(&mut self, sighting: impl FnOnce() -> Sighting) {
         self.words += 1;
         self.first_word.get_or_insert_with(sighting);
@@ -49,8 +61,9 @@ impl Tally {
         self.values += later.values;
         self.words += later.words;
         self.is_expectation |= later.is_expectation;
-        let firsts = self.marks.iter_mut().chain([&mut self.first_word]);
-        for (first, later) in firsts.zip(later.marks.into_iter().chain([later.first_word])) {
+        let firsts = [&mut self.first_word, &mut self.first_percent, &mut self.first_above_one];
+        let laters = [later.first_word, later.first_percent, later.first_above_one];
+        for (first, later) in self.marks.iter_mut().chain(firsts).zip(later.marks.into_iter().chain(laters)) {
             *first = first.take().or(later.map(|seen| Sighting { place: seen.place + lines_before, ..seen }));
         }
     }
@@ -87,6 +100,11 @@ pub fn revised(plan: &Plan, sheet: &Sheet, has_semicolons: bool) -> Result<Optio
         return Err((*place, Problem::new(what, "save numbers with a decimal point and no thousands separator")));
     }
     for (heading, seen) in &numeric {
+        if let Some((percent, bare)) = seen.tally.first_percent.as_ref().zip(seen.tally.first_above_one.as_ref()) {
+            let what =
+                format!("`{heading}` is `{}` here, in a column of percentages such as `{}`", bare.text, percent.text);
+            return Err((bare.place, Problem::new(what, "write `%` after every number in the column, or after none")));
+        }
         let Some(Sighting { place, text }) = &seen.tally.first_word else { continue };
         let mend = match seen.column.role {
             Role::Open => format!(
