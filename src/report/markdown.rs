@@ -89,8 +89,9 @@ fn section(heading: &str, mut rows: Vec<String>, most: usize) -> Option<String> 
 }
 
 /// A bar ends a cell even inside a code span.
-fn table_row<const N: usize>(cells: [String; N]) -> String {
-    format!("| {} |", cells.map(|cell| cell.replace("\\|", "\\\u{200B}|").replace('|', "\\|")).join(" | "))
+pub fn table_row(cells: impl IntoIterator<Item = String>) -> String {
+    let escaped = |cell: String| cell.replace("\\|", "\\\u{200B}|").replace('|', "\\|");
+    format!("| {} |", cells.into_iter().map(escaped).collect::<Vec<_>>().join(" | "))
 }
 
 /// A code span, in which nothing is a link, a mention or a tag.

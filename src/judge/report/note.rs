@@ -2,7 +2,7 @@
 
 use super::{aligned, json_page, page, signed};
 use crate::policy::{Cost, Grading, Migration, Shift};
-use crate::report::markdown::code;
+use crate::report::markdown::{code, table_row};
 use crate::report::wording::{confidence, money, percent};
 use crate::text::{counted, grouped};
 
@@ -25,11 +25,9 @@ pub fn models(grading: &Grading) -> String {
 }
 
 fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
-    // A bar ends a cell even inside a code span, and no escape of it survives a backslash before it.
-    let rows = rows.map(|row| row.map(|cell| cell.replace('|', "¦")).into());
-    let mut rows = aligned([headings.map(String::from).into()].into_iter().chain(rows).collect());
+    let mut rows = aligned([headings.map(String::from)].into_iter().chain(rows).map(Vec::from).collect());
     rows.insert(1, rows[0].iter().map(|heading| "-".repeat(heading.len())).collect());
-    rows.into_iter().map(|row| format!("| {} |", row.join(" | "))).collect()
+    rows.into_iter().map(table_row).collect()
 }
 
 pub fn markdown(note: &Migration) -> String {
