@@ -4,5 +4,6 @@ pub const RECORD_BYTES: usize = 256 << 20;
 pub const JSON_DEPTH: usize = 128;
 pub const METRICS: usize = 10_000;
 pub const CASES: usize = 100_000_000;
+pub const ID_BYTES: usize = u32::MAX as usize;
 pub const POLICY_BYTES: u64 = 1 << 20;
 pub const EXPANDED_BYTES: u64 = 64 << 30;

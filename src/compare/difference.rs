@@ -88,8 +88,14 @@ impl Difference {
         if matches!(metric.statistic, Statistic::RocAuc(_)) && slice.is_none() {
             pairing.cases().try_for_each(|case| pairs.label(case).map(drop))?;
         }
-        let mut summary = Summary::new(pairs, slice.is_none());
-        let evidence = evidence::gather(pairs, methods, Unknowns::Bounded, |pair| summary.add(pair));
+        let mut summary = Summary::new(pairs);
+        let evidence = evidence::gather(
+            pairs,
+            methods,
+            Unknowns::Bounded,
+            #[inline(always)]
+            |pair| summary.add(pair),
+        );
         let is_ranking = matches!(metric.statistic, Statistic::RocAuc(_));
         let mut judges = JudgeCheck::new(pairs, attached.as_deref());
         let note = attached.as_ref().and_then(|attached| attached.migration.as_ref());
@@ -101,7 +107,7 @@ impl Difference {
             estimate: sample.estimate(),
             interval: sample.interval(methods.alpha),
             sample,
-            levels: if is_ranking { evidence.levels } else { summary.levels() },
+            levels: if is_ranking { evidence.levels } else { summary.levels(pairs) },
             counts: summary.counts,
             largest_change: summary.largest_change,
             all_whole: summary.all_whole,

@@ -39,6 +39,15 @@ enum Unit {
 }
 
 impl Unit {
+    #[inline(always)]
+    fn of(pair: &Pair, range: Interval, use_observed_side: bool) -> Self {
+        match pair.difference() {
+            Some(difference) if !pair.is_partial() => Self::Known(difference),
+            Some(estimate) => Self::Partial { estimate, possible: pair.possible(range, true) },
+            None => Self::Unknown(pair.possible(range, use_observed_side)),
+        }
+    }
+
     fn estimate(self) -> Option<f64> {
         match self {
             Self::Known(estimate) | Self::Partial { estimate, .. } => Some(estimate),
@@ -111,11 +120,18 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     /// Calls `unit` with what `case` made of each case that is not excluded, a group at a time.
     #[inline]
     fn each_group<T: Copy>(&mut self, case: impl Fn(&Pair) -> T, mut unit: impl FnMut(&[T])) {
-        let included = self.pairs.iter().inspect(&mut self.observe).filter(|pair| pair.outcome != Outcome::Excluded);
-        let Some(groups) = &self.pairs.pairing.groups else {
-            return included.for_each(|pair| unit(&[case(&pair)]));
-        };
-        let mut cases: Vec<_> = included.map(|pair| (groups[pair.case as usize], case(&pair))).collect();
+        let (groups, mut cases) = (self.pairs.pairing.groups.as_deref(), Vec::new());
+        self.pairs.for_each(
+            #[inline(always)]
+            |pair| {
+                (self.observe)(pair);
+                match groups {
+                    _ if pair.outcome == Outcome::Excluded => {}
+                    None => unit(&[case(pair)]),
+                    Some(groups) => cases.push((groups[pair.case as usize], case(pair))),
+                }
+            },
+        );
         cases.sort_by_key(|(group, _)| *group);
         let mut members = Vec::new();
         let sizes = cases.chunk_by(|a, b| a.0 == b.0).map(|group| {
@@ -132,15 +148,15 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     fn each_mean(&mut self, range: Interval, use_observed_side: bool, mut add: impl FnMut(Unit, u64)) {
         let unknowns = self.unknowns;
         let use_observed_side = use_observed_side || unknowns != Unknowns::Bounded;
-        let case = |pair: &Pair| match pair.difference() {
-            Some(difference) if !pair.is_partial() => Unit::Known(difference),
-            Some(estimate) => Unit::Partial { estimate, possible: pair.possible(range, true) },
-            None => Unit::Unknown(pair.possible(range, use_observed_side)),
-        };
-        self.each_group(case, |cases| {
-            let unit = if let [only] = cases { *only } else { Unit::mean(cases) };
-            unit.resolved(unknowns).into_iter().for_each(|unit| add(unit, 1));
-        });
+        self.each_group(
+            #[inline(always)]
+            |pair| Unit::of(pair, range, use_observed_side),
+            #[inline(always)]
+            |cases| {
+                let unit = if let [only] = cases { *only } else { Unit::mean(cases) };
+                unit.resolved(unknowns).into_iter().for_each(|unit| add(unit, 1));
+            },
+        );
         if let Some(unit) = Unit::Unknown(range.minus(range)).resolved(unknowns) {
             add(unit, self.pairs.pairing.never_run);
         }
@@ -184,6 +200,7 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
         };
         self.each_group(
             |pair| (pair.case, pair.usable()),
+            #[inline(always)]
             |cases| {
                 let first =
                     if let [only] = cases { Some(only) } else { cases.iter().min_by_key(|case| pairing.id(case.0)) };

@@ -19,11 +19,12 @@ struct Hasher {
 impl Hasher {
     #[inline]
     fn bytes(&mut self, bytes: &[u8]) {
-        self.pending.extend_from_slice(bytes);
-        if self.pending.len() >= 1 << 14 {
-            self.sha.update(&self.pending);
-            self.pending.clear();
+        if self.pending.len() + bytes.len() < 1 << 14 {
+            return self.pending.extend_from_slice(bytes);
         }
+        self.sha.update(&self.pending);
+        self.sha.update(bytes);
+        self.pending.clear();
     }
 
     #[inline]
@@ -89,7 +90,10 @@ fn of_values(pairs: Pairs) -> [u8; 32] {
         let mut block = Vec::new();
         for rows in rows.chunks(2048) {
             block.clear();
-            block.extend(rows.iter().map(|&row| pairs.cell(side, row).bits().to_le_bytes()));
+            match column {
+                Some(column) => block.extend(rows.iter().map(|&row| column.bits(row).to_le_bytes())),
+                None => block.extend(rows.iter().map(|&row| pairs.cell(side, row).bits().to_le_bytes())),
+            }
             hasher.bytes(block.as_flattened());
         }
         if let Some(column) = column.filter(|column| column.is_judged()) {

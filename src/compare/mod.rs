@@ -96,7 +96,7 @@ impl Comparison {
         let differences = differences.into_iter().collect::<Result<Vec<_>, _>>()?;
 
         let overall = differences.iter().filter(|difference| difference.scope == Scope::Global);
-        let judged = Judged::all(overall, &policy, judged_earlier);
+        let judged = Judged::all(overall.clone(), &policy, judged_earlier);
         let decide = |rule| {
             let subject = questions.get_index_of(&subject_of(rule)).expect("every rule was asked about");
             Decision::new(rule, &differences[subject], &judged, &policy)
@@ -105,7 +105,7 @@ impl Comparison {
         family::correct(&mut decisions, &policy);
 
         let mut paired = FixedBitSet::new();
-        differences.iter().for_each(|difference| paired.union_with(&difference.paired_cases));
+        overall.for_each(|difference| paired.union_with(&difference.paired_cases));
         Ok(Self {
             gate: Gate::of(&decisions),
             paired_cases: paired.count_ones(..) as u64,

@@ -23,7 +23,8 @@ pub const ROLES: [&str; 2] = ["candidate", "baseline"];
 pub type Case = u32;
 
 const ABSENT: u32 = u32::MAX;
-const BLOCK: Case = 1024;
+/// How many cases are fetched at a time.
+pub(super) const BLOCK: usize = 256;
 
 #[derive(Debug)]
 pub struct Pairing {
@@ -31,8 +32,8 @@ pub struct Pairing {
     pub rules: PairingRules,
     /// Stands in for the runs' own indexes under `pair_on: input`.
     by_input: Option<[CaseIndex; 2]>,
-    /// Each case's position in each run's index.
-    cases: Vec<[u32; 2]>,
+    /// Each case's position in each run's index, unless the runs have the same cases.
+    positions: Option<Vec<[u32; 2]>>,
     /// The shared ids whose input or expected answer differs.
     changed: FixedBitSet,
     pub changed_count: u64,
@@ -53,7 +54,7 @@ impl Pairing {
             runs: runs.clone(),
             rules: rules.clone(),
             by_input: rules.on_input.then(by_input).transpose()?,
-            cases: Vec::new(),
+            positions: None,
             changed: FixedBitSet::new(),
             changed_count: 0,
             shared: 0,
@@ -62,7 +63,8 @@ impl Pairing {
             groups: None,
             slicings: Mutex::default(),
         };
-        pairing.cases = merged(pairing.cases_in(CANDIDATE).keys(), pairing.cases_in(BASELINE).keys());
+        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| pairing.cases_in(side).keys());
+        pairing.positions = (ours != theirs).then(|| merged(ours, theirs));
         pairing.only_in = [BASELINE, CANDIDATE].map(|other| (pairing.len() - pairing.cases_in(other).len()) as u64);
         pairing.shared = pairing.len() as u64 - pairing.only_in[0] - pairing.only_in[1];
         if pairing.shared == 0 {
@@ -70,8 +72,8 @@ impl Pairing {
         }
         pairing.never_run = pairing.short_of_suite()?;
         if !rules.allow_changed_inputs {
-            let blocks = pairing.cases().into_par_iter().step_by(BLOCK as usize);
-            let changed: Vec<_> = blocks.flat_map_iter(|first| pairing.changed_among(first..first + BLOCK)).collect();
+            let blocks = pairing.cases().into_par_iter().step_by(BLOCK);
+            let changed: Vec<_> = blocks.flat_map_iter(|first| pairing.changed_from(first)).collect();
             pairing.changed = changed.into_iter().collect();
             pairing.changed_count = pairing.changed.count_ones(..) as u64;
         }
@@ -84,11 +86,11 @@ impl Pairing {
     }
 
     pub fn len(&self) -> usize {
-        self.cases.len()
+        self.positions.as_ref().map_or(self.cases_in(CANDIDATE).len(), Vec::len)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.cases.is_empty()
+        self.len() == 0
     }
 
     pub fn cases(&self) -> std::ops::Range<Case> {
@@ -109,18 +111,32 @@ impl Pairing {
         self.groups.is_none() && !self.has_replicates()
     }
 
+    #[inline]
+    fn position(&self, case: Case, side: usize) -> u32 {
+        self.positions.as_ref().map_or(case, |positions| positions[case as usize][side])
+    }
+
     /// The case's replicates in one run; none if that run lacks it.
     #[inline]
     pub fn rows(&self, case: Case, side: usize) -> &[Row] {
-        match self.cases[case as usize][side] {
+        match self.position(case, side) {
             ABSENT => &[],
             position => self.cases_in(side).rows_of(position as usize),
         }
     }
 
+    /// The first of each case's [`Self::rows`], or a row past the end of every column.
+    #[inline]
+    pub(super) fn first_rows(&self, cases: &[Case], side: usize) -> [Row; BLOCK] {
+        let mut rows = [ABSENT; BLOCK];
+        rows.iter_mut().zip(cases).for_each(|(row, &case)| *row = self.position(case, side));
+        self.cases_in(side).turn_into_first_rows(&mut rows[..cases.len()]);
+        rows
+    }
+
     /// The side and row that stand for a case: its first in the baseline, or else in the candidate.
     pub fn first_row(&self, case: Case) -> (usize, Row) {
-        let side = if self.cases[case as usize][BASELINE] == ABSENT { CANDIDATE } else { BASELINE };
+        let side = if self.position(case, BASELINE) == ABSENT { CANDIDATE } else { BASELINE };
         (side, self.rows(case, side)[0])
     }
 
@@ -130,18 +146,23 @@ impl Pairing {
     }
 
     /// What identifies a case in any pairing of runs that have it.
+    #[inline]
     pub fn key(&self, case: Case) -> CaseKey {
-        self.key_at(self.cases[case as usize])
+        let side = if self.position(case, CANDIDATE) == ABSENT { BASELINE } else { CANDIDATE };
+        self.cases_in(side).keys()[self.position(case, side) as usize]
     }
 
     pub fn find(&self, key: CaseKey) -> Option<Case> {
-        let found = self.cases.binary_search_by_key(&key, |positions| self.key_at(*positions));
-        found.ok().map(|case| case as Case)
-    }
-
-    fn key_at(&self, positions: [u32; 2]) -> CaseKey {
-        let side = usize::from(positions[CANDIDATE] == ABSENT);
-        self.cases_in(side).keys()[positions[side] as usize]
+        let mut range = self.cases();
+        while !range.is_empty() {
+            let middle = range.start.midpoint(range.end);
+            match self.key(middle).cmp(&key) {
+                Ordering::Less => range.start = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => range.end = middle,
+            }
+        }
+        None
     }
 
     /// A case's value for a metadata key: the baseline's, or else the candidate's.
@@ -183,16 +204,14 @@ impl Pairing {
     }
 
     /// The digests are fetched apart from being compared, so that the cache misses overlap.
-    fn changed_among(&self, cases: std::ops::Range<Case>) -> Vec<usize> {
-        let cases = cases.start..cases.end.min(self.len() as Case);
+    fn changed_from(&self, first: Case) -> Vec<usize> {
+        let cases: Vec<_> = (first..self.len() as Case).take(BLOCK).collect();
         let content = |side: usize, row: Row| [self.runs[side].rows.input(row), self.runs[side].rows.expected(row)];
-        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
-            let first = |case| self.rows(case, side).first().map_or([None; 2], |&row| content(side, row));
-            cases.clone().map(first).collect::<Vec<_>>()
-        });
+        let [ours, theirs] =
+            [CANDIDATE, BASELINE].map(|side| self.first_rows(&cases, side).map(|row| content(side, row)));
         let has_replicates = self.has_replicates();
         let differs = |case: Case, field: usize| {
-            let index = (case - cases.start) as usize;
+            let index = (case - first) as usize;
             if !has_replicates {
                 return ours[index][field].zip(theirs[index][field]).is_some_and(|(a, b)| a != b);
             }
@@ -203,7 +222,7 @@ impl Pairing {
             });
             !ours.is_empty() && !theirs.is_empty() && ours != theirs
         };
-        cases.clone().filter(|&case| differs(case, 0) || differs(case, 1)).map(|case| case as usize).collect()
+        cases.iter().filter(|&&case| differs(case, 0) || differs(case, 1)).map(|&case| case as usize).collect()
     }
 
     fn short_of_suite(&self) -> Result<u64, Refusal> {

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use fixedbitset::FixedBitSet;
+
 use super::metric::{Metric, Statistic};
-use super::pairing::{BASELINE, CANDIDATE, Case, Pairing};
+use super::pairing::{BASELINE, BLOCK, CANDIDATE, Case, Pairing};
 use super::slicing::Slice;
 use crate::policy::Label;
 use crate::problem::Problem;
@@ -21,6 +23,12 @@ pub struct Reading {
     pub flaky: bool,
     /// One of them is an error that `on_error: fail` counted.
     pub counts_an_error: bool,
+}
+
+impl Reading {
+    fn single(value: f64) -> Self {
+        Self { mean: value, known: 1.0, flaky: false, counts_an_error: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,13 +86,15 @@ impl Pair {
     }
 
     /// The values that may be used as evidence.
+    #[inline(always)]
     pub fn usable(&self) -> [Option<f64>; 2] {
         if matches!(self.outcome, Outcome::Missing(Some(_))) { [None; 2] } else { self.sides.map(Side::value) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn either(&self, test: impl Fn(Reading) -> bool) -> bool {
-        self.sides.iter().any(|side| matches!(*side, Side::Observed(reading) if test(reading)))
+        let holds = |side| matches!(side, Side::Observed(reading) if test(reading));
+        holds(self.sides[0]) || holds(self.sides[1])
     }
 
     #[inline]
@@ -116,13 +126,18 @@ pub struct Pairs<'a> {
     on_error: Option<f64>,
     /// Averaging would shrink a tail, so a quantile takes only a case's first replicate.
     first_only: bool,
+    may_be_plain: bool,
 }
 
 impl<'a> Pairs<'a> {
     pub fn new(pairing: &'a Pairing, metric: &'a Metric, slice: Option<&'a Slice>) -> Self {
         let columns = pairing.runs.each_ref().map(|run| metric.measure.column(run));
         let on_error = if let Statistic::Rate { on_error } = metric.statistic { on_error } else { None };
-        Self { pairing, metric, slice, columns, on_error, first_only: metric.quantile().is_some() }
+        let first_only = metric.quantile().is_some();
+        let may_be_plain = (first_only || !pairing.has_replicates())
+            && slice.is_none_or(|slice| slice.disputed.is_empty())
+            && !matches!(metric.statistic, Statistic::RocAuc(_));
+        Self { pairing, metric, slice, columns, on_error, first_only, may_be_plain }
     }
 
     /// How many cases of the runs are in scope.
@@ -135,47 +150,66 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Pair> {
-        const BLOCK: usize = 256;
-        let case_at = move |index: usize| self.slice.map_or(index as Case, |slice| slice.cases[index]);
-        // Cases are in no row's order, so nearly every cell is a cache miss. Fetched in a loop of their own, the
-        // misses overlap.
-        let mut firsts = [[Cell::Unattempted; 2]; BLOCK];
-        (0..self.len()).map(move |index| {
-            if index % BLOCK == 0 {
-                for side in [CANDIDATE, BASELINE] {
-                    let mut rows = [None; BLOCK];
-                    for (row, index) in rows.iter_mut().zip(index..self.len()) {
-                        *row = self.pairing.rows(case_at(index), side).first().copied();
-                    }
-                    for (cells, row) in firsts.iter_mut().zip(rows) {
-                        cells[side] = self.cell_if_present(side, row);
-                    }
-                }
-            }
-            self.pair(case_at(index), firsts[index % BLOCK])
+        self.blocks().flat_map(move |cases| {
+            let values = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
+            let pair = move |(index, case)| {
+                self.plain(case, [values[0][index], values[1][index]]).unwrap_or_else(|| self.get(case))
+            };
+            cases.into_iter().enumerate().map(pair)
         })
     }
 
-    pub fn get(&self, case: Case) -> Pair {
-        self.pair(
-            case,
-            [CANDIDATE, BASELINE]
-                .map(|side| self.cell_if_present(side, self.pairing.rows(case, side).first().copied())),
-        )
-    }
-
+    /// As [`Self::iter`], with `visit` compiled once more for plain pairs, where most of its checks fall away.
     #[inline(always)]
-    fn cell_if_present(&self, side: usize, row: Option<Row>) -> Cell {
-        match (row, self.columns[side]) {
-            (Some(row), Some(column)) => column.cell(row),
-            (Some(row), None) => self.cell(side, row),
-            (None, _) => Cell::Unattempted,
+    pub(super) fn for_each(self, mut visit: impl FnMut(&Pair)) {
+        for cases in self.blocks() {
+            let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
+            for (&case, values) in cases.iter().zip(ours.iter().zip(&theirs)) {
+                match self.plain(case, [*values.0, *values.1]) {
+                    Some(pair) => visit(&pair),
+                    None => visit(&self.get(case)),
+                }
+            }
         }
     }
 
+    /// The value of the first replicate in one run, for the cases at `positions` among those in scope.
+    pub(super) fn first_values(self, side: usize, positions: &FixedBitSet) -> Vec<f64> {
+        let mut values = Vec::with_capacity(self.len());
+        for (cases, first) in self.blocks().zip((0..).step_by(BLOCK)) {
+            let fetched = self.fetch(&cases, side);
+            values
+                .extend((0..cases.len()).filter(|index| positions.contains(first + index)).map(|index| fetched[index]));
+        }
+        values
+    }
+
+    fn blocks(self) -> impl Iterator<Item = Vec<Case>> {
+        (0..self.len()).step_by(BLOCK).map(move |first| {
+            let end = self.len().min(first + BLOCK);
+            self.slice.map_or_else(|| (first as Case..end as Case).collect(), |slice| slice.cases[first..end].to_vec())
+        })
+    }
+
+    /// The value of each case's first row, or NaN. Cases are in no row's order, so nearly every cell is a cache miss;
+    /// in a loop of their own, the misses overlap.
+    #[inline(never)]
+    fn fetch(&self, cases: &[Case], side: usize) -> [f64; BLOCK] {
+        let Some(column) = self.columns[side] else { return [f64::NAN; BLOCK] };
+        self.pairing.first_rows(cases, side).map(|row| f64::from_bits(column.bits(row)))
+    }
+
+    /// The pair, if two values are all there is to it.
     #[inline(always)]
-    fn pair(&self, case: Case, firsts: [Cell; 2]) -> Pair {
-        let sides = [self.side(case, CANDIDATE, firsts[CANDIDATE]), self.side(case, BASELINE, firsts[BASELINE])];
+    fn plain(&self, case: Case, [ours, theirs]: [f64; 2]) -> Option<Pair> {
+        let sides = [Side::Observed(Reading::single(ours)), Side::Observed(Reading::single(theirs))];
+        let pair = Pair { case, sides, outcome: Outcome::Paired(ours - theirs), better: self.metric.better };
+        (self.may_be_plain && !(ours - theirs).is_nan() && !self.pairing.is_changed(case)).then_some(pair)
+    }
+
+    #[inline(never)]
+    pub fn get(&self, case: Case) -> Pair {
+        let sides = [CANDIDATE, BASELINE].map(|side| self.side(case, side));
         let outcome = match (sides, self.void(case)) {
             ([Side::Observed(ours), Side::Observed(theirs)], None) => Outcome::Paired(ours.mean - theirs.mean),
             ([Side::Unobserved(Cell::Excluded), Side::Unobserved(Cell::Excluded)], _) => Outcome::Excluded,
@@ -211,19 +245,18 @@ impl<'a> Pairs<'a> {
         }
     }
 
-    #[inline(always)]
-    fn side(&self, case: Case, side: usize, first: Cell) -> Side {
+    fn side(&self, case: Case, side: usize) -> Side {
         match self.pairing.rows(case, side) {
             [] => Side::Absent,
-            rows if rows.len() == 1 || self.first_only => match self.counted(first) {
-                Cell::Value(mean) => Side::Observed(Reading {
-                    mean,
-                    known: 1.0,
-                    flaky: false,
-                    counts_an_error: first == Cell::CaseFailed,
-                }),
-                cell => Side::Unobserved(cell),
-            },
+            [row, rest @ ..] if rest.is_empty() || self.first_only => {
+                let first = self.cell(side, *row);
+                match self.counted(first) {
+                    Cell::Value(value) => {
+                        Side::Observed(Reading { counts_an_error: first == Cell::CaseFailed, ..Reading::single(value) })
+                    }
+                    cell => Side::Unobserved(cell),
+                }
+            }
             rows => self.averaged(side, rows),
         }
     }

@@ -3,8 +3,6 @@
 use fixedbitset::FixedBitSet;
 
 use super::pairs::{Outcome, Pair, Pairs, Side, Void};
-use crate::run::Better;
-use crate::stats::Fraction;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -40,27 +38,28 @@ pub struct Summary {
     pub counts: Counts,
     pub largest_change: f64,
     pub all_whole: bool,
-    /// Filled for the whole suite only.
+    /// By position among the cases in scope.
     pub paired_cases: FixedBitSet,
+    position: usize,
     sums: [f64; 2],
-    /// For a quantile: its level, and each run's paired values.
-    values: Option<(Fraction, [Vec<f64>; 2])>,
 }
 
 impl Summary {
-    pub fn new(pairs: Pairs, is_whole_suite: bool) -> Self {
+    pub fn new(pairs: Pairs) -> Self {
         Self {
             counts: Counts { missing: pairs.pairing.never_run, ..Counts::default() },
             largest_change: 0.0,
             all_whole: true,
-            paired_cases: FixedBitSet::with_capacity(if is_whole_suite { pairs.len() } else { 0 }),
+            paired_cases: FixedBitSet::with_capacity(pairs.len()),
+            position: 0,
             sums: [0.0; 2],
-            values: pairs.metric.quantile().map(|level| (level, [(); 2].map(|()| Vec::with_capacity(pairs.len())))),
         }
     }
 
-    #[inline]
+    /// For each case in scope, in order.
+    #[inline(always)]
     pub fn add(&mut self, pair: &Pair) {
+        self.position += 1;
         let (counts, flaky) = (&mut self.counts, pair.is_flaky());
         counts.flaky += u64::from(flaky);
         let difference = match pair.outcome {
@@ -71,34 +70,32 @@ impl Summary {
             }
             Outcome::Excluded => return counts.excluded += 1,
         };
-        let values = pair.sides.map(|side| side.value().unwrap_or_default());
+        let values = [0, 1].map(|side| pair.sides[side].value().unwrap_or_default());
+        let gain = difference * pair.better.sign();
         counts.paired += 1;
         counts.partial += u64::from(pair.is_partial());
-        for (side, is_higher) in [difference > 0.0, difference < 0.0].into_iter().enumerate() {
-            counts.higher[side] += u64::from(is_higher);
-            let flip = side ^ usize::from(pair.better == Better::Lower);
-            counts.flips[flip] += u64::from(is_higher);
-            counts.flaky_flips[flip] += u64::from(is_higher & flaky);
+        for (side, sign) in [(0, 1.0), (1, -1.0)] {
+            counts.higher[side] += u64::from(difference * sign > 0.0);
+            counts.flips[side] += u64::from(gain * sign > 0.0);
+            counts.flaky_flips[side] += u64::from(flaky && gain * sign > 0.0);
             counts.counted_errors[side] +=
                 u64::from(matches!(pair.sides[side], Side::Observed(reading) if reading.counts_an_error));
             counts.both[side] += u64::from((difference == 0.0) & (values[0] == side as f64));
             self.sums[side] += values[side];
-            if let Some((_, kept)) = &mut self.values {
-                kept[side].push(values[side]);
-            }
         }
-        self.largest_change = self.largest_change.max(difference.abs());
+        if difference.abs() > self.largest_change {
+            self.largest_change = difference.abs();
+        }
         self.all_whole = self.all_whole && values.iter().all(|&value| value == value as i64 as f64);
-        if !self.paired_cases.is_empty() {
-            self.paired_cases.insert(pair.case as usize);
-        }
+        self.paired_cases.insert(self.position - 1);
     }
 
     /// Each run's own mean or quantile over the paired cases.
-    pub fn levels(&mut self) -> Option<[f64; 2]> {
-        match &mut self.values {
-            Some((level, [ours, theirs])) => Some([level.of(ours)?, level.of(theirs)?]),
-            None => (self.counts.paired > 0).then(|| self.sums.map(|sum| sum / self.counts.paired as f64)),
-        }
+    pub fn levels(&self, pairs: Pairs) -> Option<[f64; 2]> {
+        let Some(level) = pairs.metric.quantile() else {
+            return (self.counts.paired > 0).then(|| self.sums.map(|sum| sum / self.counts.paired as f64));
+        };
+        let [ours, theirs] = [0, 1].map(|side| level.of(&mut pairs.first_values(side, &self.paired_cases)));
+        Some([ours?, theirs?])
     }
 }

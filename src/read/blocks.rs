@@ -17,11 +17,18 @@ pub const BLOCK: u64 = 512 << 10;
 pub trait Part: Default + Send {
     /// Adds a later part, whose places were counted from `lines_before`.
     fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem>;
+
+    /// The whole will be about `times` what there is so far.
+    fn make_room(&mut self, _times: f64) {}
 }
 
 impl Part for Rows {
     fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem> {
         Rows::append(self, later, lines_before)
+    }
+
+    fn make_room(&mut self, times: f64) {
+        Rows::make_room(self, times);
     }
 }
 
@@ -31,11 +38,18 @@ pub struct Parsed<T> {
     /// The last line was cut short, and has been left out.
     pub unfinished: bool,
     pub lines: u32,
+    blocks: u64,
 }
 
 impl<T: Part> Parsed<T> {
-    /// Adds the next block, or gives its problem the line that it has in the whole file.
-    pub fn append(&mut self, block: Result<Self, Problem>) -> Result<(), Problem> {
+    /// Adds the next block, or gives its problem the line that it has in the whole file, which is of `length` bytes.
+    pub fn append(&mut self, block: Result<Self, Problem>, length: u64) -> Result<(), Problem> {
+        /// Enough blocks to tell how long a record is.
+        const SAMPLED: u64 = 8;
+        if self.blocks == SAMPLED {
+            self.part.make_room(1.03 * length as f64 / (SAMPLED * BLOCK) as f64);
+        }
+        self.blocks += 1;
         let before = self.lines;
         let appended = block.and_then(|block| {
             self.lines = before.saturating_add(block.lines);

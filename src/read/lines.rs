@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use memchr::{memchr2, memchr2_iter};
 
 use super::blocks::{self, BLOCK, Parsed, Part};
-use super::source::{Source, not_utf8, span_of, too_long};
+use super::source::{Source, not_utf8, span_of, too_long, utf8_start};
 use super::{Options, json};
 use crate::limits;
 use crate::problem::Problem;
@@ -15,7 +15,7 @@ use crate::run::Span;
 /// A line that is not blank, without its ending.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
-    pub bytes: &'a [u8],
+    pub text: &'a str,
     /// For [`Rows::begin`](crate::run::Rows::begin).
     pub place: u32,
     pub span: Span,
@@ -33,7 +33,7 @@ where
 {
     let mut whole = Parsed::default();
     let parse = |from, buffer: &mut _| parse_block(source, from, buffer, options, new_parser());
-    blocks::of_bytes(0..source.length, progress, parse, |block| whole.append(block))?;
+    blocks::of_bytes(0..source.length, progress, parse, |block| whole.append(block, source.length))?;
     Ok(whole)
 }
 
@@ -69,7 +69,7 @@ fn parse_block<T: Part>(
     mut parser: impl FnMut(Line, &mut T) -> Result<(), Problem>,
 ) -> Result<Parsed<T>, Problem> {
     let (offset, text) = lines_starting_in(source, from, BLOCK, buffer)?;
-    let valid = simdutf8::compat::from_utf8(text).map_or_else(|error| error.valid_up_to(), str::len);
+    let valid = utf8_start(text);
     let mut block = Parsed::<T>::default();
     for (start, bytes) in split(text) {
         block.lines += 1;
@@ -81,11 +81,11 @@ fn parse_block<T: Part>(
                 let mend = "wait until the run has finished writing, or remove the line";
                 return Err(located(Problem::new("the last line is unfinished", mend)));
             }
-        } else if end > valid {
+        } else if end > valid.len() {
             return Err(located(not_utf8()));
         } else if !is_blank(bytes) {
             let span = span_of(offset + start as u64, bytes);
-            parser(Line { bytes: &json::mended(bytes), place, span }, &mut block.part).map_err(located)?;
+            parser(Line { text: &valid[start..end], place, span }, &mut block.part).map_err(located)?;
         }
     }
     Ok(block)

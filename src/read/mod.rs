@@ -16,6 +16,7 @@ mod records;
 mod source;
 mod suite;
 mod table;
+mod windows;
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};

@@ -82,7 +82,7 @@ impl Scanner<'_> {
                 let Ok(Value::String(name)) = name else { return Err(invalid(key.start, "a name in double quotes")) };
                 scanner.expect(b':')?;
                 match outline.members.insert(name.clone(), scanner.outline(level + 1)?) {
-                    Some(_) => Err(Problem::new(format!("`{name}` is given twice"), "keep one of them")),
+                    Some(_) => Err(json::given_twice(&name)),
                     None => Ok(()),
                 }
             })?,

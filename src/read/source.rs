@@ -3,12 +3,14 @@
 //! It is read rather than mapped: a mapped file that shrinks kills the process.
 
 use std::fs::File;
+use std::hash::BuildHasher;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytes;
+use foldhash::fast::FixedState;
 use positioned_io::{RandomAccessFile, ReadAt, Size, SizeCursor};
 use twox_hash::XxHash3_64;
 
@@ -139,8 +141,14 @@ fn spooled(start: &[u8], rest: impl Read) -> io::Result<File> {
     Ok(copy)
 }
 
+/// As much of `bytes` as is valid.
+pub fn utf8_start(bytes: &[u8]) -> &str {
+    simdutf8::basic::from_utf8(bytes).unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))
+}
+
+#[inline]
 pub fn span_of(start: u64, record: &[u8]) -> Span {
-    Span { start, length: record.len() as u32, check: XxHash3_64::oneshot(record) as u32 }
+    Span { start, length: record.len() as u32, check: FixedState::default().hash_one(record) as u32 }
 }
 
 pub fn unreadable(error: io::Error) -> Problem {

@@ -1,55 +1,11 @@
 //! One measurement across the rows of a run.
 
-use super::{Labels, Row};
-
-/// What one row holds for one measurement.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cell {
-    Value(f64),
-    /// The row does not mention it.
-    Unattempted,
-    /// Null, or a latency that was served from a cache.
-    Unscored,
-    ScorerFailed,
-    CaseFailed,
-    Excluded,
-}
-
-impl Cell {
-    /// A number that no other cell has.
-    #[inline]
-    pub fn bits(self) -> u64 {
-        Packed::new(self).0
-    }
-}
-
-/// A cell in eight bytes: a value is finite, so the other states fit in the payload of a NaN.
-#[derive(Clone, Copy, Debug)]
-struct Packed(u64);
-
-const NAN_BITS: u64 = 0x7FF8 << 48;
-const STATES: [Cell; 5] = [Cell::Unattempted, Cell::Unscored, Cell::ScorerFailed, Cell::CaseFailed, Cell::Excluded];
-const UNATTEMPTED: Packed = Packed(NAN_BITS);
-
-impl Packed {
-    fn new(cell: Cell) -> Self {
-        match cell {
-            Cell::Value(value) if value.is_nan() => Self::new(Cell::Unscored),
-            Cell::Value(value) => Self((value + 0.0).to_bits()),
-            state => Self(NAN_BITS | STATES.iter().take_while(|&&other| other != state).count() as u64),
-        }
-    }
-
-    #[inline]
-    fn cell(self) -> Cell {
-        let value = f64::from_bits(self.0);
-        if value.is_nan() { STATES[(self.0 ^ NAN_BITS) as usize] } else { Cell::Value(value) }
-    }
-}
+use super::cells::Cells;
+use super::{Cell, Labels, Row};
 
 #[derive(Clone, Debug, Default)]
 pub struct Column {
-    cells: Vec<Packed>,
+    cells: Cells,
     /// For each row, one more than the index of its judge among the run's; short or zero where there is none.
     judges: Vec<u32>,
     /// Why a scorer failed, or why a score is excluded.
@@ -67,11 +23,17 @@ pub struct Column {
 impl Column {
     #[inline]
     pub fn cell(&self, row: Row) -> Cell {
-        self.cells.get(row as usize).map_or(Cell::Unattempted, |packed| packed.cell())
+        Cell::of_bits(self.bits(row))
+    }
+
+    /// The [`Cell::bits`] of a row, with no branch for a loop over rows in no order to wait on.
+    #[inline]
+    pub fn bits(&self, row: Row) -> u64 {
+        self.cells.bits(row)
     }
 
     pub fn has_values(&self) -> bool {
-        self.cells.iter().any(|packed| matches!(packed.cell(), Cell::Value(_)))
+        self.cells.floats().any(|value| !value.is_nan())
     }
 
     pub fn is_judged(&self) -> bool {
@@ -83,17 +45,23 @@ impl Column {
         (*self.judges.get(row as usize)? as usize).checked_sub(1)
     }
 
+    #[inline(always)]
     pub(super) fn set(&mut self, row: Row, cell: Cell) {
-        put(&mut self.cells, row, Packed::new(cell), UNATTEMPTED);
+        self.cells.set(row, cell);
     }
 
     pub(super) fn set_judge(&mut self, row: Row, judge: usize) {
         put(&mut self.judges, row, judge as u32 + 1, 0);
     }
 
+    pub(super) fn make_room(&mut self, times: f64) {
+        self.cells.make_room(times);
+        make_room(&mut self.judges, times);
+    }
+
     /// `judges` maps the other column's judge indexes to this run's.
     pub(super) fn append(&mut self, other: Self, first_row: Row, judges: &[usize]) {
-        append_at(&mut self.cells, first_row, &other.cells, UNATTEMPTED);
+        self.cells.append(other.cells, first_row);
         let renumber = |&code: &u32| code.checked_sub(1).map_or(0, |judge| judges[judge as usize] as u32 + 1);
         append_at(&mut self.judges, first_row, &other.judges.iter().map(renumber).collect::<Vec<_>>(), 0);
         self.reasons.append(other.reasons, first_row);
@@ -103,11 +71,11 @@ impl Column {
     pub(super) fn survey(&mut self) {
         let (mut least, mut greatest, mut has_fractions) = (f64::INFINITY, f64::NEG_INFINITY, false);
         // Every comparison with a NaN is false, which passes over the cells that hold no value.
-        for value in self.cells.iter().map(|packed| f64::from_bits(packed.0)) {
+        self.cells.floats().for_each(|value| {
             least = if value < least { value } else { least };
             greatest = if value > greatest { value } else { greatest };
             has_fractions |= (value * (value - 1.0)).abs() > 0.0;
-        }
+        });
         self.has_fractions = has_fractions;
         self.extremes = (least <= greatest).then_some([least, greatest]);
     }
@@ -116,7 +84,7 @@ impl Column {
     pub(super) fn take_mean(&mut self) {
         let Some([least, greatest]) = self.extremes else { return };
         let unit = (least.abs().max(greatest.abs()) / (1u64 << 62) as f64).max(f64::MIN_POSITIVE);
-        let values = self.cells.iter().map(|packed| f64::from_bits(packed.0)).filter(|value| !value.is_nan());
+        let values = self.cells.floats().filter(|value| !value.is_nan());
         let (sum, count) =
             values.fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));
         self.mean = Some(sum as f64 / f64::from(count) * unit);
@@ -140,4 +108,9 @@ pub(super) fn append_at<T: Copy>(column: &mut Vec<T>, first_row: Row, more: &[T]
         column.resize(first_row as usize, blank);
         column.extend_from_slice(more);
     }
+}
+
+/// For `times` its length in all. A guess that is too large to have is no loss.
+pub(super) fn make_room<T>(column: &mut Vec<T>, times: f64) {
+    column.try_reserve_exact((column.len() as f64 * (times - 1.0)) as usize).ok();
 }

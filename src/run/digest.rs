@@ -9,8 +9,9 @@ pub struct Digest(NonZeroU64);
 
 impl Digest {
     /// Numbers and booleans are digested as their text, so that a table and a JSON file agree.
-    pub fn of_text(text: &str) -> Self {
-        Self::of_bits(XxHash3_64::oneshot(text.as_bytes()))
+    #[inline]
+    pub fn of_text(text: &(impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self::of_bits(XxHash3_64::oneshot(text.as_ref()))
     }
 
     /// Two digests in order, as one.

@@ -13,6 +13,7 @@ use super::{Row, Rows};
 pub struct CaseKey([u32; 3]);
 
 impl CaseKey {
+    #[inline]
     pub fn of(identity: &[u8]) -> Self {
         let hash = XxHash3_128::oneshot(identity);
         Self([64, 32, 0].map(|shift| (hash >> shift) as u32))
@@ -35,28 +36,20 @@ pub struct CaseIndex {
 }
 
 impl CaseIndex {
-    pub fn new(rows: &Rows, key_of: impl Fn(Row) -> CaseKey + Sync) -> Self {
-        let packed =
-            |row: Row| key_of(row).0.into_iter().chain([row]).fold(0, |all, part| all << 32 | u128::from(part));
-        let mut entries: Vec<u128> = (0..rows.len() as Row).into_par_iter().map(packed).collect();
-        entries.par_sort_unstable();
-
-        let mut index = Self {
-            keys: Vec::with_capacity(rows.len()),
-            rows: Vec::with_capacity(rows.len()),
-            starts: Vec::new(),
-            replicate_counts: [1; 2],
-        };
-        let has_repeats = entries.windows(2).any(|pair| pair[0] >> 32 == pair[1] >> 32);
-        for case in entries.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-            if has_repeats {
-                case.sort_by_key(|&entry| (rows.replicate(entry as Row), rows.id(entry as Row)));
-                index.starts.push(index.rows.len() as u32);
+    pub fn new(rows: &Rows, key_of: impl Fn(Row) -> CaseKey + Sync + Send) -> Self {
+        let (mut keys, mut order) = sorted(&(0..rows.len() as Row).into_par_iter().map(key_of).collect::<Vec<_>>());
+        let mut starts = Vec::new();
+        if keys.windows(2).any(|pair| pair[0] == pair[1]) {
+            starts.push(0);
+            for case in keys.chunk_by(|a, b| a == b) {
+                let start = starts[starts.len() - 1] as usize;
+                order[start..start + case.len()].sort_by_key(|&row| (rows.replicate(row), rows.id(row)));
+                starts.push((start + case.len()) as u32);
             }
-            index.keys.push(CaseKey([96, 64, 32].map(|shift| (case[0] >> shift) as u32)));
-            index.rows.extend(case.iter().map(|&entry| entry as Row));
+            keys.dedup();
+            keys.shrink_to_fit();
         }
-        index.starts.extend(has_repeats.then_some(rows.len() as u32));
+        let mut index = Self { keys, rows: order, starts, replicate_counts: [1; 2] };
         let counts = || index.starts.windows(2).map(|ends| ends[1] - ends[0]);
         index.replicate_counts = [counts().min(), counts().max()].map(|count| count.unwrap_or(1));
         index
@@ -92,6 +85,13 @@ impl CaseIndex {
         }
     }
 
+    /// Replaces each case by its first row, and leaves a number that is no case as it is.
+    pub fn turn_into_first_rows(&self, cases: &mut [u32]) {
+        for table in [&self.starts, &self.rows].into_iter().filter(|table| !table.is_empty()) {
+            cases.iter_mut().for_each(|entry| *entry = *table.get(*entry as usize).unwrap_or(entry));
+        }
+    }
+
     /// The earliest two rows that claim to be the same attempt at the same case. A row with no replicate number
     /// clashes with any other, since it may be a retry of it.
     pub(super) fn first_repeat(&self, rows: &Rows) -> Option<[Row; 2]> {
@@ -100,5 +100,67 @@ impl CaseIndex {
             |pair: &&[Row]| rows.replicate(pair[0]).is_none_or(|first| rows.replicate(pair[1]) == Some(first));
         let repeats = cases.flat_map(|case| case.windows(2)).filter(clashes);
         repeats.map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]).min_by_key(|pair| pair[1])
+    }
+}
+
+/// The rows and their keys, by key and then by row. Hashes are spread evenly, so dealing them out by their leading
+/// bits, into piles that fit in the cache and then again within each, leaves almost nothing to compare.
+fn sorted(by_row: &[CaseKey]) -> (Vec<CaseKey>, Vec<Row>) {
+    let (mut keys, mut rows) = (vec![CaseKey([0; 3]); by_row.len()], vec![0; by_row.len()]);
+    let bits = bit_length(by_row.len() >> 13);
+    let ends = deal(by_row, 0, bits, |from, to| (keys[to], rows[to]) = (by_row[from], from as Row));
+    let (mut rest, mut start) = ((&mut keys[..], &mut rows[..]), 0);
+    let pile = |end: usize| {
+        let size = end - std::mem::replace(&mut start, end);
+        rest.0.split_off_mut(..size).zip(rest.1.split_off_mut(..size))
+    };
+    let piles: Vec<_> = ends.into_iter().filter_map(pile).collect();
+    piles.into_par_iter().for_each(|(keys, rows)| sort_pile(keys, rows, bits));
+    (keys, rows)
+}
+
+/// The keys all start with the same `shared` bits.
+fn sort_pile(keys: &mut [CaseKey], rows: &mut [Row], shared: u32) {
+    let (mut entries, bits) = (vec![0; keys.len()], bit_length(keys.len()).min(16));
+    let packed =
+        |from: usize| keys[from].0.into_iter().chain([rows[from]]).fold(0, |all, part| all << 32 | u128::from(part));
+    deal(keys, shared, bits, |from, to| entries[to] = packed(from));
+    let lead = |entry: &u128| (entry >> 96) >> (32 - shared - bits);
+    entries.chunk_by_mut(|a, b| lead(a) == lead(b)).for_each(<[_]>::sort_unstable);
+    for ((key, row), entry) in keys.iter_mut().zip(rows).zip(entries) {
+        (*key, *row) = (CaseKey([96, 64, 32].map(|shift| (entry >> shift) as u32)), entry as Row);
+    }
+}
+
+fn bit_length(number: usize) -> u32 {
+    usize::BITS - number.leading_zeros()
+}
+
+/// Moves each key to the pile for the `bits` that follow its `skipped` ones, and gives where each pile ends.
+fn deal(keys: &[CaseKey], skipped: u32, bits: u32, mut put: impl FnMut(usize, usize)) -> Vec<usize> {
+    let pile_of = |key: &CaseKey| (u64::from(key.0[0] << skipped) >> (32 - bits)) as usize;
+    let mut next = vec![0; 1 << bits];
+    keys.iter().for_each(|key| next[pile_of(key)] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for (from, key) in keys.iter().enumerate() {
+        let to = &mut next[pile_of(key)];
+        put(from, *to);
+        *to += 1;
+    }
+    next
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dealing_sorts_as_comparing_does() {
+        for (count, distinct) in [(0, 1), (1, 1), (300, 300), (70_000, 70_000), (70_000, 900), (70_000, 1)] {
+            let by_row: Vec<_> = (0..count as Row).map(|row| CaseKey::of(&(row % distinct).to_le_bytes())).collect();
+            let mut entries: Vec<_> = by_row.iter().copied().zip(0..).collect();
+            entries.sort();
+            assert!(sorted(&by_row) == entries.into_iter().unzip(), "{count} rows with {distinct} keys");
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
+use super::column::make_room;
 use super::{Digest, Row};
 
 /// Longer texts are cut, so that memory does not grow with them. The whole text stays in the file.
@@ -12,8 +13,12 @@ const LONGEST: usize = 300;
 /// Each distinct text is kept once, and a row that has none takes no room.
 #[derive(Clone, Debug, Default)]
 pub struct Labels {
-    /// A row and the index of its text, in rising order of row.
-    entries: Vec<(Row, u32)>,
+    /// For each row that has a text, in rising order of row, the index of that text.
+    codes: Vec<u32>,
+    /// The first so many rows all have one.
+    unbroken: Row,
+    /// The later rows that do.
+    later: Vec<Row>,
     names: IndexSet<Box<str>, foldhash::fast::RandomState>,
 }
 
@@ -21,8 +26,17 @@ impl Labels {
     /// Rows must come in rising order. A row's last text stands.
     pub(super) fn set(&mut self, row: Row, text: &str) {
         let code = self.code_for(&shortened(text));
-        self.entries.pop_if(|last| last.0 == row);
-        self.entries.push((row, code));
+        if self.later.last().copied().or(self.unbroken.checked_sub(1)) == Some(row) {
+            self.codes.pop();
+        } else {
+            self.add_row(row);
+        }
+        self.codes.push(code);
+    }
+
+    #[inline]
+    fn add_row(&mut self, row: Row) {
+        if row == self.unbroken { self.unbroken += 1 } else { self.later.push(row) }
     }
 
     fn code_for(&mut self, text: &str) -> u32 {
@@ -30,20 +44,23 @@ impl Labels {
     }
 
     pub(super) fn append(&mut self, other: Self, first_row: Row) {
+        other.entries().for_each(|(row, _)| self.add_row(first_row + row));
         let codes: Vec<_> = other.names.into_iter().map(|name| self.names.insert_full(name).0 as u32).collect();
-        self.entries.extend(other.entries.iter().map(|&(row, code)| (first_row + row, codes[code as usize])));
+        self.codes.extend(other.codes.iter().map(|&code| codes[code as usize]));
+    }
+
+    pub(super) fn make_room(&mut self, times: f64) {
+        make_room(&mut self.codes, times);
+        make_room(&mut self.later, times);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.codes.is_empty()
     }
 
     pub fn get(&self, row: Row) -> Option<&str> {
-        let found = match self.entries.get(row as usize) {
-            Some(entry) if entry.0 == row => row as usize,
-            _ => self.entries.binary_search_by_key(&row, |entry| entry.0).ok()?,
-        };
-        Some(&self.names[self.entries[found].1 as usize])
+        let found = if row < self.unbroken { row } else { self.unbroken + self.later.binary_search(&row).ok()? as Row };
+        Some(&self.names[self.codes[found as usize] as usize])
     }
 
     /// The distinct texts. A code is a position in this list.
@@ -58,13 +75,13 @@ impl Labels {
     /// The code of each of a run's `rows`, for looking up many in no order.
     pub fn codes(&self, rows: usize) -> Vec<Option<u32>> {
         let mut codes = vec![None; rows];
-        self.entries.iter().for_each(|&(row, code)| codes[row as usize] = Some(code));
+        self.entries().for_each(|(row, code)| codes[row as usize] = Some(code));
         codes
     }
 
     /// Each labelled row with its code.
-    pub fn entries(&self) -> &[(Row, u32)] {
-        &self.entries
+    pub fn entries(&self) -> impl Iterator<Item = (Row, u32)> {
+        (0..self.unbroken).chain(self.later.iter().copied()).zip(self.codes.iter().copied())
     }
 }
 

@@ -1,6 +1,7 @@
 //! One evaluation run, whatever file it came from: measurements in columns, long texts left behind offsets.
 
 mod amend;
+mod cells;
 mod column;
 mod digest;
 mod index;
@@ -12,7 +13,8 @@ mod texts;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use column::{Cell, Column};
+pub use cells::Cell;
+pub use column::Column;
 pub use digest::Digest;
 pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};

@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 
-use super::column::{append_at, put};
+use super::column::{append_at, make_room, put};
 use super::{Cell, Column, Digest, Judge, Labels, Row, Span};
 use crate::limits;
 use crate::problem::Problem;
@@ -32,7 +33,8 @@ impl Usage {
 
     /// Its key in the run format.
     pub fn field(self) -> &'static str {
-        ["latency_ms", "cost_usd", "input_tokens", "output_tokens"][self as usize]
+        const FIELDS: &[&str; 4] = &["latency_ms", "cost_usd", "input_tokens", "output_tokens"];
+        FIELDS[self as usize]
     }
 }
 
@@ -50,7 +52,7 @@ pub enum Score<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Rows {
     id_text: String,
-    id_ends: Vec<usize>,
+    id_ends: Vec<u32>,
     places: Vec<u32>,
     spans: Vec<Span>,
     pub(super) replicates: Vec<Option<u32>>,
@@ -84,7 +86,7 @@ impl Rows {
     #[inline]
     pub fn id(&self, row: Row) -> &str {
         let start = row.checked_sub(1).map_or(0, |before| self.id_ends[before as usize]);
-        &self.id_text[start..self.id_ends[row as usize]]
+        &self.id_text[start as usize..self.id_ends[row as usize] as usize]
     }
 
     /// The row's line, or other number, in its file.
@@ -100,10 +102,12 @@ impl Rows {
         *self.replicates.get(row as usize)?
     }
 
+    #[inline]
     pub fn input(&self, row: Row) -> Option<Digest> {
         *self.inputs.get(row as usize)?
     }
 
+    #[inline]
     pub fn expected(&self, row: Row) -> Option<Digest> {
         *self.expecteds.get(row as usize)?
     }
@@ -145,21 +149,24 @@ impl Rows {
 
 /// Writing. Every setter is about the row that was begun last.
 impl Rows {
+    #[inline]
     pub fn begin(&mut self, place: u32, span: Span) {
-        self.id_ends.push(self.id_text.len());
+        self.id_ends.push(self.id_text.len() as u32);
         self.places.push(place);
         self.spans.push(span);
     }
 
+    #[inline]
     pub fn current(&self) -> Row {
         self.len() as Row - 1
     }
 
+    #[inline(always)]
     pub fn set_id(&mut self, id: &str) {
         let row = self.current();
         self.id_text.truncate(self.id_text.len() - self.id(row).len());
         self.id_text.push_str(id);
-        self.id_ends[row as usize] = self.id_text.len();
+        self.id_ends[row as usize] = self.id_text.len().try_into().expect("a part's ids are within the limit");
     }
 
     pub fn set_replicate(&mut self, replicate: u32) {
@@ -167,6 +174,7 @@ impl Rows {
         put(&mut self.replicates, row, Some(replicate), None);
     }
 
+    #[inline]
     pub fn set_input(&mut self, digest: Digest) {
         let row = self.current();
         put(&mut self.inputs, row, Some(digest), None);
@@ -200,12 +208,10 @@ impl Rows {
         self.cached.push(self.current());
     }
 
+    #[inline(always)]
     pub fn set_usage(&mut self, usage: Usage, value: f64) -> Result<(), Problem> {
         if value < 0.0 {
-            return Err(Problem::new(
-                format!("`{}` is {value}, which is negative", usage.field()),
-                "leave it out if it is not known",
-            ));
+            return Err(negative(value, usage));
         }
         let row = self.current();
         self.usage[usage as usize].set(row, Cell::Value(finite(value, usage.field())?));
@@ -231,6 +237,7 @@ impl Rows {
         Ok(self.scores.insert_full(name.into(), Column::default()).0)
     }
 
+    #[inline(always)]
     pub fn set_score(&mut self, column: usize, score: Score) -> Result<(), Problem> {
         let row = self.current();
         let (name, column) = self.scores.get_index_mut(column).expect("the handle came from `score_column`");
@@ -264,11 +271,19 @@ impl Rows {
     }
 
     pub fn set_metadata(&mut self, key: &str, value: &str) {
+        let column = self.metadata_column(key);
+        self.set_label(column, value);
+    }
+
+    /// The handle for `set_label`.
+    pub fn metadata_column(&mut self, key: &str) -> usize {
+        self.metadata.get_index_of(key).unwrap_or_else(|| self.metadata.insert_full(key.into(), Labels::default()).0)
+    }
+
+    #[inline]
+    pub fn set_label(&mut self, column: usize, value: &str) {
         let row = self.current();
-        match self.metadata.get_mut(key) {
-            Some(labels) => labels.set(row, value),
-            None => self.metadata.entry(key.into()).or_default().set(row, value),
-        }
+        self.metadata[column].set(row, value);
     }
 
     pub fn ignore_field(&mut self, name: &str) {
@@ -277,14 +292,31 @@ impl Rows {
         }
     }
 
+    /// Makes room for `times` as many rows as there are. Growing by doubling would copy them, and hold twice as much.
+    pub fn make_room(&mut self, times: f64) {
+        self.id_text.try_reserve_exact((self.id_text.len() as f64 * (times - 1.0)) as usize).ok();
+        make_room(&mut self.id_ends, times);
+        make_room(&mut self.places, times);
+        make_room(&mut self.spans, times);
+        make_room(&mut self.replicates, times);
+        [&mut self.inputs, &mut self.expecteds, &mut self.outputs]
+            .into_iter()
+            .for_each(|digests| make_room(digests, times));
+        self.scores.values_mut().chain(&mut self.usage).for_each(|column| column.make_room(times));
+        self.metadata.values_mut().chain([&mut self.groups]).for_each(|labels| labels.make_room(times));
+    }
+
     /// Adds the rows of a later part of the file, whose places were counted from `places_before`.
     pub fn append(&mut self, part: Self, places_before: u32) -> Result<(), Problem> {
         if self.len() + part.len() > limits::CASES {
             let what = format!("the run has more cases than the limit of {}", grouped(limits::CASES as u64));
             return Err(Problem::new(what, "compare a random sample of the cases"));
         }
+        if self.id_text.len() + part.id_text.len() > limits::ID_BYTES {
+            return Err(Problem::new("the ids add up to more than the limit of 4 GiB", "give the cases shorter ids"));
+        }
         let first = self.len() as Row;
-        self.id_ends.extend(part.id_ends.iter().map(|end| end + self.id_text.len()));
+        self.id_ends.extend(part.id_ends.iter().map(|end| end + self.id_text.len() as u32));
         self.id_text.push_str(&part.id_text);
         self.places.extend(part.places.iter().map(|place| place.saturating_add(places_before)));
         self.spans.extend_from_slice(&part.spans);
@@ -303,7 +335,7 @@ impl Rows {
             own.append(column, first, &[]);
         }
         self.judging_cost.append(part.judging_cost, first, &[]);
-        for (key, labels) in part.metadata {
+        for (key, labels) in part.metadata.into_iter().filter(|(_, labels)| !labels.is_empty()) {
             self.metadata.entry(key).or_default().append(labels, first);
         }
         self.groups.append(part.groups, first);
@@ -319,25 +351,34 @@ impl Rows {
         for &row in &self.cached {
             self.usage[Usage::Latency as usize].set(row, Cell::Unscored);
         }
-        for column in self.scores.values_mut().chain(&mut self.usage) {
+        let columns: Vec<_> = self.scores.values_mut().chain(&mut self.usage).collect();
+        columns.into_par_iter().for_each(|column| {
             for (rows, cell) in [(&self.exclusions, Cell::Excluded), (&self.errors, Cell::CaseFailed)] {
-                rows.entries().iter().for_each(|&(row, _)| column.set(row, cell));
+                rows.entries().for_each(|(row, _)| column.set(row, cell));
             }
             column.survey();
-        }
+        });
         self.judging_cost.survey();
         let [latency, cost, ..] = &mut self.usage;
-        [latency, cost, &mut self.judging_cost].into_iter().for_each(Column::take_mean);
+        [latency, cost, &mut self.judging_cost].into_par_iter().for_each(Column::take_mean);
     }
 }
 
 /// Past this size a difference or its square would overflow.
 const LARGEST: f64 = 1e100;
 
+#[inline]
 fn finite(value: f64, name: &str) -> Result<f64, Problem> {
-    if value.abs() > LARGEST {
-        let what = format!("`{name}` is {}", if value.is_infinite() { "infinite" } else { "too large to compare" });
-        return Err(Problem::new(what, "write a finite number, or null if there is none"));
-    }
-    Ok(value)
+    if value.abs() > LARGEST { Err(too_large(value, name)) } else { Ok(value) }
+}
+
+#[cold]
+fn too_large(value: f64, name: &str) -> Problem {
+    let what = format!("`{name}` is {}", if value.is_infinite() { "infinite" } else { "too large to compare" });
+    Problem::new(what, "write a finite number, or null if there is none")
+}
+
+#[cold]
+fn negative(value: f64, usage: Usage) -> Problem {
+    Problem::new(format!("`{}` is {value}, which is negative", usage.field()), "leave it out if it is not known")
 }

@@ -87,6 +87,7 @@ impl Default for Bins {
 }
 
 impl Bins {
+    #[inline]
     pub fn add(&mut self, value: f64, weight: f64) {
         let coarse_bits = |x: f64| (x.to_bits() >> (52 - MANTISSA_BITS)) as usize;
         let to_end = (1.0 - value.abs()).max(0.0);

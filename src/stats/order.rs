@@ -1,6 +1,6 @@
 //! Order statistics: which ranks bound a quantile, and the values at those ranks.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -78,24 +78,26 @@ fn depth(size: u64, level: Fraction, tail: f64) -> u64 {
 pub struct Ordered {
     pub level: Fraction,
     pub estimate: Option<f64>,
-    /// Split about the estimate, but not sorted: only planning needs that.
-    values: Vec<f64>,
+    /// In whatever order the last selection left them. Only planning needs them sorted.
+    values: Mutex<Vec<f64>>,
+    size: u64,
     sorted: OnceLock<Vec<f64>>,
     missing: u64,
 }
 
 impl Ordered {
     pub fn new(mut values: Vec<f64>, missing: u64, level: Fraction) -> Self {
-        Self { level, estimate: level.of(&mut values), values, sorted: OnceLock::new(), missing }
+        let (estimate, size) = (level.of(&mut values), values.len() as u64);
+        Self { level, estimate, size, values: values.into(), sorted: OnceLock::new(), missing }
     }
 
     pub fn size(&self) -> u64 {
-        self.values.len() as u64
+        self.size
     }
 
     pub fn sorted(&self) -> &[f64] {
         self.sorted.get_or_init(|| {
-            let mut sorted = self.values.clone();
+            let mut sorted = self.values.lock().expect("selecting does not panic").clone();
             sorted.sort_unstable_by(f64::total_cmp);
             sorted
         })
@@ -105,7 +107,7 @@ impl Ordered {
     pub fn interval(&self, alpha: f64) -> Interval {
         let depths = Depths::new(self.size() + self.missing, self.level, alpha);
         let among_observed = |depth: u64| depth.checked_sub(self.missing + 1).map(|index| index as usize);
-        let mut values = self.values.clone();
+        let mut values = self.values.lock().expect("selecting does not panic");
         let last = values.len().saturating_sub(1);
         let mut at = |index: usize| *values.select_nth_unstable_by(index, f64::total_cmp).1;
         let lower = among_observed(depths.from_bottom).map_or(f64::NEG_INFINITY, &mut at);

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr;
 use serde_json::Value;
 
-use crate::problem::Problem;
-use crate::read::json::{self, Depth};
+use super::split::unquoted;
+use crate::read::json::{self, Kind, Token};
+use crate::read::windows::Scratch;
 use crate::run::{Digest, Score};
 
 /// As it stands in the file. Most cells are never looked at, so none is decoded until it is.
@@ -16,8 +16,7 @@ pub enum Cell<'a> {
     Plain(&'a str),
     /// The same, with doubled quotes or line breaks in it.
     Quoted(&'a str),
-    /// A JSON value that has been checked.
-    Json(&'a str),
+    Json(Token<'a>),
     /// From a file that has types.
     Text(&'a str),
     Number(f64),
@@ -31,8 +30,9 @@ impl<'a> Cell<'a> {
             Self::Plain(text) | Self::Text(text) => text.into(),
             Self::Number(number) if number.is_nan() => "".into(),
             Self::Number(number) => number.to_string().into(),
-            Self::Quoted(text) => unquoted(text),
-            Self::Json(written) => json_text(written),
+            Self::Quoted(text) if !text.contains(['"', '\r']) => text.into(),
+            Self::Quoted(text) => String::from_utf8_lossy(unquoted(text, &mut Scratch::default())).into_owned().into(),
+            Self::Json(token) => token.text().unwrap_or_default(),
         }
     }
 
@@ -51,45 +51,50 @@ impl<'a> Cell<'a> {
     /// Delimited text that is a JSON object or list is taken as one, so that its key order is no difference.
     pub fn value(self) -> Value {
         match (self, self.text()) {
-            (Self::Json(written), _) => json::parse(written.as_bytes()).unwrap_or_default(),
+            (Self::Json(token), _) => token.value(),
             (Self::Text(text), _) => text.into(),
             (Self::Number(number), _) => number.into(),
             (_, text) if text.is_empty() => Value::Null,
-            (_, text) => structure(&text).and_then(|json| json::parse(json).ok()).unwrap_or_else(|| text.into()),
+            (_, text) => {
+                structure(text.as_bytes()).and_then(|json| json::parse(json).ok()).unwrap_or_else(|| text.into())
+            }
         }
     }
 
     /// The digest that the same content has in any other format.
     #[inline]
-    pub fn digest(self) -> Result<Option<Digest>, Problem> {
-        if let Self::Json(written) = self {
-            let mut json = json::parser(written.as_bytes());
-            let peek = json.peek()?;
-            return json::digest(&mut json, peek, Depth::FIELD);
-        } else if let Self::Text(text) = self {
-            return Ok(Some(Digest::of_text(text)));
-        }
-        let text = self.text();
+    pub fn digest(self, scratch: &mut Scratch) -> Option<Digest> {
+        let text = match self {
+            Self::Json(token) => return token.digest(scratch),
+            Self::Text(text) => return Some(Digest::of_text(text)),
+            Self::Number(_) => return Cell::Plain(&self.text()).digest(scratch),
+            Self::Plain(text) => text.as_bytes(),
+            Self::Quoted(text) => unquoted(text, scratch),
+        };
         // A data frame writes every whole number with `.0` once its column has a gap.
-        let whole = text.strip_suffix(".0").filter(|digits| digits.parse::<i64>().is_ok());
-        let parsed = structure(&text).and_then(|json| json::digest_of_written(json).ok()?);
-        Ok(parsed.or_else(|| (!text.is_empty()).then(|| Digest::of_text(whole.unwrap_or(&text)))))
+        let is_whole = |digits: &&[u8]| str::from_utf8(digits).is_ok_and(|digits| digits.parse::<i64>().is_ok());
+        let whole = text.strip_suffix(b".0").filter(is_whole);
+        let parsed = structure(text).and_then(|json| json::digest_of_written(json).ok()?);
+        parsed.or_else(|| (!text.is_empty()).then(|| Digest::of_text(whole.unwrap_or(text))))
     }
 
     /// For a cell that reads as a number, which has no other use for the sign.
-    #[inline]
+    #[inline(always)]
     pub fn is_percent(self) -> bool {
         match self {
-            Self::Plain(text) | Self::Quoted(text) | Self::Json(text) | Self::Text(text) => text.contains('%'),
-            Self::Number(_) => false,
+            Self::Number(_) | Self::Json(Token { kind: Kind::Number(_), .. }) => false,
+            Self::Plain(text) => trim(text).ends_with('%'),
+            _ => self.text().contains('%'),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reading(self, commas_group: bool) -> Reading {
         match self {
-            Self::Number(number) => Reading::of_number(number, Mark::None),
-            Self::Json(written) if let Ok(number) = written.parse() => Reading::of_number(number, Mark::None),
+            Self::Number(number) | Self::Json(Token { kind: Kind::Number(number), .. }) => {
+                Reading::of_number(number, Mark::None)
+            }
+            Self::Plain(text) => Reading::of(trim(text), commas_group),
             _ => Reading::of(trim(&self.text()), commas_group),
         }
     }
@@ -102,38 +107,13 @@ fn trim(text: &str) -> &str {
     if is_tight(text.as_bytes().first()) && is_tight(text.as_bytes().last()) { text } else { text.trim() }
 }
 
-fn structure(text: &str) -> Option<&[u8]> {
-    text.starts_with(['{', '[']).then_some(text.as_bytes())
+fn structure(text: &[u8]) -> Option<&[u8]> {
+    matches!(text, [b'{' | b'[', ..]).then_some(text)
 }
 
-/// A CRLF in a cell is only how that file's lines end.
-fn unquoted(text: &str) -> Cow<'_, str> {
-    let (mut plain, mut rest) = (String::new(), text);
-    while let Some(at) = memchr::memchr2(b'"', b'\r', rest.as_bytes()) {
-        plain.reserve(rest.len());
-        plain.push_str(&rest[..at]);
-        plain.push(if rest.as_bytes()[at] == b'"' { '"' } else { '\n' });
-        rest = &rest[at + if matches!(rest.as_bytes()[at..], [b'"', b'"', ..] | [b'\r', b'\n', ..]) { 2 } else { 1 }..];
-    }
-    if plain.is_empty() { text.into() } else { (plain + rest).into() }
-}
-
-fn json_text(written: &str) -> Cow<'_, str> {
-    match written.as_bytes() {
-        [b'"', inner @ .., _] if memchr(b'\\', inner).is_none() => written[1..written.len() - 1].into(),
-        b"true" | b"false" => written.into(),
-        b"null" => "".into(),
-        bytes => {
-            let mut json = json::parser(bytes);
-            let text = json.peek().ok().and_then(|peek| json::text(&mut json, peek, Depth::FIELD).ok()?);
-            text.unwrap_or_default().into_owned().into()
-        }
-    }
-}
-
-#[inline]
-fn is_among(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+#[inline(always)]
+fn is_among<const N: usize>(text: &str, words: &[&str; N]) -> bool {
+    words.iter().fold(false, |found, word| found || word.eq_ignore_ascii_case(text))
 }
 
 #[inline]
@@ -191,14 +171,14 @@ impl Reading {
     }
 
     /// One mark before three digits is read as a decimal mark, unless it is a comma and `commas_group`.
-    #[inline]
+    #[inline(always)]
     fn of(text: &str, commas_group: bool) -> Self {
-        if is_null(text) {
-            Self::Missing
-        } else if let Ok(number) = text.parse() {
+        if let Ok(number) = text.parse() {
             Self::of_number(number, mark_of(text, b'.'))
         } else if let Some(passed) = verdict(text) {
             Self::Value(Score::Verdict(passed), Mark::None)
+        } else if is_null(text) {
+            Self::Missing
         } else {
             formatted(text, commas_group).map_or(Self::Word, |(number, mark)| Self::of_number(number, mark))
         }

@@ -15,7 +15,7 @@ use crate::problem::Problem;
 use crate::read::Options;
 use crate::read::blocks::{self, BLOCK, Parsed};
 use crate::read::input::{Context, Input};
-use crate::read::source::{Source, not_utf8, span_of, too_long};
+use crate::read::source::{Source, not_utf8, span_of, too_long, utf8_start};
 use crate::run::{Run, Score, Span};
 use crate::text::counted;
 
@@ -60,10 +60,6 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     super::read(table, input, origin)
 }
 
-fn lines_in(row: &str) -> u32 {
-    memchr::memchr_iter(b'\n', row.as_bytes()).count().max(1) as u32
-}
-
 fn filled(cells: &[(usize, Cell)]) -> usize {
     cells.iter().filter(|(_, cell)| !cell.trimmed().is_empty()).count()
 }
@@ -92,8 +88,8 @@ impl Delimited {
         let mut dialect = Dialect { delimiter, is_padded: false };
         let (mut at, mut lines_before, mut widest_above, mut cells) = (0, 0, 0, Vec::new());
         for _ in 0..HEADER_ROWS {
-            let row = &text[at..at + dialect.split(&text[at..], &mut cells).ok().filter(|&length| length > 0)?];
-            (at, lines_before) = (at + row.len(), lines_before + lines_in(row));
+            let row = dialect.split(&text[at..], &mut cells).ok().filter(|row| row.length > 0)?;
+            (at, lines_before) = (at + row.length, lines_before + row.lines);
             let headings: Vec<_> = cells.iter().map(|(_, cell)| cell.text().trim().to_owned()).collect();
             let has_values =
                 || cells.iter().any(|(_, cell)| matches!(cell.reading(false), Reading::Value(Score::Number(_), _)));
@@ -135,10 +131,8 @@ impl Delimited {
         // A character cut by the end of the window is left for a longer one.
         let boundary = (0..length).rev().take(4).find(|&at| buffer[at] & 0xC0 != 0x80).filter(|_| !is_last);
         let bytes = &buffer[..boundary.unwrap_or(length)];
-        Ok(match simdutf8::basic::from_utf8(bytes) {
-            Ok(text) => (text, false),
-            Err(_) => (bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()), true),
-        })
+        let text = utf8_start(bytes);
+        Ok((text, text.len() < bytes.len()))
     }
 
     /// The first line at or after `from` from which a few rows have the header's width.
@@ -150,8 +144,8 @@ impl Delimited {
         let found = starts.find(|&start| {
             let mut at = start;
             (0..2).all(|_| {
-                let length = self.dialect.split(&text[at..], &mut cells).inspect(|length| at += length);
-                length.is_ok() && cells.len() == self.headings.len()
+                let row = self.dialect.split(&text[at..], &mut cells).inspect(|row| at += row.length);
+                row.is_ok() && cells.len() == self.headings.len()
             })
         });
         Some(first + found? as u64)
@@ -170,7 +164,7 @@ impl Delimited {
                 let place = block.parsed.lines + 1;
                 let located = |problem: Problem| problem.at_line(place.into());
                 let split = self.dialect.split(text, &mut cells);
-                let reaches_end = split == Ok(text.len()) || split == Err(Fault::Unclosed);
+                let reaches_end = split.map_or_else(|fault| fault == Fault::Unclosed, |row| row.length == text.len());
                 if reaches_end && is_invalid {
                     return Err(not_utf8().at_line(u64::from(place) + text.matches('\n').count() as u64));
                 } else if reaches_end && !is_last && text.len() > limits::RECORD_BYTES {
@@ -185,13 +179,14 @@ impl Delimited {
                     (block.parsed.unfinished, block.end) = (true, self.source.length);
                     break;
                 }
-                let (row, rest) = text.split_at(split.map_err(|fault| located(misquoted(fault)))?);
+                let reach = split.map_err(|fault| located(misquoted(fault)))?;
+                let (row, rest) = text.split_at(reach.length);
                 if cells.iter().any(|(_, cell)| !cell.trimmed().is_empty()) {
                     self.fit(&mut cells, &columns).map_err(|problem| located(problem.quoting(row)))?;
                     block.parsed.part.add(place, span_of(block.end, row.as_bytes()), &cells, plan).map_err(located)?;
                 }
                 (text, block.end) = (rest, block.end + row.len() as u64);
-                block.parsed.lines += lines_in(row);
+                block.parsed.lines += reach.lines;
             }
         }
         Ok(block)
@@ -233,7 +228,8 @@ impl Table for Delimited {
     }
 
     fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
-        let (mut whole, mut end) = (Parsed { lines: self.lines_before, ..Parsed::default() }, self.body);
+        let (mut whole, mut end) = (Parsed::default(), self.body);
+        whole.lines = self.lines_before;
         let parse = |start, from: u64, buffer: &mut _| {
             self.parse(start, (from + BLOCK).min(self.source.length), buffer, plan, context.options.live)
         };
@@ -248,7 +244,7 @@ impl Table for Delimited {
         blocks::of_bytes(self.body..self.source.length, context.progress, guess, |(from, guessed)| {
             let block =
                 guessed.filter(|block| block.start == end).map_or_else(|| parse(end, from, &mut Vec::new()), Ok);
-            whole.append(block.inspect(|block| end = block.end).map(|block| block.parsed))
+            whole.append(block.inspect(|block| end = block.end).map(|block| block.parsed), self.source.length)
         })?;
         Ok(whole)
     }

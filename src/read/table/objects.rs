@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 
 use indexmap::IndexSet;
-use jiter::{Jiter, Peek};
 
 use super::cell::Cell;
 use super::plan::{Plan, is_one_cell};
@@ -12,7 +11,7 @@ use super::{SAMPLED_ROWS, Table};
 use crate::problem::Problem;
 use crate::read::blocks::{self, Parsed, Part};
 use crate::read::input::{Context, Input};
-use crate::read::json::{self, Depth};
+use crate::read::json::{self, Member, Splitter, Take};
 use crate::read::lines::{self, Line};
 use crate::read::records::{Record, Records};
 use crate::read::source::{Source, not_utf8, span_of};
@@ -61,82 +60,63 @@ struct Sample {
 impl Sample {
     fn add(&mut self, row: &[u8]) -> ControlFlow<()> {
         // Whatever is wrong with the row is reported, with its place, when it is read.
-        let row = String::from_utf8_lossy(&json::mended(row)).into_owned();
-        each_cell(&row, &mut String::new(), &mut |heading, _| self.headings.extend([heading.trim().into()])).ok();
+        each_cell(&String::from_utf8_lossy(row), &mut |heading, _| self.headings.extend([heading.trim().into()])).ok();
         self.rows += 1;
         if self.rows < SAMPLED_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 }
 
-/// `heading` is room to build each heading in.
-pub(super) fn each_cell<'a>(
-    row: &'a str,
-    heading: &mut String,
-    visit: &mut (impl FnMut(&str, Cell<'a>) + ?Sized),
-) -> Result<(), Problem> {
-    fn members<'a>(
-        row: &'a str,
-        json: &mut Jiter<'a>,
-        heading: &mut String,
-        depth: Depth,
-        visit: &mut (impl FnMut(&str, Cell<'a>) + ?Sized),
-    ) -> Result<(), Problem> {
-        let prefix = heading.len();
-        let key = |heading: &mut String, name: &str| {
-            heading.truncate(prefix);
-            heading.push_str(name);
-            Ok(())
-        };
-        json::members(json, heading, key, |heading, (), json, peek| {
-            if peek == Peek::Object && !is_one_cell(heading) {
-                heading.push('.');
-                return members(row, json, heading, depth.inside()?, visit);
-            }
-            let start = json.current_index();
-            json::skip(json, peek, depth)?;
-            visit(heading, Cell::Json(&row[start..json.current_index()]));
-            Ok(())
-        })
-    }
-    let mut json = json::parser(row.as_bytes());
-    if json.peek()? != Peek::Object {
-        return Err(json::not_an_object());
-    }
-    heading.clear();
-    members(row, &mut json, heading, Depth::FIELD, visit)?;
-    Ok(json.finish()?)
+fn is_opened<K>(member: &Member<K>) -> bool {
+    member.is_object && !is_one_cell(member.path)
 }
 
-/// Rows nearly always keep one order of keys, which saves looking each one up.
-#[inline]
-pub(super) fn column_after(cells: &[(usize, Cell)], heading: &str, sheet: &mut Sheet, plan: &Plan) -> usize {
-    let next = cells.last().map_or(0, |(column, _)| column + 1);
-    let is_next = sheet.columns.get_index(next).is_some_and(|(known, _)| known == heading);
-    if is_next { next } else { sheet.column(heading, plan) }
+/// For a row on its own. After a problem, the cells before it have been visited.
+pub(super) fn each_cell<'a>(row: &'a str, visit: &mut (impl FnMut(&str, Cell<'a>) + ?Sized)) -> Result<(), Problem> {
+    let (mut splitter, mut headings) = (Splitter::default(), Vec::<String>::new());
+    let split = splitter.split(row, |member| {
+        headings.push(member.path.into());
+        Ok(if is_opened(&member) { Take::Opened(headings.len() - 1) } else { Take::Whole(headings.len() - 1) })
+    });
+    for (index, token) in splitter.values(row) {
+        token.into_iter().for_each(|token| visit(&headings[index], Cell::Json(token)));
+    }
+    split
 }
 
 /// Reads the rows of one block into that block's sheet.
 #[derive(Default)]
-struct RowParser {
-    heading: String,
-    /// For each column, the place of the last row that had it.
+pub(super) struct RowParser {
+    /// An opened object has no column.
+    splitter: Splitter<Option<usize>>,
+    /// For each column, the place of the last row that was seen to have it.
     last_seen: Vec<u32>,
 }
 
 impl RowParser {
-    fn parse(&mut self, line: Line, sheet: &mut Sheet, plan: &Plan) -> Result<(), Problem> {
-        let row = simdutf8::basic::from_utf8(line.bytes).map_err(|_| not_utf8())?;
-        let mut cells: Vec<(usize, Cell)> = Vec::with_capacity(sheet.columns.len());
-        each_cell(row, &mut self.heading, &mut |heading, cell| {
-            cells.push((column_after(&cells, heading, sheet, plan), cell));
-        })?;
-        self.last_seen.resize(sheet.columns.len(), 0);
-        for &(column, _) in &cells {
-            if std::mem::replace(&mut self.last_seen[column], line.place) == line.place {
-                let name = sheet.columns.get_index(column).map_or("", |(heading, _)| heading);
-                return Err(Problem::new(format!("`{name}` is given twice"), "keep one of them"));
+    /// Adds each cell of a row to `cells`, with its column.
+    pub fn split<'a>(
+        &mut self,
+        row: &'a str,
+        place: u32,
+        (sheet, plan): (&mut Sheet, &Plan),
+        cells: &mut Vec<(usize, Cell<'a>)>,
+    ) -> Result<(), Problem> {
+        self.splitter.split(row, |member| {
+            if is_opened(&member) {
+                return Ok(Take::Opened(None));
             }
-        }
+            let column = sheet.column(member.path, plan);
+            self.last_seen.resize(sheet.columns.len(), 0);
+            let is_repeat = std::mem::replace(&mut self.last_seen[column], place) == place;
+            if is_repeat { Err(json::given_twice(member.path)) } else { Ok(Take::Whole(Some(column))) }
+        })?;
+        cells.extend(self.splitter.values(row).filter_map(|(column, token)| column.zip(token.map(Cell::Json))));
+        Ok(())
+    }
+
+    fn parse(&mut self, line: Line, sheet: &mut Sheet, plan: &Plan) -> Result<(), Problem> {
+        let mut cells = Vec::with_capacity(sheet.columns.len());
+        self.split(line.text, line.place, (sheet, plan), &mut cells)?;
         sheet.add(line.place, line.span, &cells, plan)
     }
 }
@@ -157,12 +137,10 @@ impl Table for Objects {
             let (mut rows, mut sheet) = (RowParser::default(), Sheet::default());
             for &record in records {
                 let bytes = list.bytes(record)?;
-                let line = Line {
-                    bytes: &json::mended(&bytes),
-                    place: record.place,
-                    span: span_of(record.extent.start, &bytes),
-                };
-                rows.parse(line, &mut sheet, plan).map_err(|problem| list.locate(record, problem))?;
+                let (place, span) = (record.place, span_of(record.extent.start, &bytes));
+                let text = simdutf8::basic::from_utf8(&bytes).map_err(|_| not_utf8());
+                let parsed = text.and_then(|text| rows.parse(Line { text, place, span }, &mut sheet, plan));
+                parsed.map_err(|problem| list.locate(record, problem))?;
             }
             Ok(sheet)
         };
@@ -173,6 +151,6 @@ impl Table for Objects {
 
     fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem> {
         let record = self.source.record(span)?;
-        each_cell(&String::from_utf8_lossy(&json::mended(&record)), &mut String::new(), visit)
+        each_cell(&String::from_utf8_lossy(&record), visit)
     }
 }

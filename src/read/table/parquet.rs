@@ -16,7 +16,7 @@ use parquet::schema::types::Type;
 use positioned_io::SizeCursor;
 
 use super::cell::Cell;
-use super::objects::{column_after, each_cell};
+use super::objects::{RowParser, each_cell};
 use super::plan::Plan;
 use super::sheet::Sheet;
 use super::{SAMPLED_ROWS, Table};
@@ -24,6 +24,7 @@ use crate::limits;
 use crate::problem::Problem;
 use crate::read::blocks::{self, Parsed, Part};
 use crate::read::input::{Context, Input};
+use crate::read::json::Token;
 use crate::read::outline::AS_WRITTEN;
 use crate::read::records::problem_at;
 use crate::read::source::{Source, changed, too_large, unreadable};
@@ -60,7 +61,8 @@ fn read_table(input: &Input) -> Result<Run, Problem> {
     }
     let mut headings = IndexSet::<String>::new();
     for row in file.get_row_iter(None).map_err(damaged)?.take(SAMPLED_ROWS) {
-        each_field(&row.map_err(damaged)?, &mut String::new(), &mut |heading, _| headings.extend([heading.into()]))?;
+        let mut note = |heading: &str, _: Cell| headings.extend([heading.into()]);
+        each_cell(&each_plain_field(&row.map_err(damaged)?, &mut note)?, &mut note)?;
     }
     let (path, headings) = (input.argument.clone(), Vec::from_iter(headings));
     let table = Parquet { source: source.clone(), path, checksum: source.checksum()?, headings, copy: OnceLock::new() };
@@ -114,17 +116,18 @@ impl Table for Parquet {
             counts.scan(0, |next: &mut u64, count| Some(std::mem::replace(next, next.saturating_add(count)))).collect();
 
         let parse = |first_rows: &[u64], first_group: usize| {
-            let mut sheet = Sheet::default();
+            let (mut sheet, mut parser) = (Sheet::default(), RowParser::default());
             for (&first_row, group) in first_rows.iter().zip(first_group..) {
                 let group = file.get_row_group(group).map_err(damaged)?;
                 for (row, index) in group.get_row_iter(Some(needed.clone())).map_err(damaged)?.zip(first_row..) {
-                    let (row, mut nested, place) = (row.map_err(damaged)?, String::new(), index as u32 + 1);
+                    let (row, place) = (row.map_err(damaged)?, index as u32 + 1);
                     let mut cells = Vec::with_capacity(row.len());
-                    each_field(&row, &mut nested, &mut |heading, cell| {
+                    let nested = each_plain_field(&row, &mut |heading, cell| {
                         cells.push((column_after(&cells, heading, &mut sheet, plan), cell))
-                    })
-                    .and_then(|()| sheet.add(place, Span { start: index, ..Span::default() }, &cells, plan))
-                    .map_err(|problem| problem_at(&self.path, PLACE_WORD, place, problem))?;
+                    })?;
+                    (parser.split(&nested, place, (&mut sheet, plan), &mut cells))
+                        .and_then(|()| sheet.add(place, Span { start: index, ..Span::default() }, &cells, plan))
+                        .map_err(|problem| problem_at(&self.path, PLACE_WORD, place, problem))?;
                 }
             }
             Ok(sheet)
@@ -142,29 +145,33 @@ impl Table for Parquet {
     fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem> {
         let (copy, offsets) = self.copy()?;
         let Some(&[start, end, ..]) = offsets.get(span.start as usize..) else { return Err(changed()) };
-        each_cell(&String::from_utf8_lossy(&copy.bytes(start, end - start)?), &mut String::new(), visit)
+        each_cell(&String::from_utf8_lossy(&copy.bytes(start, end - start)?), visit)
     }
 }
 
-/// The fields that are no plain cell are written to `nested` as JSON, and read as in any JSON table.
-fn each_field<'a>(row: &'a Row, nested: &'a mut String, visit: &mut impl FnMut(&str, Cell<'a>)) -> Result<(), Problem> {
+/// Every row has one order of fields, which saves looking each one up.
+fn column_after(cells: &[(usize, Cell)], heading: &str, sheet: &mut Sheet, plan: &Plan) -> usize {
+    let next = cells.last().map_or(0, |(column, _)| column + 1);
+    let is_next = sheet.columns.get_index(next).is_some_and(|(known, _)| known == heading);
+    if is_next { next } else { sheet.column(heading, plan) }
+}
+
+/// Gives the other fields as a JSON object, to be read as in any JSON table.
+fn each_plain_field<'a>(row: &'a Row, visit: &mut impl FnMut(&str, Cell<'a>)) -> Result<String, Problem> {
     let mut others = Vec::new();
     for (name, field) in row.get_column_iter() {
         match field {
-            Field::Null => visit(name, Cell::Json("null")),
-            Field::Bool(flag) => visit(name, Cell::Json(if *flag { "true" } else { "false" })),
+            Field::Null => visit(name, Cell::Json(Token::NULL)),
+            Field::Bool(flag) => visit(name, Cell::Json(Token::of_bool(*flag))),
             Field::Str(text) => visit(name, Cell::Text(text)),
             Field::Double(number) => visit(name, Cell::Number(*number)),
             _ => others.push((name, field)),
         }
     }
-    if others.is_empty() {
-        return Ok(());
-    }
+
     let mut written = Vec::new();
     write_object(others.into_iter(), &mut written).map_err(unreadable)?;
-    *nested = String::from_utf8(written).unwrap_or_default();
-    each_cell(nested, &mut String::new(), visit)
+    Ok(String::from_utf8(written).unwrap_or_default())
 }
 
 fn write_object<'a>(fields: impl Iterator<Item = (&'a String, &'a Field)>, out: &mut Vec<u8>) -> io::Result<()> {

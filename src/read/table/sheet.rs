@@ -12,13 +12,22 @@ use crate::read::blocks::Part;
 use crate::read::case::KnownJudges;
 use crate::read::json::{self, Loosely};
 use crate::read::names::{id_of_input, id_of_text};
+use crate::read::windows::Scratch;
 use crate::run::{self, Digest, Rows, Score, Span};
 use crate::text::clipped;
 
 pub struct Seen {
     pub column: Column,
     pub tally: Tally,
+    /// Its handles among the rows' scores and among their metadata.
     score: Option<usize>,
+    label: Option<usize>,
+}
+
+impl Seen {
+    fn new(column: Column) -> Self {
+        Self { column, tally: Tally::default(), score: None, label: None }
+    }
 }
 
 #[derive(Default)]
@@ -29,15 +38,20 @@ pub struct Sheet {
     /// Some column says more about a score, or is only part of a content, so rows need a second look.
     is_elaborate: bool,
     judges: KnownJudges,
+    scratch: Scratch,
 }
 
 impl Part for Sheet {
     fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem> {
         for (heading, Seen { column, tally, .. }) in later.columns {
-            let seen = self.columns.entry(heading).or_insert(Seen { column, tally: Tally::default(), score: None });
+            let seen = self.columns.entry(heading).or_insert(Seen::new(column));
             seen.tally.append(tally, lines_before);
         }
         self.rows.append(later.rows, lines_before)
+    }
+
+    fn make_room(&mut self, times: f64) {
+        self.rows.make_room(times);
     }
 }
 
@@ -48,7 +62,7 @@ impl Sheet {
             let column = plan.column(heading.trim());
             self.is_elaborate |= column.may_blame()
                 || matches!(column.role, Role::PartOf(_) | Role::Detail(_) | Role::Judge | Role::Trace);
-            self.columns.insert_full(heading.into(), Seen { column, tally: Tally::default(), score: None }).0
+            self.columns.insert_full(heading.into(), Seen::new(column)).0
         })
     }
 
@@ -73,7 +87,11 @@ impl Sheet {
 
     #[inline]
     fn set(&mut self, index: usize, cell: Cell, place: u32, plan: &Plan) -> Result<(), Problem> {
-        let (rows, Seen { column, tally, score }) = (&mut self.rows, &mut self.columns[index]);
+        let (rows, Seen { column, tally, score, label }) = (&mut self.rows, &mut self.columns[index]);
+        let mut set_label = |rows: &mut Rows, value: &str| {
+            let handle = *label.get_or_insert_with(|| rows.metadata_column(&column.name));
+            rows.set_label(handle, value);
+        };
         let wrong = |wanted: &str| {
             Problem::new(format!("`{}` is `{}`", column.name, clipped(&cell.text(), 60)), format!("write {wanted}"))
         };
@@ -81,7 +99,7 @@ impl Sheet {
             Role::Id => rows.set_id(&cell.trimmed()),
             Role::Content(_) if !plan.reads(column.role) => {}
             Role::Content(content) => {
-                cell.digest()?.into_iter().for_each(|digest| set_content(rows, content, digest));
+                cell.digest(&mut self.scratch).into_iter().for_each(|digest| set_content(rows, content, digest));
                 if content == Content::Input && plan.ids_are_inputs {
                     let id = match (cell, cell.text()) {
                         (Cell::Plain(_) | Cell::Quoted(_), text) if !text.starts_with(['{', '[']) => id_of_text(&text),
@@ -100,7 +118,7 @@ impl Sheet {
             Role::Excluded => reason(cell, "excluded").iter().for_each(|why| rows.set_excluded(why)),
             Role::Cached => reason(cell, "cached").iter().for_each(|_| rows.set_cached()),
             Role::Group => cell.label().iter().for_each(|group| rows.set_group(group)),
-            Role::Metadata => cell.label().iter().for_each(|value| rows.set_metadata(&column.name, value)),
+            Role::Metadata => cell.label().iter().for_each(|value| set_label(rows, value)),
             Role::Replicate => match cell.reading(false) {
                 Reading::Missing => {}
                 Reading::Value(Score::Number(number), _) if f64::from(number as u32) == number => {
@@ -133,7 +151,7 @@ impl Sheet {
                     }
                     Reading::Word | Reading::Value(..) => {
                         tally.count_word(|| Sighting::of(place, cell));
-                        rows.set_metadata(&column.name, &cell.trimmed());
+                        set_label(rows, &cell.trimmed());
                         return Ok(());
                     }
                 };

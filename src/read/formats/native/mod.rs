@@ -1,6 +1,7 @@
 //! marginal's own run format: JSON Lines, one case a line, after an optional header. See `docs/runs.md`.
 
 mod case;
+mod field;
 mod header;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use crate::read::{lines, table};
 use crate::run::{CaseTexts, Origin, Rows, Run, Span, Texts};
 use crate::text::some_of;
 use case::CaseParser;
+use field::Field;
 
 pub const FORMAT: Format = Format::new("marginal's JSON Lines", recognises, read);
 
@@ -44,7 +46,7 @@ fn recognises(input: &Input) -> bool {
         Some(chosen) => chosen != "id" && fields.contains(chosen),
         None => !fields.contains("id") && fields.iter().any(|name| table::is_id(name)),
     };
-    has_header || !has_other_id && (fields.contains("scores") || fields.iter().all(|name| case::is_field(name)))
+    has_header || !has_other_id && (fields.contains("scores") || fields.iter().all(|name| Field::named(name).is_some()))
 }
 
 fn is_header(line: &Value) -> bool {

@@ -1,16 +1,23 @@
 //! JSON as evaluation tools write it, which includes Python's `NaN` and halves of emoji.
 
+mod stencil;
+mod string;
+mod token;
+
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
+pub use stencil::{Member, Splitter, Take};
+pub use token::{Kind, Token};
+
 use crate::limits;
 use crate::problem::Problem;
 use crate::run::{Digest, display_text};
 
-pub fn parser(bytes: &[u8]) -> Jiter<'_> {
+fn parser(bytes: &[u8]) -> Jiter<'_> {
     Jiter::new(bytes).with_allow_inf_nan()
 }
 
@@ -36,7 +43,7 @@ pub fn is_cut_short(bytes: &[u8]) -> bool {
 }
 
 /// Replaces each escape for half a character, which cutting a string in Python or JavaScript leaves, by U+FFFD.
-pub fn mended(bytes: &[u8]) -> Cow<'_, [u8]> {
+fn mended(bytes: &[u8]) -> Cow<'_, [u8]> {
     use regex::bytes::{Captures, Regex};
     static MAYBE: LazyLock<[memchr::memmem::Finder; 2]> =
         LazyLock::new(|| [br"\ud", br"\uD"].map(memchr::memmem::Finder::new));
@@ -51,14 +58,14 @@ pub fn mended(bytes: &[u8]) -> Cow<'_, [u8]> {
 
 /// How many arrays and objects enclose a value.
 #[derive(Clone, Copy)]
-pub struct Depth(usize);
+struct Depth(usize);
 
 impl Depth {
-    pub const TOP: Self = Self(0);
+    const TOP: Self = Self(0);
     /// A field of a record.
-    pub const FIELD: Self = Self(1);
+    const FIELD: Self = Self(1);
 
-    pub fn inside(self) -> Result<Self, Problem> {
+    fn inside(self) -> Result<Self, Problem> {
         if self.0 == limits::JSON_DEPTH { Err(too_deep()) } else { Ok(Self(self.0 + 1)) }
     }
 }
@@ -70,7 +77,7 @@ pub fn too_deep() -> Problem {
 
 /// Calls `member` with the parser at each value of an object, and with what `key` made of its name.
 #[inline]
-pub fn members<'j, C, K>(
+fn members<'j, C, K>(
     json: &mut Jiter<'j>,
     context: &mut C,
     mut key: impl FnMut(&mut C, &str) -> Result<K, Problem>,
@@ -99,7 +106,7 @@ fn items<'j>(
 }
 
 /// Checks a value and moves past it, giving its bytes.
-pub fn skip<'j>(json: &mut Jiter<'j>, peek: Peek, depth: Depth) -> Result<&'j [u8], Problem> {
+fn skip<'j>(json: &mut Jiter<'j>, peek: Peek, depth: Depth) -> Result<&'j [u8], Problem> {
     let start = json.current_index();
     let inner = |json: &mut Jiter<'j>, peek| skip(json, peek, depth.inside()?).map(drop);
     match peek {
@@ -112,23 +119,24 @@ pub fn skip<'j>(json: &mut Jiter<'j>, peek: Peek, depth: Depth) -> Result<&'j [u
 
 /// A value as a label: a string as it is, a number in its shortest form, other JSON on one line. Null has none.
 #[inline]
-pub fn text<'a>(json: &'a mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Cow<'a, str>>, Problem> {
+fn text<'a>(json: &'a mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Cow<'a, str>>, Problem> {
     Ok(match peek {
         Peek::String => Some(json.known_str()?.into()),
         Peek::Null | Peek::NaN => skip(json, peek, depth).map(|_| None)?,
         Peek::True | Peek::False => Some(if json.known_bool(peek)? { "true" } else { "false" }.into()),
         Peek::Object | Peek::Array => Some(value(json, peek, depth)?.to_string().into()),
-        _ => {
-            let written = String::from_utf8_lossy(skip(json, peek, depth)?);
-            // An integer keeps its digits, which may be more than a float holds.
-            let fraction = written.contains(['.', 'e', 'E']).then(|| written.parse::<f64>().ok()).flatten();
-            Some(fraction.map_or(written, |number| number.to_string().into()))
-        }
+        _ => Some(number_text(String::from_utf8_lossy(skip(json, peek, depth)?))),
     })
 }
 
+/// An integer keeps its digits, which may be more than a float holds.
+fn number_text(written: Cow<str>) -> Cow<str> {
+    let fraction = written.contains(['.', 'e', 'E']).then(|| written.parse::<f64>().ok()).flatten();
+    fraction.map_or(written, |number| number.to_string().into())
+}
+
 /// A digest that key order, spacing and the choice of escapes do not change. Null has none.
-pub fn digest(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Digest>, Problem> {
+fn digest(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Digest>, Problem> {
     let inner = |json: &mut Jiter, peek| {
         Ok::<_, Problem>(digest(json, peek, depth.inside()?)?.unwrap_or(Digest::of_text("\0")))
     };
@@ -146,12 +154,12 @@ pub fn digest(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Diges
             items(json, |json, peek| inner(json, peek).map(|item| all = all.then(item)))?;
             Some(all)
         }
-        _ => text(json, peek, depth)?.map(|text| Digest::of_text(&text)),
+        _ => text(json, peek, depth)?.map(|text| Digest::of_text(&*text)),
     })
 }
 
 /// A whole value, with `NaN` as null and a number that serde_json cannot hold as its text.
-pub fn value(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Value, Problem> {
+fn value(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Value, Problem> {
     Ok(match peek {
         Peek::Object => {
             let mut object = serde_json::Map::new();
@@ -207,8 +215,12 @@ pub fn parse_only(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Value, 
     })
 }
 
+pub fn given_twice(name: &str) -> Problem {
+    Problem::new(format!("`{name}` is given twice"), "keep one of them")
+}
+
 pub fn not_an_object() -> Problem {
-    Problem::new("this record is not a JSON object", "write each case as an object, in braces")
+    Problem::new("this record is not a JSON object", r#"write each case as an object, such as {"id": "q1", ...}"#)
 }
 
 /// The [`digest`] of one whole JSON document.

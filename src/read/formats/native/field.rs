@@ -1,0 +1,102 @@
+//! What each key of a case's line stands for.
+
+use crate::problem::Problem;
+use crate::read::json::{self, Member, Take};
+use crate::run::{Rows, Usage};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Field {
+    Id,
+    Input,
+    Expected,
+    Output,
+    Scores,
+    /// With its handle among the rows' scores.
+    Score(usize),
+    Part(usize, Part),
+    Metadata,
+    /// With its handle among the rows' metadata.
+    Label(usize),
+    Group,
+    Replicate,
+    Error,
+    Excluded,
+    Cached,
+    Usage(Usage),
+    Other,
+}
+
+/// Of a score that is written as an object.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Value,
+    Error,
+    Excluded,
+    Judge,
+    Cost,
+}
+
+impl Field {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "id" => Self::Id,
+            "input" => Self::Input,
+            "expected" => Self::Expected,
+            "output" => Self::Output,
+            "scores" => Self::Scores,
+            "metadata" => Self::Metadata,
+            "group_id" => Self::Group,
+            "replicate" => Self::Replicate,
+            "error" => Self::Error,
+            "excluded" => Self::Excluded,
+            "cached" => Self::Cached,
+            _ => Self::Usage(Usage::ALL.into_iter().find(|usage| usage.field() == name)?),
+        })
+    }
+
+    fn part_named(column: usize, name: &str) -> Option<Self> {
+        let part = match name {
+            "value" => Part::Value,
+            "error" => Part::Error,
+            "excluded" => Part::Excluded,
+            "judge" => Part::Judge,
+            "cost_usd" => Part::Cost,
+            _ => return None,
+        };
+        Some(Self::Part(column, part))
+    }
+}
+
+/// The fields of one line so far, and the parts of its latest score.
+#[derive(Default)]
+pub struct Seen(Vec<Field>);
+
+impl Seen {
+    pub fn take(&mut self, member: &Member<Field>, rows: &mut Rows) -> Result<Take<Field>, Problem> {
+        let field = match member.within {
+            None => self.once(Field::named(member.name), member.name, || rows.ignore_field(member.name))?,
+            Some(Field::Scores) => {
+                self.0.retain(|field| !matches!(field, Field::Part(..)));
+                Field::Score(rows.score_column(member.name)?)
+            }
+            Some(Field::Score(_)) if member.name == "raw" => Field::Other,
+            Some(Field::Score(column)) => {
+                let ignore = || rows.ignore_field(&format!("scores.*.{}", member.name));
+                self.once(Field::part_named(column, member.name), member.path, ignore)?
+            }
+            Some(_) if member.is_object => Field::Metadata,
+            Some(_) => Field::Label(rows.metadata_column(&member.path["metadata.".len()..])),
+        };
+        let opens = member.is_object && matches!(field, Field::Scores | Field::Score(_) | Field::Metadata);
+        Ok(if opens { Take::Opened(field) } else { Take::Whole(field) })
+    }
+
+    fn once(&mut self, field: Option<Field>, name: &str, ignore: impl FnOnce()) -> Result<Field, Problem> {
+        match field {
+            Some(field) if self.0.contains(&field) => return Err(json::given_twice(name)),
+            Some(field) => self.0.push(field),
+            None => ignore(),
+        }
+        Ok(field.unwrap_or(Field::Other))
+    }
+}

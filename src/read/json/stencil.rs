@@ -1,0 +1,250 @@
+//! Splits records into their values, without reading the same keys a million times.
+//!
+//! One program wrote a run, so its records differ in little but their values. Parsing one leaves a stencil: the text
+//! between its values, and what each value is for. A later record with that very text between its values is valid,
+//! and has the same keys.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd, dispatch};
+use jiter::{Jiter, Peek};
+
+use super::token::{Kind, Token};
+use super::{Depth, members, mended, not_an_object, parser, string};
+use crate::problem::Problem;
+use crate::read::windows::{WIDTH, Window};
+
+/// Enough for a run's usual record, its errored one and a few with a field more or less.
+const KEPT: usize = 6;
+
+/// A member of a record, or of an opened object in it.
+pub struct Member<'a, K> {
+    /// The object that it is in, unless that is the record.
+    pub within: Option<K>,
+    pub name: &'a str,
+    /// The names that lead to it, and its own, joined by dots.
+    pub path: &'a str,
+    pub is_object: bool,
+}
+
+/// What to make of a member, and the key to hand it over with.
+pub enum Take<K> {
+    Whole(K),
+    /// Only for an object: its own members come first, and then this key with no token.
+    Opened(K),
+}
+
+struct Hole<K> {
+    key: K,
+    /// Where the text before its value is, in the stencil's.
+    before: Range<usize>,
+    depth: Depth,
+    /// An object here would not be opened.
+    takes_object: bool,
+    /// Its value in the last record; `None` where it only marks the end of an opened object.
+    value: Option<(Kind, Range<usize>)>,
+}
+
+struct Stencil<K> {
+    text: Vec<u8>,
+    holes: Vec<Hole<K>>,
+    /// Where the text after the last value is. A stencil whose record was not valid has none, and fits nothing.
+    tail: Option<Range<usize>>,
+}
+
+/// The stencils that fitted last, the latest first. A key must mean the same for as long as this is used.
+pub struct Splitter<K> {
+    stencils: Vec<Stencil<K>>,
+    path: String,
+}
+
+impl<K> Default for Splitter<K> {
+    fn default() -> Self {
+        Self { stencils: Vec::new(), path: String::new() }
+    }
+}
+
+impl<K: Copy> Splitter<K> {
+    /// Splits `record`, for [`Self::values`] to give. `take` is asked only about a record that no stencil fits.
+    #[inline]
+    pub fn split(
+        &mut self,
+        record: &str,
+        take: impl FnMut(Member<K>) -> Result<Take<K>, Problem>,
+    ) -> Result<(), Problem> {
+        let fits =
+            |stencil: &mut Stencil<K>| dispatch!(Level::new(), simd => stencil.fit(simd, record.as_bytes()).is_some());
+        match self.stencils.iter_mut().position(fits) {
+            Some(0) => {}
+            Some(fitting) => self.stencils[..=fitting].rotate_right(1),
+            None => return self.cut(record, take),
+        }
+        Ok(())
+    }
+
+    /// The values of the record that was split last; after a problem, those that came before it.
+    #[inline]
+    pub fn values<'a>(&self, record: &'a str) -> impl Iterator<Item = (K, Option<Token<'a>>)> {
+        let token = |(kind, range): (Kind, Range<usize>)| Token { kind, written: &record[range] };
+        self.stencils[0].holes.iter().map(move |hole| (hole.key, hole.value.clone().map(token)))
+    }
+
+    #[inline(never)]
+    fn cut(&mut self, record: &str, take: impl FnMut(Member<K>) -> Result<Take<K>, Problem>) -> Result<(), Problem> {
+        if self.stencils.len() < KEPT {
+            self.stencils.push(Stencil { text: Vec::new(), holes: Vec::new(), tail: None });
+        }
+        self.stencils.rotate_right(1);
+        let stencil = &mut self.stencils[0];
+        stencil.text.clear();
+        stencil.holes.clear();
+        stencil.tail = None;
+        self.path.clear();
+
+        // Mending moves no byte, so what is found in the mended record holds for this one.
+        let whole = mended(record.as_bytes());
+        let mut json = parser(&whole);
+        if json.peek()? != Peek::Object {
+            return Err(not_an_object());
+        }
+        let mut cutter = Cutter { record: record.as_bytes(), copied: 0, stencil, path: &mut self.path, take };
+        cutter.object(&mut json, None, Depth::FIELD)?;
+        json.finish()?;
+        cutter.stencil.tail = Some(cutter.copy_until(record.len()));
+        // Whole windows are the quickest to load.
+        cutter.stencil.text.extend([0; WIDTH]);
+        Ok(())
+    }
+}
+
+impl<K> Stencil<K> {
+    #[inline(always)]
+    fn fit(&mut self, simd: impl Simd, record: &[u8]) -> Option<()> {
+        let mut at = 0;
+        for Hole { before, depth, takes_object, value, .. } in &mut self.holes {
+            let Some(value) = value else { continue };
+            let start = past(simd, record, at, &self.text, before)?;
+            let rest = &record[start..];
+            let (end, kind) = match Peek::new(*rest.first()?) {
+                Peek::String => string::end(simd, record, start)?,
+                Peek::Object if !*takes_object => return None,
+                peek if peek.into_inner().is_ascii_whitespace() => return None,
+                peek => {
+                    let mut json = parser(rest);
+                    let kind = Kind::read(&mut json, peek, *depth).ok()?;
+                    (start + json.current_index(), kind)
+                }
+            };
+            (*value, at) = ((kind, start..end), end);
+        }
+        (past(simd, record, at, &self.text, self.tail.as_ref()?)? == record.len()).then_some(())
+    }
+}
+
+/// Where that `part` of a stencil's `text` ends in `record`, if it stands there `at` this place. Valid JSON has no NUL,
+/// so none matches past the record's end.
+#[inline(always)]
+fn past(simd: impl Simd, record: &[u8], at: usize, text: &[u8], part: &Range<usize>) -> Option<usize> {
+    let mut same = 0;
+    loop {
+        let differences = Window::at(simd, record, at + same).differences(Window::at(simd, text, part.start + same));
+        same += differences.trailing_zeros() as usize;
+        if same >= part.len() {
+            return Some(at + part.len());
+        } else if differences != 0 {
+            return None;
+        }
+    }
+}
+
+struct Cutter<'a, K, T> {
+    record: &'a [u8],
+    /// How much of the record is in the stencil or in its holes.
+    copied: usize,
+    stencil: &'a mut Stencil<K>,
+    path: &'a mut String,
+    take: T,
+}
+
+impl<K: Copy, T: FnMut(Member<K>) -> Result<Take<K>, Problem>> Cutter<'_, K, T> {
+    fn object(&mut self, json: &mut Jiter, within: Option<K>, depth: Depth) -> Result<(), Problem> {
+        let prefix = self.path.len();
+        let name = |this: &mut Self, name: &str| {
+            this.path.truncate(prefix);
+            this.path.push_str(name);
+            Ok(())
+        };
+        members(json, self, name, |this, (), json, peek| {
+            let is_object = peek == Peek::Object;
+            let member = Member { within, name: &this.path[prefix..], path: this.path, is_object };
+            let hole = match (this.take)(member)? {
+                Take::Opened(key) => {
+                    this.path.push('.');
+                    this.object(json, Some(key), depth.inside()?)?;
+                    Hole { key, before: 0..0, depth, takes_object: false, value: None }
+                }
+                Take::Whole(key) => {
+                    let start = json.current_index();
+                    let value = Some((Kind::read(json, peek, depth)?, start..json.current_index()));
+                    let before = this.copy_until(start);
+                    this.copied = json.current_index();
+                    Hole { key, before, depth, takes_object: is_object, value }
+                }
+            };
+            this.stencil.holes.push(hole);
+            Ok(())
+        })
+    }
+
+    fn copy_until(&mut self, end: usize) -> Range<usize> {
+        let start = self.stencil.text.len();
+        self.stencil.text.extend_from_slice(&self.record[self.copied..end]);
+        start..self.stencil.text.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Each value under its path, with `m` and the objects in it opened.
+    fn split(splitter: &mut Splitter<usize>, paths: &mut Vec<String>, record: &str) -> Result<Vec<String>, Problem> {
+        splitter.split(record, |member| {
+            paths.push(member.path.into());
+            let take = if member.is_object && member.path.starts_with('m') { Take::Opened } else { Take::Whole };
+            Ok(take(paths.len() - 1))
+        })?;
+        let shown = |token: Token| {
+            (token.written.to_owned(), token.text().map(String::from), token.digest(&mut <_>::default()))
+        };
+        Ok(splitter.values(record).map(|(key, token)| format!("{} {:?}", paths[key], token.map(shown))).collect())
+    }
+
+    fn record() -> impl Strategy<Value = String> {
+        let value = || {
+            prop_oneof![
+                12 => r#"null|true|false|NaN|-Infinity|-?[1-9](\.5)?(e3)?|"(a|é|\\n|\\"|\\u00e9|\\ud83d){0,3}""#,
+                3 => r#"\{\}|\{"x": 1\}|\["\\ud83d"\]|\[1, \{\}\]"#,
+                1 => r#"| 1|1 |01|1\.|-|tru|nulll|"|"\\x"|\[|1, "z": 2|1\}"#,
+            ]
+        };
+        (value(), value(), value(), "(| |x|,)", any::<bool>()).prop_map(|(a, b, c, end, is_nested)| match is_nested {
+            true => format!(r#"{{"a": {a}, "m": {{"b": {b}}}, "c": {c}}}{end}"#),
+            false => format!(r#"{{"a": {a}, "m": {b}}}"#),
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+        #[test]
+        fn earlier_records_change_nothing(records in prop::collection::vec(record(), 1..40)) {
+            let (mut splitter, mut paths) = (Splitter::default(), Vec::new());
+            for record in &records {
+                let alone = split(&mut Splitter::default(), &mut Vec::new(), record);
+                prop_assert_eq!(split(&mut splitter, &mut paths, record), alone, "{}", record);
+            }
+        }
+    }
+}

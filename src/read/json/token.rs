@@ -1,0 +1,100 @@
+//! A JSON value that has been checked, and is decoded only if someone asks.
+
+use std::borrow::Cow;
+
+use fearless_simd::Level;
+use jiter::{Jiter, Peek};
+use serde_json::Value;
+
+use super::string;
+use super::{Depth, digest_of_written, number_text, parse, skip, text, whole};
+use crate::problem::Problem;
+use crate::read::windows::Scratch;
+use crate::run::Digest;
+
+/// With no more than a float in it, so that it stays in registers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Null,
+    False,
+    True,
+    /// It may be NaN or infinite.
+    Number(f64),
+    /// A string with no escape.
+    Text,
+    /// A string whose escapes are all two bytes long, as `\n` is.
+    LightlyEscaped,
+    Escaped,
+    /// An object or a list.
+    Nested,
+}
+
+impl Kind {
+    /// Checks a value and moves past it.
+    #[inline(always)]
+    pub(super) fn read(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Self, Problem> {
+        Ok(match peek {
+            Peek::True | Peek::False => Token::of_bool(json.known_bool(peek)?).kind,
+            _ if peek.is_num() => Self::Number(json.known_float(peek)?),
+            Peek::Null => json.known_null().map(|()| Self::Null)?,
+            Peek::String => {
+                if json.known_bytes()?.contains(&b'\\') {
+                    Self::Escaped
+                } else {
+                    Self::Text
+                }
+            }
+            _ => skip(json, peek, depth).map(|_| Self::Nested)?,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub written: &'a str,
+}
+
+impl<'a> Token<'a> {
+    pub const NULL: Self = Self { kind: Kind::Null, written: "null" };
+
+    pub fn of_bool(flag: bool) -> Self {
+        if flag { Self { kind: Kind::True, written: "true" } } else { Self { kind: Kind::False, written: "false" } }
+    }
+
+    fn inner(self) -> &'a str {
+        &self.written[1..self.written.len() - 1]
+    }
+
+    /// As [`text`] gives it.
+    #[inline(always)]
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        match self.kind {
+            Kind::Null => None,
+            Kind::Text => Some(self.inner().into()),
+            Kind::True | Kind::False => Some(self.written.into()),
+            Kind::Number(number) => (!number.is_nan()).then(|| number_text(self.written.into())),
+            Kind::LightlyEscaped | Kind::Escaped | Kind::Nested => decoded(self.written).map(Cow::from),
+        }
+    }
+
+    /// As [`digest`](super::digest) gives it.
+    #[inline]
+    pub fn digest(self, scratch: &mut Scratch) -> Option<Digest> {
+        match self.kind {
+            Kind::Text => Some(Digest::of_text(self.inner())),
+            Kind::LightlyEscaped => {
+                Some(Digest::of_text(string::unescaped(Level::new(), self.inner().as_bytes(), scratch)))
+            }
+            _ => digest_of_written(self.written.as_bytes()).ok()?,
+        }
+    }
+
+    pub fn value(self) -> Value {
+        parse(self.written.as_bytes()).unwrap_or_default()
+    }
+}
+
+fn decoded(written: &str) -> Option<String> {
+    whole(written.as_bytes(), |json, peek| Ok(text(json, peek, Depth::TOP)?.map(Cow::into_owned))).ok()?
+}
