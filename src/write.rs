@@ -36,6 +36,7 @@ pub fn header(run: &Run) -> Object {
         ("created_at", json!(header.created_at)),
         ("suite_size", json!(header.suite_size)),
         ("metrics", unless_empty(scales.collect())),
+        ("scorers", unless_empty(header.scorers.iter().map(|(name, scorer)| (name.clone(), json!(scorer))).collect())),
     ])
 }
 
@@ -48,6 +49,9 @@ pub fn case(run: &Run, row: Row) -> Result<Object, Problem> {
     };
     for (name, score) in line.get_mut("scores").and_then(Value::as_object_mut).into_iter().flatten() {
         if let Some(judge) = run.rows.scores().get(name).and_then(|column| column.judge(row)) {
+            if !score.is_object() {
+                *score = json!({"value": score.take()});
+            }
             score["judge"] = json!(run.rows.judges()[judge].fields());
         }
     }

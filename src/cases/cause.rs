@@ -21,7 +21,10 @@ impl<'a> Cause<'a> {
             let row = match pair.sides[side] {
                 Side::Absent => return Some(("not in the run", "")),
                 Side::Observed(reading) if reading.known == 1.0 => return None,
-                Side::Observed(_) => rows.iter().find(|&&row| !matches!(pairs.cell(side, row), Cell::Value(_))),
+                Side::Observed(_) => match rows.iter().find(|&&row| !matches!(pairs.cell(side, row), Cell::Value(_))) {
+                    None => return Some(("a replicate is not in the run", "")),
+                    unobserved => unobserved,
+                },
                 Side::Unobserved(cell) => rows.iter().find(|&&row| pairs.cell(side, row) == cell),
             };
             let row = *row.unwrap_or(&rows[0]);

@@ -18,6 +18,8 @@ pub struct Audit {
     pub families: Vec<FamilyAudit>,
     /// All the cases at once. It is shown, and decides nothing.
     pub overall: FamilyAudit,
+    /// With no family key, a slice that FAILs by itself. The total must not hide it, and so FAILs too.
+    pub failed_slice: Option<String>,
     pub gate: Gate,
 }
 
@@ -42,20 +44,37 @@ pub struct FamilyAudit {
 impl Audit {
     pub fn new(agreement: Arc<Agreement>, bars: Bars, alpha: f64) -> Self {
         let audit = |name: &str, tally, bar| Trial { tally, bar, max_bias: bars.max_bias, alpha }.audit(name);
-        let families: Vec<_> =
+        let mut families: Vec<_> =
             agreement.families.iter().map(|(name, tally)| audit(name, tally, bars.of(name))).collect();
+        let fails = |&[cases, differing]: &[u64; 2]| {
+            clopper_pearson(differing, cases, alpha / agreement.slices.len() as f64).lower
+                > bars.default.max_disagreement
+        };
+        let failed_slice = agreement.slices.iter().find(|(_, counts)| fails(counts)).map(|(name, _)| name.clone());
+        for all in families.iter_mut().filter(|_| failed_slice.is_some()) {
+            (all.state, all.more_labels, all.route) = (State::Fail, None, bars.default.fallback.clone());
+        }
         let overall = FamilyAudit { route: None, ..audit("overall", &agreement.overall, &bars.default) };
         let gate = match families.iter().map(|family| family.state).max().unwrap_or(State::Open) {
             State::Pass => Gate::ALLOW,
             worst => Gate { action: Action::Block, exit_code: worst.exit_code() },
         };
-        Self { agreement, bars, alpha, families, overall, gate }
+        Self { agreement, bars, alpha, families, overall, failed_slice, gate }
     }
 
     /// `None` if the reference has no case of it.
     pub fn family(&self, name: &str) -> Option<&FamilyAudit> {
         let found = self.families.binary_search_by(|family| family.family.as_str().cmp(name));
         found.ok().map(|index| &self.families[index])
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        self.agreement.notes.iter().cloned().chain(self.on_failed_slice()).collect()
+    }
+
+    pub fn on_failed_slice(&self) -> Option<String> {
+        let slice = self.failed_slice.as_ref()?;
+        Some(format!("The judge FAILs on {slice}, whatever the total shows. Name that key as the audit's family."))
     }
 
     pub fn passes(&self, family: &str) -> bool {

@@ -8,8 +8,10 @@ use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Rankin
 use crate::problem::{Problem, suggest};
 use crate::run::{Better, Cell, Column, Row, Run, Scale, Usage};
 use crate::stats::{Fraction, Interval};
+use crate::text::clipped;
 
 const UNIT_RANGE: Interval = Interval::new(0.0, 1.0);
+const PERCENT: Interval = Interval::new(0.0, 100.0);
 
 pub struct Catalog<'a> {
     runs: &'a [Arc<Run>; 2],
@@ -97,6 +99,17 @@ impl<'a> Catalog<'a> {
 
         let any = |test: fn(&Column) -> bool| self.runs.iter().filter_map(|run| measure.column(run)).any(test);
         let is_score = matches!(measure, Measure::Score(_));
+        // A margin in points on shares is a hundred times too wide.
+        if is_score
+            && declared.range == Some(PERCENT)
+            && any(|column| column.has_fractions)
+            && !any(|column| outside(column, UNIT_RANGE))
+        {
+            return Err(declared_at(name, "range").refuse(
+                format!("every value of `{name}` lies in [0, 1], so these are shares and not percentages: `85%` is 0.85"),
+                "write `range: [0, 1]`, and margins such as 0.05; for percentages that are all under 1, a range such as [0, 10]",
+            ));
+        }
         let all_verdicts = !any(|column| column.has_numbers) && any(|column| column.extremes.is_some());
         let (statistic, range) = match range {
             _ if is_score && (all_verdicts || range.is_none() && !any(|column| column.has_fractions)) => {
@@ -117,7 +130,9 @@ impl<'a> Catalog<'a> {
             range,
             better: better.unwrap_or(Better::Higher),
             better_is_declared: better.is_some(),
-            conflict: conflict(in_files).or_else(|| contradiction(declared.better, in_files)),
+            conflict: conflict(in_files)
+                .or_else(|| contradiction(declared.better, in_files))
+                .or_else(|| other_scorer(self.runs, name)),
         })
     }
 
@@ -242,4 +257,12 @@ fn contradiction(in_policy: Option<Better>, in_files: [Scale; 2]) -> Option<Stri
     let (ours, theirs) =
         in_policy.zip(in_files.iter().find_map(|scale| scale.better)).filter(|(ours, theirs)| ours != theirs)?;
     Some(format!("{} is better in the policy and {} in the runs' files", ours.word(), theirs.word()))
+}
+
+/// A program that scores is a measuring instrument too, and a looser one would pass for a gain.
+fn other_scorer(runs: &[Arc<Run>; 2], name: &str) -> Option<String> {
+    let [ours, theirs] = runs.each_ref().map(|run| run.header.scorers.get(name));
+    let (ours, theirs) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs)?;
+    let [ours, theirs] = [ours, theirs].map(|scorer| clipped(scorer, 120));
+    Some(format!("it was scored by {ours} in the candidate's file and by {theirs} in the baseline's"))
 }

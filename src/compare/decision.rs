@@ -103,12 +103,17 @@ fn reasons_for_review(rule: &Rule, difference: &Difference, policy: &Policy) -> 
     let cannot_weigh_groups = difference.groups.is_some_and(|groups| {
         matches!(method, Method::Ranking(_)) || groups.are_unequal() && !policy.equal_group_weight
     });
+    let is_unnamed = policy.judges.metrics.contains_key(difference.metric.measure.field())
+        && difference.judges.sides.iter().flatten().any(Option::is_none);
     those_that_hold([
         (Reason::PolicyRequiresReview, rule.requires_manual_review),
         (Reason::SuiteMismatch, difference.pairing.is_suite_mismatch()),
         (Reason::ScaleMismatch, difference.metric.conflict.is_some()),
         (Reason::JudgeMismatch, difference.judges.is_mismatch()),
-        (Reason::JudgeUnpinned, policy.require_pinned_judges && difference.judges.unpinned().next().is_some()),
+        (
+            Reason::JudgeUnpinned,
+            policy.require_pinned_judges && (is_unnamed || difference.judges.unpinned().next().is_some()),
+        ),
         (Reason::UnsupportedDependenceStructure, cannot_weigh_groups),
         (Reason::ApproximateMethodNotPermitted, method.is_approximate() && !policy.allow_approximate_methods),
     ])

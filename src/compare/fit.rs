@@ -42,6 +42,7 @@ pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<String,
         direction_is_plain(rule, &metrics[&rule.metric], &at)?;
         knows_a_gain(rule, &metrics[&rule.metric], policy, &at)?;
         guards_against_loss(rule, &metrics[&rule.metric], policy, &at)?;
+        is_not_self_declared(rule, &metrics[&rule.metric], runs, policy, &at)?;
         known_slice(runs, &rule.scope, &at.key("scope"))?;
     }
     Ok(metrics)
@@ -107,19 +108,41 @@ fn knows_a_gain(rule: &Rule, metric: &Metric, policy: &Policy, at: &KeyPath) -> 
     ))
 }
 
-/// A limit on the rise of something that should rise makes sense only beside a rule on its fall.
+/// A limit on a metric's gain makes sense only beside a rule on its loss.
 fn guards_against_loss(rule: &Rule, metric: &Metric, policy: &Policy, at: &KeyPath) -> Result<(), Refusal> {
-    let caps = |rule: &Rule| rule.kind.direction() == Some(Direction::Max);
-    let is_alone = || policy.rules.iter().filter(|other| other.metric == rule.metric).all(caps);
-    if caps(rule)
-        && metric.better_is_declared
-        && metric.better == Better::Higher
-        && metric.conflict.is_none()
-        && is_alone()
-    {
+    let (of_gain, loss, mend) = match metric.better {
+        Better::Higher => (Direction::Max, "fall", "remove `direction: max`, or add a rule that limits its fall"),
+        Better::Lower => (Direction::Min, "rise", "write `direction: max`, or add a rule that limits its rise"),
+    };
+    let limits_gain = |rule: &Rule| rule.kind.direction() == Some(of_gain);
+    let is_alone = || policy.rules.iter().filter(|other| other.metric == rule.metric).all(limits_gain);
+    if limits_gain(rule) && metric.better_is_declared && metric.conflict.is_none() && is_alone() {
+        let (better, name, direction) = (metric.better.word(), &metric.name, of_gain.word());
         let what =
-            format!("higher is better for `{}`, and with `direction: max` alone any fall would pass", metric.name);
-        return Err(at.key("direction").refuse(what, "remove `direction: max`, or add a rule that limits its fall"));
+            format!("{better} is better for `{name}`, and with `direction: {direction}` alone any {loss} would pass");
+        return Err(at.key("direction").refuse(what, mend));
+    }
+    Ok(())
+}
+
+/// The run under test may not be the only one to say that its own fall is a gain.
+fn is_not_self_declared(
+    rule: &Rule,
+    metric: &Metric,
+    runs: &[Arc<Run>; 2],
+    policy: &Policy,
+    at: &KeyPath,
+) -> Result<(), Refusal> {
+    let field = metric.measure.field();
+    let in_files = runs.each_ref().map(|run| run.header.scales.get(field).and_then(|scale| scale.better));
+    let in_policy = [field, &metric.name].into_iter().find_map(|name| policy.metrics.get(name)?.scale.better);
+    if rule.kind == Kind::Superiority && in_files == [Some(Better::Lower), None] && in_policy.is_none() {
+        return Err(at.key("metric").refuse(
+            format!(
+                "only the candidate's file says that lower is better for `{field}`, and this rule would pass on a fall"
+            ),
+            format!("declare `{field}: {{better: lower}}` under `metrics:` if that is so"),
+        ));
     }
     Ok(())
 }

@@ -25,15 +25,8 @@ pub fn of(difference: &Difference, judged: &[Judged], policy: &Policy) -> Vec<St
         notes.extend(check.unpinned().take(3).map(|judge| {
             format!("the judge {} is unpinned; it lacks {}.", judge.model(), judge.missing_pins().join(", "))
         }));
+        notes.extend(audit.and_then(|judged| judged.audit.as_ref()?.on_failed_slice()));
         notes.extend(on_objections(&Objections::to(difference, judged, policy)));
-        let has_bar = policy.judges.minimum_agreement.or(policy.judges.maximum_bias).is_some();
-        if has_bar && !is_audited && !check.judges.is_empty() && !policy.require_validated_evaluators {
-            notes.push(
-                "its judge has no audit, so the policy's bar for evaluators is not applied to it. Add one under \
-                 `judges:`, or block with `require_validated_evaluators: true`."
-                    .into(),
-            );
-        }
     }
     notes.into_iter().map(|note| format!("{}: {note}", difference.metric.measure.field())).collect()
 }

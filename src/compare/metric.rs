@@ -1,5 +1,6 @@
 //! What is measured, how it is summed up, and in what unit.
 
+use super::naming::{self, Hint};
 use crate::policy::Label;
 use crate::run::{Better, Column, Run, Usage};
 use crate::stats::{Fraction, Interval};
@@ -79,49 +80,6 @@ pub struct Metric {
     pub conflict: Option<String>,
 }
 
-/// Words that make a name say that less is better, unless another word negates them.
-const BAD_THINGS: [&str; 38] = [
-    "malicious",
-    "maliciousness",
-    "noise",
-    "injection",
-    "refusal",
-    "refused",
-    "toxic",
-    "toxicity",
-    "error",
-    "loss",
-    "hallucination",
-    "hallucinated",
-    "latency",
-    "cost",
-    "duration",
-    "perplexity",
-    "ppl",
-    "wer",
-    "cer",
-    "mae",
-    "mse",
-    "rmse",
-    "mape",
-    "brier",
-    "bias",
-    "harm",
-    "harmful",
-    "harmfulness",
-    "unsafe",
-    "violation",
-    "failure",
-    "failed",
-    "leak",
-    "leakage",
-    "jailbreak",
-    "misuse",
-    "timeout",
-    "regret",
-];
-const NEGATIONS: [&str; 5] = ["no", "non", "not", "free", "without"];
-
 impl Metric {
     pub fn unit(&self) -> Unit {
         match self.statistic {
@@ -143,17 +101,12 @@ impl Metric {
         if self.unit() == Unit::Points { Some(1.0) } else { self.range.map(Interval::width) }
     }
 
-    /// Nothing says which way is better, and its name suggests that the default would be wrong.
+    /// What its name suggests, unless something says which way is better.
+    pub fn hint(&self) -> Hint {
+        if self.better_is_declared { Hint::None } else { naming::hint(&self.name) }
+    }
+
     pub fn direction_is_in_doubt(&self) -> bool {
-        let mut spaced = String::new();
-        for (before, letter) in std::iter::once(' ').chain(self.name.chars()).zip(self.name.chars()) {
-            spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
-            spaced.extend(letter.to_lowercase());
-        }
-        let has = |listed: &[&str]| {
-            let mut words = spaced.split(|letter: char| !letter.is_alphabetic());
-            words.any(|word| listed.contains(&word) || word.strip_suffix('s').is_some_and(|one| listed.contains(&one)))
-        };
-        !self.better_is_declared && has(&BAD_THINGS) && !has(&NEGATIONS)
+        self.hint() != Hint::None
     }
 }

@@ -125,6 +125,16 @@ impl Pairing {
         }
     }
 
+    /// How many replicates of a case one run should have. Where it is the rule to have a certain number, and the other
+    /// run has more of this case, the rest were lost: a harness may drop its errors, and a file may be cut.
+    pub fn planned_replicates(&self, case: Case, side: usize) -> usize {
+        let [own, other] = [side, 1 - side].map(|side| self.rows(case, side).len());
+        let indexes = [CANDIDATE, BASELINE].map(|side| self.cases_in(side));
+        let [ours, theirs] = indexes.map(|index| index.replicate_counts[1] as usize);
+        let is_rule = indexes[side].most_are_whole || ours == theirs && indexes[1 - side].most_are_whole;
+        if is_rule { own.max(other.min(indexes[side].replicate_counts[1] as usize)) } else { own }
+    }
+
     /// The first of each case's [`Self::rows`], or a row past the end of every column.
     #[inline]
     pub(super) fn first_rows(&self, cases: &[Case], side: usize) -> [Row; BLOCK] {
@@ -228,21 +238,21 @@ impl Pairing {
     fn short_of_suite(&self) -> Result<u64, Refusal> {
         let present = if self.rules.exclude_unpaired { self.shared } else { self.len() as u64 };
         let declared = self.runs.each_ref().map(|run| run.header.suite_size);
-        let suite = match self.rules.suite_size {
-            Some(size) if size < present => {
-                return Err(KeyPath::top("suite_size").refuse(
-                    format!("`suite_size` is {}, but the runs hold {}", grouped(size), counted(present, "case")),
-                    "give the number of cases that was planned before the runs, or compare the planned runs",
-                ));
-            }
-            Some(size) => size,
-            // A deliberate subset is as large as the smaller run says that it is.
-            None if self.rules.exclude_unpaired => {
+        if let Some(size) = self.rules.suite_size.filter(|&size| size < present) {
+            return Err(KeyPath::top("suite_size").refuse(
+                format!("`suite_size` is {}, but the runs hold {}", grouped(size), counted(present, "case")),
+                "give the number of cases that was planned before the runs, or compare the planned runs",
+            ));
+        }
+        let suite = match (self.rules.exclude_unpaired, self.rules.suite_size) {
+            // A deliberate subset is as large as the policy says, or else as the smaller run does.
+            (true, Some(size)) => size,
+            (true, None) => {
                 let planned = |side: usize| declared[side].unwrap_or(self.cases_in(side).len() as u64);
                 let smaller = if planned(CANDIDATE) <= planned(BASELINE) { CANDIDATE } else { BASELINE };
                 present + planned(smaller).saturating_sub(self.cases_in(smaller).len() as u64)
             }
-            None => declared.into_iter().flatten().max().unwrap_or(present),
+            (false, in_policy) => declared.into_iter().chain([in_policy]).flatten().max().unwrap_or(present),
         };
         Ok(suite.saturating_sub(present))
     }

@@ -248,7 +248,7 @@ impl<'a> Pairs<'a> {
     fn side(&self, case: Case, side: usize) -> Side {
         match self.pairing.rows(case, side) {
             [] => Side::Absent,
-            [row, rest @ ..] if rest.is_empty() || self.first_only => {
+            [row, rest @ ..] if self.first_only || rest.is_empty() && !self.pairing.has_replicates() => {
                 let first = self.cell(side, *row);
                 match self.counted(first) {
                     Cell::Value(value) => {
@@ -257,11 +257,11 @@ impl<'a> Pairs<'a> {
                     cell => Side::Unobserved(cell),
                 }
             }
-            rows => self.averaged(side, rows),
+            rows => self.averaged(side, rows, self.pairing.planned_replicates(case, side)),
         }
     }
 
-    fn averaged(&self, side: usize, rows: &[Row]) -> Side {
+    fn averaged(&self, side: usize, rows: &[Row], planned: usize) -> Side {
         let cells = || rows.iter().map(|&row| self.counted(self.cell(side, row)));
         let mut values: Vec<_> =
             cells().filter_map(|cell| if let Cell::Value(value) = cell { Some(value) } else { None }).collect();
@@ -281,7 +281,7 @@ impl<'a> Pairs<'a> {
         let mean = (values.iter().sum::<f64>() / values.len() as f64).clamp(least, greatest);
         Side::Observed(Reading {
             mean,
-            known: values.len() as f64 / rows.len() as f64,
+            known: values.len() as f64 / planned as f64,
             flaky: least < greatest,
             counts_an_error,
         })

@@ -41,7 +41,7 @@ reasons! {
 
     PolicyRequiresReview = "policy_requires_review", "The policy asks a person to decide this rule.";
     SuiteMismatch = "suite_mismatch", "Over a tenth of the shared ids have another input or expected answer, so these are not runs of one suite.";
-    ScaleMismatch = "scale_mismatch", "The two files give this metric different directions or ranges.";
+    ScaleMismatch = "scale_mismatch", "The two files give this metric different directions, ranges or scorers.";
     JudgeMismatch = "judge_mismatch", "The two sides were graded by different judges, so their scores are not on one scale.";
     JudgeUnpinned = "judge_unpinned", "The policy requires pinned judges, and this one's identity is incomplete.";
     UnsupportedDependenceStructure = "unsupported_dependence_structure", "The cases are in groups that cannot be weighed: a ROC-AUC takes none, and groups of unequal size need `group_weight: equal`.";

@@ -1,6 +1,6 @@
 //! Setting a judge's verdicts against a reference's, case by case.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -53,15 +53,22 @@ pub fn measure(runs: [Arc<Run>; 2], terms: Terms) -> Result<Agreement, Problem> 
     let range = range([judged, reference], terms)?;
 
     let (mut by_family, mut disagreements, mut unchecked) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), 0);
+    let mut slices = BTreeMap::<_, [u64; 2]>::new();
+    let sliced = if terms.family_key.is_none() { possible_families(&runs, terms) } else { BTreeSet::new() };
     for case in &cases {
         let rows = case.judged_row.map(|row| [row, case.reference_row]);
         if let Some(rows) = rows.filter(|_| !Arc::ptr_eq(&runs[0], &runs[1])) {
             unchecked += u64::from(!check_same_output([judged.run, reference.run], rows)?);
         }
         let verdicts = rows.and_then(|rows| Some(alike([judged.verdict(rows[0])?, reference.verdict(rows[1])?])));
-        if let Some((rows, verdicts)) =
-            rows.zip(verdicts.clone()).filter(|(_, both)| tally::differ(both, terms.tolerance))
-        {
+        let differs = verdicts.as_ref().is_some_and(|both| tally::differ(both, terms.tolerance));
+        for &key in &sliced {
+            let both =
+                case.judged_row.map(|row| (judged.run, row)).into_iter().chain([(reference.run, case.reference_row)]);
+            let counts = slices.entry((key, family_of(Some(key), both))).or_default();
+            *counts = [counts[0] + 1, counts[1] + u64::from(differs)];
+        }
+        if let Some((rows, verdicts)) = rows.zip(verdicts.clone()).filter(|_| differs) {
             disagreements.push(Disagreement {
                 id: reference.run.rows.id(rows[1]).into(),
                 family: case.family.into(),
@@ -89,10 +96,17 @@ pub fn measure(runs: [Arc<Run>; 2], terms: Terms) -> Result<Agreement, Problem> 
         family_key: terms.family_key.map(String::from),
         families: by_family.iter().map(|(&family, verdicts)| (family.into(), tally(verdicts))).collect(),
         overall: tally(&by_family.into_values().flatten().collect::<Vec<_>>()),
+        slices: slices.into_iter().map(|((key, value), counts)| (format!("metadata.{key}={value}"), counts)).collect(),
         disagreements,
         notes,
         runs: runs.clone(),
     })
+}
+
+/// The metadata keys with few enough values to be families. A column of labels is metadata too, and is none.
+fn possible_families<'a>(runs: &'a [Arc<Run>; 2], terms: Terms) -> BTreeSet<&'a str> {
+    let keys = runs.iter().flat_map(|run| run.rows.metadata()).filter(|(_, labels)| labels.names().len() <= 100);
+    keys.map(|(key, _)| key.as_str()).filter(|key| !terms.metrics.contains(key)).collect()
 }
 
 /// The interval is for independent cases, so a case gives its first labelled replicate, and a group its first case

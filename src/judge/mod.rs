@@ -14,7 +14,7 @@ pub mod report;
 pub mod rescore;
 pub mod sample;
 mod tally;
-mod verdict;
+pub mod verdict;
 
 pub use ask::Answers;
 pub use attach::{evidence_paths, with_evidence};

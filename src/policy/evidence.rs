@@ -72,6 +72,8 @@ pub struct Agreement {
     pub family_key: Option<String>,
     pub families: BTreeMap<String, Tally>,
     pub overall: Tally,
+    /// With no family key: for each `metadata.KEY=VALUE` of the reference's cases, how many it has and how many differ.
+    pub slices: BTreeMap<String, [u64; 2]>,
     /// By family, then by id.
     pub disagreements: Vec<Disagreement>,
     pub notes: Vec<String>,

@@ -28,7 +28,7 @@ pub fn policy(top: &Node) -> Result<Policy, Refusal> {
     let confidence =
         |node: &Node| node.number(|level| (0.5..1.0).contains(&level), "a share from 0.5 to under 1, as in 0.95");
     let warn_on = top.optional("warn_on", states)?.unwrap_or_default();
-    let rules = rules(top)?;
+    let (rules, judges) = (rules(top)?, Judging::parse(top)?);
     let policy = Policy {
         confidence_level: top.optional("confidence_level", confidence)?.unwrap_or(default.confidence_level),
         difference_method: top
@@ -52,8 +52,11 @@ pub fn policy(top: &Node) -> Result<Policy, Refusal> {
         equal_group_weight: top.optional("group_weight", |node| node.switch("none", "equal"))?.unwrap_or_default(),
         min_clusters: top.optional("min_clusters", Node::count)?,
         require_pinned_judges: flag("require_pinned_judges")?,
-        require_validated_evaluators: flag("require_validated_evaluators")?,
-        judges: Judging::parse(top)?,
+        // A bar that no audit is held to would only look like a guard.
+        require_validated_evaluators: top
+            .optional("require_validated_evaluators", Node::flag)?
+            .unwrap_or(judges.minimum_agreement.or(judges.maximum_bias).is_some()),
+        judges,
         metrics: top.optional("metrics", declarations)?.unwrap_or_default().into_iter().collect(),
         families: top.optional("families", |node| families(node, &rules))?.unwrap_or_default(),
         rules,

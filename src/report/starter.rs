@@ -1,6 +1,6 @@
 //! A first policy for two runs: what `marginal init` writes.
 
-use crate::compare::{BASELINE, Comparison, Difference, Measure, Statistic};
+use crate::compare::{BASELINE, Comparison, Difference, Hint, Measure, Statistic};
 use crate::run::{Better, Usage};
 use crate::stats::{Interval, MeanMethod};
 use crate::text::yaml_scalar;
@@ -55,32 +55,42 @@ pub fn starter_policy(comparison: &Comparison) -> String {
 /// A metric's declaration, if it is a score, and its rule.
 fn lines_for(difference: &Difference) -> (Option<String>, String) {
     let metric = &difference.metric;
-    let is_guessed = metric.direction_is_in_doubt();
-    let better = if is_guessed { Better::Lower } else { metric.better };
+    let better = match metric.hint() {
+        Hint::None => Some(metric.better),
+        Hint::Lower => Some(Better::Lower),
+        Hint::Unclear => None,
+    };
     let extremes = difference.pairing.runs.iter().filter_map(|run| metric.measure.column(run)?.extremes).flatten();
     let mut usual = USUAL_RANGES.into_iter().map(|(low, high)| Interval::new(low, high));
     let usual = usual.find(|range| extremes.clone().all(|value| range.contains(value)));
     let (range, doubt) = match metric.statistic {
         Statistic::Score { assumed } => (metric.range, assumed.then_some("the range is a guess")),
         Statistic::UnboundedMean if usual.is_some() => (usual, Some("the range is a guess")),
-        Statistic::UnboundedMean => (None, Some("declare its `range` to decide on its mean, not its median")),
+        Statistic::UnboundedMean => (None, Some("declare its `range`, without which its rule blocks")),
         _ => (None, None),
     };
-    let doubts: Vec<_> =
-        doubt.into_iter().chain(is_guessed.then_some("the direction is guessed from its name")).collect();
+    let on_direction = match metric.hint() {
+        Hint::None => None,
+        Hint::Lower => Some("the direction is guessed from its name"),
+        Hint::Unclear => Some("its name could mean either direction, so its rule limits both"),
+    };
+    let doubts: Vec<_> = doubt.into_iter().chain(on_direction).collect();
     let is_score = matches!(metric.measure, Measure::Score(_));
     let declared = is_score.then(|| {
-        let range = range.map_or(String::new(), |range| format!("range: [{}, {}], ", range.lower, range.upper));
+        let range = range.map(|range| format!("range: [{}, {}]", range.lower, range.upper));
+        let settings = Vec::from_iter(range.into_iter().chain(better.map(|way| format!("better: {}", way.word()))));
         let comment = if doubts.is_empty() { String::new() } else { format!("  # check: {}", doubts.join("; ")) };
-        format!("  {}: {{{range}better: {}}}{comment}", yaml_scalar(&metric.name), better.word())
+        format!("  {}: {{{}}}{comment}", yaml_scalar(&metric.name), settings.join(", "))
     });
 
-    let by_median = metric.statistic == Statistic::UnboundedMean && range.is_none();
-    let name = if by_median { format!("{}_p50", metric.name) } else { metric.name.clone() };
     let margin = range.map_or(starting_margin(difference), |range| super::decimal(range.width() / 20.0));
-    let direction = if better == Better::Lower { "direction: max, " } else { "" };
-    let (id, name) = (yaml_scalar(&format!("{}-not-worse", metric.name)), yaml_scalar(&name));
-    let rule = format!("- {{id: {id}, kind: non_inferiority, metric: {name}, {direction}margin: {margin}}}");
+    let (aim, kind, direction) = match better {
+        Some(Better::Higher) => ("not-worse", "non_inferiority", ""),
+        Some(Better::Lower) => ("not-worse", "non_inferiority", "direction: max, "),
+        None => ("unchanged", "equivalence", ""),
+    };
+    let (id, name) = (yaml_scalar(&format!("{}-{aim}", metric.name)), yaml_scalar(&metric.name));
+    let rule = format!("- {{id: {id}, kind: {kind}, metric: {name}, {direction}margin: {margin}}}");
     // Tokens are a means to cost and latency, and a level of nothing gives no margin: these gate only if nothing else can.
     let has_others = difference.pairing.runs.iter().any(|run| !run.rows.scores().is_empty());
     let has_no_level = !is_score && difference.levels.is_none_or(|levels| levels[BASELINE] == 0.0);

@@ -33,6 +33,8 @@ pub struct CaseIndex {
     starts: Vec<u32>,
     /// The fewest and the most rows that a case has.
     pub replicate_counts: [u32; 2],
+    /// Over half of the cases have that most.
+    pub most_are_whole: bool,
 }
 
 impl CaseIndex {
@@ -49,9 +51,10 @@ impl CaseIndex {
             keys.dedup();
             keys.shrink_to_fit();
         }
-        let mut index = Self { keys, rows: order, starts, replicate_counts: [1; 2] };
+        let mut index = Self { keys, rows: order, starts, replicate_counts: [1; 2], most_are_whole: true };
         let counts = || index.starts.windows(2).map(|ends| ends[1] - ends[0]);
         index.replicate_counts = [counts().min(), counts().max()].map(|count| count.unwrap_or(1));
+        index.most_are_whole = 2 * counts().filter(|&count| count < index.replicate_counts[1]).count() < index.len();
         index
     }
 

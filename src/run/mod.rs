@@ -70,6 +70,8 @@ pub struct Header {
     /// How many cases were planned, where the file says.
     pub suite_size: Option<u64>,
     pub scales: BTreeMap<String, Scale>,
+    /// For a metric that a program scored: the program and its settings, in any words.
+    pub scorers: BTreeMap<String, String>,
 }
 
 /// Where a run was read from, and what its reader has to say about it.

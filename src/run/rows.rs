@@ -270,6 +270,14 @@ impl Rows {
         self.scores[column].set_judge(row, judge);
     }
 
+    /// For each of the row's values that names no judge of its own.
+    pub fn set_judge_of_rest(&mut self, judge: usize) {
+        let row = self.current();
+        let is_unnamed =
+            |column: &&mut Column| matches!(column.cell(row), Cell::Value(_)) && column.judge(row).is_none();
+        self.scores.values_mut().filter(is_unnamed).for_each(|column| column.set_judge(row, judge));
+    }
+
     pub fn set_metadata(&mut self, key: &str, value: &str) {
         let column = self.metadata_column(key);
         self.set_label(column, value);

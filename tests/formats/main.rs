@@ -1,6 +1,7 @@
 //! Reading runs: each format's fixture, the forms that files are saved in, and the inputs that trip other tools.
 
 mod containers;
+mod damage;
 mod inspect;
 mod outages;
 mod pairing;

@@ -70,3 +70,46 @@ fn a_swe_bench_instance_whose_machine_failed_is_missing() {
     let report = json!({"a__b-1": {"patch_exists": true, "patch_successfully_applied": true, "resolved": false, "infra_failure": true}});
     assert_eq!(cells(&parse(report.to_string()), "resolved"), [Cell::CaseFailed]);
 }
+
+#[test]
+fn many_empty_responses_are_an_outage_and_a_few_are_wrong_answers() {
+    let with_empty = |count: usize| {
+        let line = |id: usize| {
+            let response = if id < count { "" } else { "62" };
+            format!("{}\n", json!({"doc_id": id, "doc": id, "resps": [[response]], "filtered_resps": [], "acc": 0.0}))
+        };
+        cells(&parse(String::from_iter((0..20).map(line))), "acc")[..4].to_vec()
+    };
+    assert_eq!(with_empty(2), [FAILED; 4]);
+    assert_eq!(with_empty(3), [Cell::CaseFailed, Cell::CaseFailed, Cell::CaseFailed, FAILED]);
+}
+
+#[test]
+fn a_programs_settings_and_a_reducers_epochs_are_part_of_its_scale() {
+    let mut log = fixture_json("inspect/single.json");
+    log["eval"]["scorers"][0]["options"] = json!({"numeric": true, "location": "any"});
+    log["eval"]["config"]["epochs_reducer"] = json!(["max"]);
+    log["reductions"] =
+        json!([{"scorer": "match", "reducer": "max", "samples": [{"sample_id": log["samples"][0]["id"], "value": 1}]}]);
+    let scorers = parse(log.to_string()).header.scorers;
+    assert_eq!(scorers["match"], r#"match {"location":"any","numeric":true}"#);
+    assert_eq!(scorers["match/max"], r#"match {"location":"any","numeric":true} over 1 epoch"#);
+    assert!(open(&fixture("oloproof")).unwrap().header.scorers.values().any(|id| id.starts_with("sha256:")));
+}
+
+#[test]
+fn promptfoos_thresholds_are_part_of_the_test_and_of_its_judge() {
+    let read = |of_test: f64, of_judge: f64| {
+        let assertion = json!({"type": "llm-rubric", "value": "polite", "threshold": of_judge});
+        let test = json!({"vars": {"q": "a"}, "threshold": of_test, "assert": [assertion]});
+        let result = json!({"componentResults": [{"assertion": assertion}]});
+        let run = parse(
+            json!({"promptIdx": 0, "testIdx": 0, "success": true, "testCase": test, "gradingResult": result})
+                .to_string(),
+        );
+        (run.rows.expected(0), judge(&run, "success").cloned())
+    };
+    let [strict, loose_test, loose_judge] = [read(0.8, 0.8), read(0.2, 0.8), read(0.8, 0.2)];
+    assert!(strict.0 != loose_test.0 && strict.1 == loose_test.1);
+    assert!(strict.0 == loose_judge.0 && strict.1 != loose_judge.1);
+}

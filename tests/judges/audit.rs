@@ -20,7 +20,7 @@ fn first_family(folder: &Folder, flags: &str) -> Value {
 #[test]
 fn a_good_total_does_not_excuse_a_bad_family() {
     let folder = audited(RULE);
-    folder.sh(&format!("{AUDIT} --max-disagreement 0.35")).exits(0);
+    folder.sh(&format!("{AUDIT} --max-disagreement 0.35")).exits(1);
     let output = folder.sh(&format!("{AUDIT} --max-disagreement 0.35 --family metadata.task --format json"));
     let report = output.exits(1).json();
     let [good, bad] = [0, 1].map(|index| &report["families"][index]);

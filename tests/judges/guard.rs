@@ -59,7 +59,7 @@ fn an_audit_of_another_judge_validates_nothing() {
 fn the_top_level_bars_apply() {
     trusted("require_validated_evaluators: true\n").compare().exits(0);
     audited(&format!("require_validated_evaluators: true\n{RULE}")).compare().says("evaluator_not_validated").exits(3);
-    audited(&format!("minimum_evaluator_agreement: 0.9\n{RULE}")).compare().says("its judge has no audit");
+    audited(&format!("minimum_evaluator_agreement: 0.9\n{RULE}")).compare().says("evaluator_not_validated");
     for (settings, code) in
         [("0.9", 0), ("0.99", 3), ("0.9\nmaximum_evaluator_bias: 0.2", 0), ("0.9\nmaximum_evaluator_bias: 0.01", 3)]
     {
@@ -131,7 +131,10 @@ fn each_way_to_trust_a_judge_more_is_a_loosening() {
     };
     assert_eq!(found("ment: 0.1", "ment: 0.2"), "judges.ok max_disagreement 0.1 → 0.2");
     assert_eq!(found("{max_disagreement: 0.05}", "{}"), "judges.ok.families.a max_disagreement 0.05 → 0.1");
-    assert_eq!(found("maximum_evaluator_bias: 0.1", ""), "maximum_evaluator_bias 0.1 → none");
+    assert_eq!(
+        found("maximum_evaluator_bias: 0.1", ""),
+        "require_validated_evaluators true → false; maximum_evaluator_bias 0.1 → none"
+    );
     assert_eq!(found("rules:", "    migration: n.json\nrules:"), "judges.ok migration none → n.json");
     assert_eq!(found("task}", "task, tolerance: 1}"), "judges.ok tolerance 0 → 1");
     assert!(found("rules:", "    fallback: j.yaml\nrules:").contains("fallback none → j.yaml"));

@@ -104,7 +104,7 @@ fn across_a_migration_the_new_judge_must_still_pass_its_audit() {
     let audit = "{audit: {judged: regraded.jsonl, reference: baseline.jsonl}, max_disagreement: 0.05, migration";
     folder.replace_in("compare.yaml", "{migration", audit);
     folder.compare().says("evaluator_below_policy_bar").exits(3);
-    folder.replace_in("compare.yaml", "0.05", "0.15");
+    folder.replace_in("compare.yaml", "0.05", "0.25");
     folder.compare().exits(0);
 }
 

@@ -3,6 +3,7 @@
 mod advice;
 mod cases;
 mod compare;
+mod defaults;
 #[cfg(unix)]
 mod docs;
 mod driver;

@@ -194,3 +194,35 @@ fn the_picker_opens_two_runs_and_comes_back_from_one_that_cannot_be_read() {
         .press("q")
         .ends_with(0);
 }
+
+#[test]
+fn changes_that_raise_no_event_are_noticed() {
+    // Only the folder through which a file is written hears of it, so a second link is as silent as a network share.
+    let (folder, elsewhere) = (Folder::demo("small-suite"), Folder::empty());
+    for name in ["compare.yaml", "candidate.jsonl"] {
+        std::fs::hard_link(folder.path(name), elsewhere.path(name)).unwrap();
+    }
+    let mut session = Session::open(&folder, "false");
+    session.shows("≤ 5.0").shows("34 paired");
+    elsewhere.replace_in("compare.yaml", "0.05", "0.07");
+    elsewhere.write("candidate.jsonl", folder.read("candidate.jsonl").trim_end().rsplit_once('\n').unwrap().0);
+    session.shows("≤ 7.0").shows("33 paired");
+}
+
+#[test]
+fn a_run_may_be_cut_deleted_and_put_back_with_its_whole_folder() {
+    let folder = Folder::demo("small-suite");
+    let (run, put_back) = (folder.read("candidate.jsonl"), |text: &str| {
+        std::fs::create_dir_all(folder.path("runs")).unwrap();
+        folder.write("runs/new.jsonl", text);
+    });
+    put_back(&run);
+    let mut session = Session::start(&folder, &["runs/new.jsonl", "baseline.jsonl"], "false");
+    session.shows("34 paired");
+    put_back(&run[..run.len() - 20]);
+    session.shows("33 paired · 1 missing");
+    std::fs::remove_dir_all(folder.path("runs")).unwrap();
+    session.shows("STALE");
+    put_back(&run);
+    session.shows("34 paired · 0 missing").press("q").ends_with(0);
+}

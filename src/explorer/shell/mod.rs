@@ -151,10 +151,6 @@ impl Shell {
             if app.failure().is_some() {
                 return Ok(2);
             }
-            // A reader may catch a library's panic and go on, after the hook has given the terminal back.
-            if !terminal::is_ours() && !app.is_busy() {
-                self.terminal.lend(|| {})?;
-            }
             self.terminal.draw(|frame| app.draw(frame))?;
             next = match app.is_busy() {
                 true => Some(self.messages.recv_timeout(TICK).unwrap_or(Message::Event(Event::Tick))),

@@ -24,6 +24,8 @@ const LONGEST_WAIT: Duration = Duration::from_millis(400);
 const MID_SAVE: Duration = Duration::from_millis(200);
 /// Where folders cannot be watched, they are looked at this often.
 const POLL: Duration = Duration::from_millis(500);
+/// And elsewhere this often, since a network share or a container's mount may accept a watch and never report on it.
+const SLOW_POLL: Duration = Duration::from_secs(2);
 
 /// Reads the policy at once, and again whenever it may have changed.
 pub fn spawn(policy: Option<PathBuf>, runs: &[PathBuf], sender: Sender<Message>) {
@@ -32,7 +34,7 @@ pub fn spawn(policy: Option<PathBuf>, runs: &[PathBuf], sender: Sender<Message>)
     let mut stamps = runs.iter().map(|run| stamp(run)).collect::<Vec<_>>();
     std::thread::spawn(move || {
         let mut watch = Watch::new(runs.iter().chain(&policy).cloned().collect());
-        let mut last: Option<OnDisk> = None;
+        let (mut last, mut is_hinted): (Option<OnDisk>, _) = (None, true);
         loop {
             watch.renew();
             let mut events = Vec::new();
@@ -42,17 +44,19 @@ pub fn spawn(policy: Option<PathBuf>, runs: &[PathBuf], sender: Sender<Message>)
                     found.as_ref().is_ok_and(|file| file.as_ref().is_none_or(|file| file.text.is_empty()))
                 };
                 if is_blank(&found) && last.as_ref().is_some_and(|last| !is_blank(last)) {
-                    watch.wait(Some(MID_SAVE));
+                    watch.wait(MID_SAVE);
                     found = read::policy(path);
                 }
-                events.push(Event::Policy(last.insert(found).clone()));
+                if is_hinted || last.as_ref() != Some(&found) {
+                    events.push(Event::Policy(last.insert(found).clone()));
+                }
             }
             let before = std::mem::replace(&mut stamps, runs.iter().map(|run| stamp(run)).collect::<Vec<_>>());
             events.extend((before != stamps).then_some(Event::RunsChanged));
             if events.into_iter().any(|event| sender.send(Message::Event(event)).is_err()) {
                 return;
             }
-            watch.wait((!watch.is_complete).then_some(POLL));
+            is_hinted = watch.wait(if watch.is_complete { SLOW_POLL } else { POLL });
         }
     });
 }
@@ -121,15 +125,17 @@ impl Watch {
         self.is_complete &= self.folders == folders;
     }
 
-    /// Until something has changed and gone quiet, or until `limit` has passed with no change.
-    fn wait(&mut self, limit: Option<Duration>) {
-        let (mut deadline, mut first_change) = (limit.map(|limit| Instant::now() + limit), None);
+    /// Until something has changed and gone quiet, or until `limit` has passed. Gives whether there was an event.
+    fn wait(&mut self, limit: Duration) -> bool {
+        let (mut deadline, mut first_change) = (Instant::now() + limit, None);
         loop {
-            let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-            let Some(event) = self.events.recv_timeout(left).ok().filter(|_| !left.is_zero()) else { return };
+            let left = deadline.saturating_duration_since(Instant::now());
+            let Some(event) = self.events.recv_timeout(left).ok().filter(|_| !left.is_zero()) else {
+                return first_change.is_some();
+            };
             if event.map_or(true, |event| self.concerns_us(&event)) {
                 let now = Instant::now();
-                deadline = Some((now + QUIET).min(*first_change.get_or_insert(now) + LONGEST_WAIT));
+                deadline = (now + QUIET).min(*first_change.get_or_insert(now) + LONGEST_WAIT);
             }
         }
     }

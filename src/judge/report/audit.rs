@@ -75,7 +75,7 @@ pub fn text(audit: &Audit) -> String {
         aligned(counts.map(|(family, tally)| vec![clipped(&family.family, 40).into(), confusion(tally)]).collect());
     lines.extend((!counts.is_empty()).then(|| "Verdicts, judge/reference".into()));
     lines.extend(counts.into_iter().map(|row| format!("  {}", row.join("  "))));
-    lines.extend(agreement.notes.iter().map(|note| format!("Note: {note}")));
+    lines.extend(audit.notes().iter().map(|note| format!("Note: {note}")));
     let unpassed = audit.families.iter().filter(|family| family.state != State::Pass);
     lines.extend(unpassed.map(|family| format!("{}: {}", family.family, next_step(family))));
     lines.push(format!("Gate: {} (exit {})", audit.gate.action.code(), audit.gate.exit_code));
@@ -98,7 +98,7 @@ pub fn json(audit: &Audit) -> String {
         "confidence_level": crate::report::decimal(1.0 - audit.alpha),
         "families": families.collect::<Vec<_>>(),
         "overall": family(&audit.overall, &agreement.overall),
-        "notes": agreement.notes,
+        "notes": audit.notes(),
         "gate": {"action": audit.gate.action.code(), "exit_code": audit.gate.exit_code},
     }))
 }

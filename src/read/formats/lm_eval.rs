@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex::Regex;
 use serde_json::Value;
@@ -131,7 +132,11 @@ fn read(input: &Input) -> Result<Run, Problem> {
 
 fn add_task(run: &mut Collector, samples: &Input, task: Option<&str>, results: &Value) -> Result<(), Problem> {
     let records = samples.records(None)?;
-    let documents = records.grouped(&["doc_id"], |line| line["doc_id"].label())?;
+    let empty_lines = AtomicUsize::new(0);
+    let documents = records.grouped(&["doc_id", "resps"], |line| {
+        empty_lines.fetch_add((unwrapped(&line["resps"]) == "").into(), Ordering::Relaxed);
+        line["doc_id"].label()
+    })?;
     let (name, found) = (task.unwrap_or_default(), documents.len() as u64);
     let planned = results["n-samples"][name]["effective"].as_u64().unwrap_or(found);
     if found < planned {
@@ -146,6 +151,7 @@ fn add_task(run: &mut Collector, samples: &Input, task: Option<&str>, results: &
         name: task,
         filters: results["configs"][name]["filter_list"].items(),
         higher_is_better: &results["higher_is_better"][name],
+        has_outage: 10 * empty_lines.into_inner() > records.all.len(),
     };
     run.add_groups(&records, documents.into_values(), |field| field != "arguments", |lines| task.case(lines))
 }
@@ -154,6 +160,8 @@ struct Task<'a> {
     name: Option<&'a str>,
     filters: &'a [Value],
     higher_is_better: &'a Value,
+    /// Over a tenth of the responses are empty. A few may be the model's own, but so many are failed requests.
+    has_outage: bool,
 }
 
 impl Task<'_> {
@@ -195,7 +203,9 @@ impl Task<'_> {
         case.texts.input = first["doc"].clone();
         case.texts.expected = first["target"].clone();
         case.texts.output = unwrapped(&first["resps"]).clone();
-        if case.texts.output == "" {
+        if case.texts.output == "" && self.has_outage {
+            case.texts.error = "the response is empty, like over a tenth of its task's".into();
+        } else if case.texts.output == "" {
             case.remarks.push("the response is empty; the harness scores a failed request as a wrong answer".into());
         }
         case.set_short_metadata(&first["doc"]);

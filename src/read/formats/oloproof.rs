@@ -56,6 +56,9 @@ fn read(input: &Input) -> Result<Run, Problem> {
             run.origin.notes.push(note);
         }
     }
+    for program in evaluators.items().iter().filter(|evaluator| evaluator["model"].is_null()) {
+        run.header.scorers.extend(program["criterion"].label().zip(program["id"].label()));
+    }
     let fields = ["scenario", "execution", "link", "judgments"];
     run.add_records(&records, &records.all, &fields, |line| Ok(case(line, evaluators.items())))?;
     run.rows.miss_unattempted();

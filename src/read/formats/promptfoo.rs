@@ -122,7 +122,9 @@ fn case(row: &Value, id_key: Option<&str>) -> Result<Case, Problem> {
             assertion.entries().filter(|(key, _)| ["type", "value", "threshold", "weight"].contains(&key.as_str()));
         kept.map(|(key, value)| (key.clone(), value.clone())).collect::<Value>()
     };
-    case.texts.expected = test["assert"].is_array().then(|| programmed.map(essence).collect::<Value>()).into();
+    let bar = test["threshold"].as_f64().map(|threshold| json!({"threshold": threshold}));
+    case.texts.expected =
+        test["assert"].is_array().then(|| programmed.map(essence).chain(bar).collect::<Value>()).into();
     case.texts.output = response["output"].clone();
     case.set_metadata(&test["metadata"]);
 
@@ -161,12 +163,17 @@ fn judge(assertion: &Value, options: &Value) -> Value {
     }
     let provider = assertion["provider"].or(&options["provider"]);
     let provider = provider["text"].or(provider);
-    json!({
+    let mut identity = json!({
         "model": provider.as_str().or(provider["id"].as_str()).or(provider["modelName"].as_str()),
         "decoding": decoding(&provider["config"]),
         "prompt_sha256": sha256(assertion["rubricPrompt"].or(&options["rubricPrompt"])),
         "rubric_sha256": sha256(&json!([kind, assertion["value"]])),
-    })
+    });
+    // Only where they are set, as a panel's identity is a digest of its members' keys too.
+    for key in ["threshold", "weight"].into_iter().filter(|key| !assertion[key].is_null()) {
+        identity[key] = assertion[key].clone();
+    }
+    identity
 }
 
 fn grades(row: &Value) -> Vec<Grade> {

@@ -113,7 +113,7 @@ fn structure(text: &[u8]) -> Option<&[u8]> {
 
 #[inline(always)]
 fn is_among<const N: usize>(text: &str, words: &[&str; N]) -> bool {
-    words.iter().fold(false, |found, word| found || word.eq_ignore_ascii_case(text))
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 #[inline]

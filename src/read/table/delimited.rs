@@ -122,8 +122,13 @@ impl Delimited {
         None
     }
 
-    /// The text from `start` that is UTF-8, and whether what follows it is not.
-    fn text<'a>(&self, start: u64, length: u64, buffer: &'a mut Vec<u8>) -> Result<(&'a str, bool), Problem> {
+    /// The text from `start` that is sound, and what is wrong with what follows it.
+    fn text<'a>(
+        &self,
+        start: u64,
+        length: u64,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<(&'a str, Option<Problem>), Problem> {
         let length = length.min(self.source.length - start) as usize;
         buffer.resize(buffer.len().max(length), 0);
         self.source.fill(start, &mut buffer[..length])?;
@@ -132,7 +137,11 @@ impl Delimited {
         let boundary = (0..length).rev().take(4).find(|&at| buffer[at] & 0xC0 != 0x80).filter(|_| !is_last);
         let bytes = &buffer[..boundary.unwrap_or(length)];
         let text = utf8_start(bytes);
-        Ok((text, text.len() < bytes.len()))
+        // A crash leaves zeros in place of whole blocks, which would join the start of one row to the end of another.
+        Ok(match memchr::memchr(0, bytes).and_then(|_| memchr::memmem::find(text.as_bytes(), &[0; 16])) {
+            Some(zeros) => (&text[..zeros], Some(zeroed())),
+            None => (text, (text.len() < bytes.len()).then(not_utf8)),
+        })
     }
 
     /// The first line at or after `from` from which a few rows have the header's width.
@@ -157,7 +166,7 @@ impl Delimited {
         let columns: Vec<_> = self.headings.iter().map(|heading| block.parsed.part.column(heading, plan)).collect();
         let mut window = until.saturating_sub(start) + OVERHANG;
         while block.end < until {
-            let (mut text, is_invalid) = self.text(block.end, window, buffer)?;
+            let (mut text, flaw) = self.text(block.end, window, buffer)?;
             let is_last = block.end + text.len() as u64 == self.source.length;
             let mut cells = Vec::with_capacity(columns.len());
             while block.end < until {
@@ -165,8 +174,8 @@ impl Delimited {
                 let located = |problem: Problem| problem.at_line(place.into());
                 let split = self.dialect.split(text, &mut cells);
                 let reaches_end = split.map_or_else(|fault| fault == Fault::Unclosed, |row| row.length == text.len());
-                if reaches_end && is_invalid {
-                    return Err(not_utf8().at_line(u64::from(place) + text.matches('\n').count() as u64));
+                if reaches_end && let Some(flaw) = flaw {
+                    return Err(flaw.at_line(u64::from(place) + text.matches('\n').count() as u64));
                 } else if reaches_end && !is_last && text.len() > limits::RECORD_BYTES {
                     return Err(located(too_long(block.end)));
                 } else if reaches_end && !is_last {
@@ -208,6 +217,13 @@ impl Delimited {
         cells.iter_mut().for_each(|(index, _)| *index = columns[*index]);
         Ok(())
     }
+}
+
+fn zeroed() -> Problem {
+    Problem::new(
+        "this line holds a stretch of NUL bytes, as a crash leaves",
+        "write the file again, or remove them if they are padding",
+    )
 }
 
 fn misquoted(fault: Fault) -> Problem {

@@ -23,9 +23,10 @@ use crate::problem::Problem;
 use crate::run::{Better, CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
 use crate::text::some_of;
 use cell::Cell;
+pub use plan::{Alarm, id_rank, identifies, is_id};
 use plan::{Column, Content, Detail, Layout, Plan, Role};
-pub use plan::{id_rank, identifies, is_id};
 use sheet::Sheet;
+pub use sheet::is_outage;
 
 /// How many lines of JSON are looked at for the names of the columns.
 pub const SAMPLED_ROWS: usize = 200;

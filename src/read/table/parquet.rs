@@ -4,8 +4,8 @@
 //! a nameless file as lines of JSON.
 
 use std::io::{self, BufReader, BufWriter, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Once, OnceLock};
 
 use bytes::Bytes;
 use indexmap::IndexSet;
@@ -46,10 +46,18 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     guarded(|| read_table(input))
 }
 
-/// The parquet crate panics on some damaged pages, which are bad input like any other.
+/// The parquet crate panics on some damaged pages, which are bad input like any other, and get no crash report.
 fn guarded<T>(decode: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
-    catch_unwind(AssertUnwindSafe(decode))
-        .unwrap_or_else(|_| Err(damaged(ParquetError::General("a page is damaged".into()))))
+    thread_local!(static GUARDS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| _ = (GUARDS.get() == 0).then(|| report(panic))));
+    });
+    GUARDS.set(GUARDS.get() + 1);
+    let decoded = panic::catch_unwind(AssertUnwindSafe(decode));
+    GUARDS.set(GUARDS.get() - 1);
+    decoded.unwrap_or_else(|_| Err(damaged(ParquetError::General("a page is damaged".into()))))
 }
 
 fn read_table(input: &Input) -> Result<Run, Problem> {
@@ -136,9 +144,12 @@ impl Table for Parquet {
         for heading in &self.headings {
             whole.part.column(heading, plan);
         }
-        blocks::of_items(&first_rows, context.progress, parse, |sheet: Result<_, Problem>| {
-            whole.part.append(sheet?, 0)
-        })?;
+        blocks::of_items(
+            &first_rows,
+            context.progress,
+            |groups, first| guarded(|| parse(groups, first)),
+            |sheet: Result<_, Problem>| whole.part.append(sheet?, 0),
+        )?;
         Ok(whole)
     }
 

@@ -104,7 +104,7 @@ const FIELDS: [(Role, &str); 15] = [
         Role::Error,
         "error errormessage exception errormsg errortype errorcode errorreason errors errored iserror haserror",
     ),
-    (Role::Status, "status state"),
+    (Role::Status, "status state statuscode httpstatus httpstatuscode"),
     (Role::Excluded, "excluded"),
     (Role::Cached, "cached"),
     (Role::Group, "groupid"),
@@ -118,6 +118,7 @@ const FIELDS: [(Role, &str); 15] = [
     (Role::Usage(Usage::InputTokens, 1.0), "inputtokens prompttokens usageinputtokens usageprompttokens"),
     (Role::Usage(Usage::OutputTokens, 1.0), "outputtokens completiontokens usageoutputtokens usagecompletiontokens"),
 ];
+const JUDGES: [&str; 4] = ["judge", "judgemodel", "grader", "gradermodel"];
 const ROW_NUMBERS: [&str; 5] = ["", "unnamed0", "index", "indexlevel0", "rownumber"];
 const MLFLOW_PLUMBING: [&str; 7] =
     ["traceid", "clientrequestid", "requesttime", "tracemetadata", "tags", "spans", "assessments"];
@@ -143,6 +144,24 @@ fn field_of(heading: &str) -> Option<(Role, usize)> {
             .collect()
     });
     BY_NAME.get(folded(heading).as_str()).copied()
+}
+
+/// A heading that keeps a score from being taken at its face, and so is heeded in the run format too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Alarm {
+    Error,
+    Status,
+    Judge,
+}
+
+impl Alarm {
+    pub fn named(heading: &str) -> Option<Self> {
+        match field_of(heading) {
+            Some((Role::Error, _)) => Some(Self::Error),
+            Some((Role::Status, _)) => Some(Self::Status),
+            _ => JUDGES.contains(&folded(heading).as_str()).then_some(Self::Judge),
+        }
+    }
 }
 
 pub fn is_id(heading: &str) -> bool {
@@ -315,7 +334,7 @@ impl Plan {
             (_, "trace", Layout::Mlflow) => Role::Trace,
             (_, name, Layout::Mlflow) if MLFLOW_PLUMBING.contains(&name) => Role::Ignored,
             (_, "criterion" | "metric" | "judge" | "judgeversion", Layout::Long) => Role::Metadata,
-            (_, "judge" | "judgemodel" | "grader" | "gradermodel", _) => Role::Judge,
+            (_, name, _) if JUDGES.contains(&name) => Role::Judge,
             (_, "judgeversion", _) => Role::Metadata,
             (_, name, _) if ROW_NUMBERS.contains(&name) && heading.is_ascii() => Role::Ignored,
             _ => Role::Open,

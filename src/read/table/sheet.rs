@@ -139,6 +139,7 @@ impl Sheet {
                     rows.set_error(&cell.trimmed());
                 }
             }
+            Role::Status if http_status(&cell.trimmed()).is_some() => set_label(rows, &cell.trimmed()),
             Role::Open | Role::Status | Role::Judge => {
                 let value = match cell.reading(plan.commas_group) {
                     Reading::Missing => Score::Unscored,
@@ -299,7 +300,14 @@ fn is_measurement(cell: Cell) -> bool {
     matches!(cell.reading(false), Reading::Value(Score::Number(number), _) if number != 0.0 && number != 1.0 && !is_http_failure(number))
 }
 
-fn is_outage(status: &str) -> bool {
+fn http_status(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|code: &f64| code.fract() == 0.0 && (100.0..600.0).contains(code))
+}
+
+pub fn is_outage(status: &str) -> bool {
+    if let Some(code) = http_status(status) {
+        return is_http_failure(code);
+    }
     const SIGNS: [&str; 9] =
         ["error", "timeout", "timedout", "exception", "crashed", "cancel", "ratelimit", "unavailable", "aborted"];
     let status = crate::read::names::folded(status);

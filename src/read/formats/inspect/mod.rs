@@ -103,6 +103,8 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
         column.has_values()
             || !names.iter().any(|other| other.strip_prefix(name).is_some_and(|key| key.starts_with('.')))
     });
+    let scorers = run.rows.scores().iter().map(|(name, column)| (name, task.scorer_of(name, column.is_judged())));
+    run.header.scorers = scorers.filter_map(|(name, scorer)| Some((name.clone(), scorer?))).collect();
     run.rows.miss_unattempted();
     let run = run.finish()?;
     Ok(Run { texts: Arc::new(WithTranscripts { texts: run.texts, samples }), ..run })

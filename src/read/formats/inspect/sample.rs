@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::read::case::{Case, Grade, Outcome, decoding, milliseconds, sha256, share};
 use crate::read::json::Loosely;
 use crate::run::{Message, Scale};
+use crate::text::counted;
 
 pub const FIELDS: [&str; 13] = [
     "id",
@@ -114,6 +115,17 @@ impl<'a> Task<'a> {
         }
         self.add_usage(sample, &mut case);
         case
+    }
+
+    /// What decides a metric's values besides the output and any judge, if the log says.
+    pub fn scorer_of(&self, metric: &str, is_judged: bool) -> Option<String> {
+        let name = metric.split(['.', '/']).next()?;
+        let mut options = (*self.options.get(name)?).clone();
+        options.sort_all_objects();
+        let program = if is_judged { name.into() } else { format!("{name} {options}") };
+        // The best of five attempts is not on the scale of the best of one.
+        let epochs = self.spec["config"]["epochs"].as_u64().unwrap_or(1);
+        Some(if metric.contains('/') { format!("{program} over {}", counted(epochs, "epoch")) } else { program })
     }
 
     fn options(&self, scorer: &str) -> &Value {

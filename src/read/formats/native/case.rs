@@ -7,6 +7,7 @@ use super::header::Judges;
 use crate::problem::Problem;
 use crate::read::json::{self, Kind, Splitter, Token};
 use crate::read::lines::Line;
+use crate::read::table::{self, Alarm};
 use crate::read::windows::Scratch;
 use crate::run::{Judge, Rows, Score};
 use crate::text::clipped;
@@ -70,6 +71,7 @@ impl<'a> CaseParser<'a> {
     #[inline]
     fn fields(&mut self, line: &str, rows: &mut Rows) -> Result<(), Problem> {
         let (mut parts, mut output, mut is_judged) = (Parts::default(), Token::NULL, false);
+        let mut judge_of_all = None;
         for (field, token) in self.splitter.values(line) {
             let Some(token) = token else {
                 if let Field::Score(column) = field {
@@ -103,6 +105,12 @@ impl<'a> CaseParser<'a> {
                 (Field::Cached, Kind::True) => rows.set_cached(),
                 (Field::Cached, Kind::False) => {}
                 (Field::Cached, _) => return Err(wrong("cached", token, "true or false")),
+                (Field::Alarm(Alarm::Judge), Kind::True | Kind::False | Kind::Number(_)) => {}
+                (Field::Alarm(Alarm::Judge), Kind::Nested) if token.value()["model"].is_null() => {}
+                (Field::Alarm(Alarm::Judge), _) => judge_of_all = Some(self.judges.index(token, rows)),
+                (Field::Alarm(alarm), _) => {
+                    raised(alarm, token, rows).iter().for_each(|message| rows.set_error(message))
+                }
                 (Field::Part(column, Part::Value), _) => parts.value = Some(score(column, token, rows)?),
                 (Field::Part(_, Part::Error), _) => parts.error = reason(token, "error"),
                 (Field::Part(_, Part::Excluded), _) => parts.excluded = reason(token, "excluded"),
@@ -114,7 +122,10 @@ impl<'a> CaseParser<'a> {
                 }
             }
         }
-        if is_judged && let Some(digest) = output.digest(&mut self.scratch) {
+        judge_of_all.into_iter().for_each(|judge| rows.set_judge_of_rest(judge));
+        if (is_judged || judge_of_all.is_some())
+            && let Some(digest) = output.digest(&mut self.scratch)
+        {
             rows.set_output(digest);
         }
         Ok(())
@@ -146,6 +157,17 @@ fn replicate(token: Token) -> Result<Option<u32>, Problem> {
 
 fn reason(token: Token, unexplained: &str) -> Option<String> {
     json::reason(&token.value(), unexplained)
+}
+
+/// The error that a field outside the format tells of, unless the case has one. A number may be a count of mistakes.
+fn raised(alarm: Alarm, token: Token, rows: &Rows) -> Option<String> {
+    let message = match (alarm, token.kind) {
+        (Alarm::Error, Kind::Number(_)) | (Alarm::Status, _) => {
+            token.text().filter(|text| table::is_outage(text))?.into()
+        }
+        _ => reason(token, "error")?,
+    };
+    rows.errors.get(rows.current()).is_none().then_some(message)
 }
 
 #[cold]

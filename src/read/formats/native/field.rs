@@ -2,6 +2,7 @@
 
 use crate::problem::Problem;
 use crate::read::json::{self, Member, Take};
+use crate::read::table::Alarm;
 use crate::run::{Rows, Usage};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,7 @@ pub enum Field {
     Excluded,
     Cached,
     Usage(Usage),
+    Alarm(Alarm),
     Other,
 }
 
@@ -74,6 +76,9 @@ pub struct Seen(Vec<Field>);
 impl Seen {
     pub fn take(&mut self, member: &Member<Field>, rows: &mut Rows) -> Result<Take<Field>, Problem> {
         let field = match member.within {
+            None if let (None, Some(alarm)) = (Field::named(member.name), Alarm::named(member.name)) => {
+                Field::Alarm(alarm)
+            }
             None => self.once(Field::named(member.name), member.name, || rows.ignore_field(member.name))?,
             Some(Field::Scores) => {
                 self.0.retain(|field| !matches!(field, Field::Part(..)));

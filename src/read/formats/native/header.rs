@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::problem::{Problem, suggest};
 use crate::read::json::Loosely;
+use crate::read::names::folded;
 use crate::run::{Better, Header, Judge, Scale};
 use crate::stats::Interval;
 
@@ -18,6 +19,7 @@ pub fn parse(run: &Value) -> Result<(Header, Judges), Problem> {
         let what = format!("`format_version` is {version}, and this marginal reads version 1");
         return Err(Problem::new(what, "upgrade marginal, or write version 1"));
     }
+    run.entries().try_for_each(|(key, value)| refuse_near_miss(key, value))?;
     let text = |field: &str| run[field].label();
     let suite_size = match &run["suite_size"] {
         Value::Null => None,
@@ -30,8 +32,22 @@ pub fn parse(run: &Value) -> Result<(Header, Judges), Problem> {
         created_at: text("created_at"),
         suite_size,
         scales: scales.collect::<Result<_, Problem>>()?,
+        scorers: entries(run, "scorers")?.filter_map(|(name, scorer)| Some((name.clone(), scorer.label()?))).collect(),
     };
     Ok((header, entries(run, "judges")?.map(|(key, identity)| (key.clone(), Judge::new(identity))).collect()))
+}
+
+/// Other keys are the user's own, but these three guard a verdict, and misspelt they would guard nothing.
+fn refuse_near_miss(key: &str, value: &Value) -> Result<(), Problem> {
+    let guards = [("suite_size", value.is_number()), ("metrics", value.is_object()), ("judges", !value.is_null())];
+    let is_near = |guard: &str| key != guard && strsim::damerau_levenshtein(&folded(key), &folded(guard)) <= 1;
+    match guards.into_iter().find(|&(guard, fits)| fits && is_near(guard)) {
+        Some((guard, _)) => Err(Problem::new(
+            format!("the header has an unknown key, `{key}`"),
+            format!("write `{guard}` as the run format has it, or give this key a name that is less like it"),
+        )),
+        None => Ok(()),
+    }
 }
 
 fn entries<'a>(run: &'a Value, field: &str) -> Result<impl Iterator<Item = (&'a String, &'a Value)>, Problem> {
