@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::grades::{Grades, check_family_key, check_same_output, counterpart};
 use super::tally;
 use crate::policy::{Agreement, Disagreement, Verdict, family_of};
@@ -122,10 +124,14 @@ fn labelled<'a>(
     let was_asked = |&row: &Row| reference.verdict(row).is_some() || reference.cell(row) == Cell::ScorerFailed;
     let mut rows: Vec<_> =
         (0..run.cases.len()).filter_map(|case| run.cases.rows_of(case).iter().copied().find(was_asked)).collect();
-    rows.sort_by_key(|&row| run.rows.id(row));
+    // The file's order is the quicker to follow, and serves unless a group's first case must be found.
+    match run.rows.groups.is_empty() && judged.rows.groups.is_empty() {
+        true => rows.par_sort_unstable(),
+        false => rows.par_sort_unstable_by_key(|&row| run.rows.id(row)),
+    }
+    let counterparts: Vec<_> = rows.par_iter().map(|&row| counterpart(judged, run, row)).collect();
     let (asked, mut groups) = (rows.len(), HashSet::new());
-    let case = |reference_row| {
-        let judged_row = counterpart(judged, run, reference_row);
+    let case = |(reference_row, judged_row): (Row, Option<Row>)| {
         let both = || judged_row.map(|row| (judged, row)).into_iter().chain([(run, reference_row)]);
         let (family, group) = (family_of(key, both()), both().find_map(|(run, row)| run.rows.groups.get(row)));
         group.is_none_or(|group| groups.insert((family, group))).then_some(Labelled {
@@ -134,7 +140,7 @@ fn labelled<'a>(
             reference_row,
         })
     };
-    let cases: Vec<_> = rows.into_iter().filter_map(case).collect();
+    let cases: Vec<_> = rows.into_iter().zip(counterparts).filter_map(case).collect();
     if cases.is_empty() {
         let what = format!("no case has a verdict for `{}`", reference.metric);
         return Err(Problem::new(what, "label some of its cases").in_file(&run.origin.path));

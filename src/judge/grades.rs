@@ -1,6 +1,6 @@
 //! One metric's verdicts in a run, and the check that two runs graded the same outputs.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -77,7 +77,8 @@ impl<'a> Grades<'a> {
     /// Whoever gave the verdicts of `rows`, each once. `None` stands for a judge that is not named.
     pub fn judges(self, rows: impl Iterator<Item = Row>) -> Vec<Option<&'a Judge>> {
         let graded = rows.filter(|&row| self.verdict(row).is_some());
-        let mut judges = Vec::from_iter(graded.map(|row| self.judge(row)).collect::<HashSet<_>>());
+        let indexes: foldhash::HashSet<_> = graded.map(|row| self.column?.judge(row)).collect();
+        let mut judges = Vec::from_iter(indexes.into_iter().map(|index| Some(&self.run.rows.judges()[index?])));
         judges.sort_by_key(|judge| judge.map(Judge::fingerprint));
         judges
     }

@@ -24,7 +24,7 @@ fn gap([judged, reference]: &[Verdict; 2]) -> Option<f64> {
 /// A case that lacks either verdict is `None`.
 pub fn of(cases: &[Option<[Verdict; 2]>], tolerance: f64, is_numeric: bool, range: Option<Interval>) -> Tally {
     let mut graded: Vec<_> = cases.iter().flatten().collect();
-    graded.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+    graded.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
     let counts: Vec<_> = graded.chunk_by(|a, b| a == b).map(|same| (same[0].clone(), same.len() as u64)).collect();
     let ungraded = (cases.len() - graded.len()) as u64;
     let gaps = || counts.iter().filter_map(|(verdicts, count)| Some((gap(verdicts)?, *count)));

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Size;
 use super::search::{LARGEST_SIZE, Sizer, boundary};
 use crate::progress::Progress;
+use crate::stats::normal_quantile;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Power {
@@ -27,7 +28,10 @@ impl Power {
         let at_first = chance(units);
         let size_for = |wanted: f64| {
             let least = if at_first >= wanted { sizer.fewest_allowed } else { units + 1 };
-            boundary(least, |size| size / 100, |size| chance(size) >= wanted)
+            let guess = |size: u64, chance: f64| (size as f64 * growth(chance, wanted, sizer.alpha)) as u64;
+            let first = guess(units, at_first).clamp(1, LARGEST_SIZE);
+            let second = guess(first, chance(first));
+            boundary(least, (second, (second / 101).max(1)), |size| size / 100, |size| chance(size) >= wanted)
         };
         let (for_80, for_90) = rayon::join(|| size_for(0.8), || size_for(0.9));
         let for_90 = for_90.map(|size| size.max(for_80.unwrap_or(0)));
@@ -46,4 +50,11 @@ impl Power {
             curve: (1..=curve_points).into_par_iter().map(point).collect(),
         }
     }
+}
+
+/// How many times the cases would take a chance from `now` to `wanted`, if the estimate were normal. It is only a place
+/// to start looking, where each look is thousands of imagined suites.
+fn growth(now: f64, wanted: f64, alpha: f64) -> f64 {
+    let signal = |chance: f64| (normal_quantile(chance.clamp(0.05, 0.999)) - normal_quantile(alpha / 2.0)).max(0.3);
+    (signal(wanted) / signal(now)).powi(2)
 }

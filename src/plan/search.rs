@@ -113,14 +113,14 @@ impl<'a> Sizer<'a> {
     /// Rounding makes a decision come and go as a suite grows, so the answer is the size from which it stays.
     fn smallest_showing(&self, region: Interval, alpha: f64) -> Option<Size> {
         let shows = |size| self.sample.would_show(region, size, alpha);
-        let mut size = boundary(self.least, |_| 1, shows)?;
+        let mut size = boundary(self.least, (self.least, self.least), |_| 1, shows)?;
         let mut checked = size;
         while self.sample.rounds_to_whole_cases() {
             let end = size + size.min(LASTING);
             let Some(lapse) = (checked + 1..=end).rev().find(|&size| !shows(size)) else { break };
             (size, checked) = (lapse + 1, end);
             if lapse == end {
-                size = boundary(size, |_| 1, shows)?;
+                size = boundary(size, (size, size), |_| 1, shows)?;
                 checked = size;
             }
         }
@@ -128,18 +128,28 @@ impl<'a> Sizer<'a> {
     }
 }
 
-/// A size from `least` on at which `holds` is true, while it is false within `tolerance` below.
-pub(super) fn boundary(least: u64, tolerance: impl Fn(u64) -> u64, mut holds: impl FnMut(u64) -> bool) -> Option<u64> {
-    let (mut low, mut high) = (least - 1, least);
-    while high > LARGEST_SIZE || !holds(high) {
-        if high >= LARGEST_SIZE {
-            return None;
+/// A size from `least` on at which `holds` is true, while it is false within `tolerance` below. The search steps out
+/// from `guess`, first by `step`.
+pub(super) fn boundary(
+    least: u64,
+    (guess, mut step): (u64, u64),
+    tolerance: impl Fn(u64) -> u64,
+    holds: impl Fn(u64) -> bool,
+) -> Option<u64> {
+    let (mut low, mut high) = (least - 1, None);
+    let mut size = guess.max(least).min(LARGEST_SIZE);
+    loop {
+        if size >= least && holds(size) {
+            high = Some(size)
+        } else {
+            low = low.max(size)
         }
-        (low, high) = (high, (2 * high).min(LARGEST_SIZE));
+        size = match high {
+            None if low >= LARGEST_SIZE => return None,
+            None => (low + step).min(LARGEST_SIZE),
+            Some(high) if high - low <= tolerance(high).max(1) => return Some(high),
+            Some(high) => high.saturating_sub(step).max(low.midpoint(high)),
+        };
+        step = (2 * step).min(LARGEST_SIZE);
     }
-    while high - low > tolerance(high).max(1) {
-        let middle = low.midpoint(high);
-        *(if holds(middle) { &mut high } else { &mut low }) = middle;
-    }
-    Some(high)
 }

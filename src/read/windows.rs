@@ -42,11 +42,6 @@ impl<S: Simd> Window<S> {
         (self.0 - least).simd_le(greatest - least).to_bitmask()
     }
 
-    #[inline(always)]
-    pub fn differences(self, other: Self) -> u64 {
-        self.0.simd_ne(other.0).to_bitmask()
-    }
-
     /// With `to` in place of each `from` that is `among` these.
     #[inline(always)]
     pub fn replacing(self, from: u8, to: u8, among: u64) -> Self {

@@ -82,7 +82,11 @@ impl Floor {
 
     /// Whether the floor is at least `line`, at the cost of one evaluation.
     pub fn reaches(self, atoms: &[Atom], line: f64, alpha: f64) -> bool {
-        line <= -1.0 || self.excess(&on_unit_scale(atoms), line.midpoint(1.0), alpha) >= 0.0
+        match self {
+            _ if line <= -1.0 => true,
+            Self::Betting => self.excess(&on_unit_scale(atoms), line.midpoint(1.0), alpha) >= 0.0,
+            Self::Gaffke => gaffke::is_as_rare_as(&on_unit_scale(atoms), line.midpoint(1.0), -(2.0 / alpha).ln()),
+        }
     }
 
     pub fn interval(self, lowest: &[Atom], highest: &[Atom], alpha: f64) -> Interval {

@@ -3,8 +3,9 @@
 //! The bound is due to Gaffke (2005) and to Learned-Miller and Thomas (arXiv:1905.06208). The textbook alternating
 //! sum for this distribution cancels catastrophically in floating point.
 
-use std::f64::consts::PI;
+use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
+use super::Interval;
 use super::atoms::{Atom, total_weight};
 
 const STEP: f64 = 0.1;
@@ -13,23 +14,58 @@ const STEP: f64 = 0.1;
 ///
 /// Above their mean it gives the chance at the mean, which is over a third and so past any tail that is asked for.
 pub fn log_chance_at_most(atoms: &[Atom], line: f64) -> f64 {
-    let sum: f64 = atoms.iter().map(|atom| atom.value * atom.weight).sum();
-    let line = line.min(sum / (total_weight(atoms) + 1.0));
-    if line <= 0.0 {
-        return 0.0;
-    }
-    let extra = Atom { value: 0.0, weight: 1.0 };
-    let mut gaps: Vec<_> =
-        atoms.iter().chain([&extra]).map(|atom| Atom { value: atom.value - line, ..*atom }).collect();
-    let saddle = saddle_point(&gaps, -1.0 / line);
-    let log_peak = -gaps.iter().map(|gap| gap.weight * (-gap.value * saddle).ln_1p()).sum::<f64>() - (-saddle).ln();
+    Contour::new(atoms, line).map_or(0.0, |contour| contour.log_chance())
+}
 
-    // Relative to its peak the integrand is a product of (1 - iub)^-w, and the pole at zero is one more such factor.
-    for gap in &mut gaps {
-        gap.value /= 1.0 - gap.value * saddle;
+/// Whether that log chance is at most `most`. Planning asks this of thousands of suites, and few are near the line.
+pub fn is_as_rare_as(atoms: &[Atom], line: f64, most: f64) -> bool {
+    let Some(contour) = Contour::new(atoms, line) else { return most >= 0.0 };
+    match contour.log_chance_limits() {
+        Some(limits) if !limits.contains(most) => limits.upper < most,
+        _ => contour.log_chance() <= most,
     }
-    gaps.push(Atom { value: -1.0 / saddle, weight: 1.0 });
-    log_peak + (integral(&gaps) / PI).ln()
+}
+
+/// The integrand as its peak times a product of (1 - iub)^-w, with an atom for each factor's b and w.
+struct Contour {
+    log_peak: f64,
+    factors: Vec<Atom>,
+}
+
+impl Contour {
+    /// `None` if the line is at zero.
+    fn new(atoms: &[Atom], line: f64) -> Option<Self> {
+        let sum: f64 = atoms.iter().map(|atom| atom.value * atom.weight).sum();
+        let line = Some(line.min(sum / (total_weight(atoms) + 1.0))).filter(|&line| line > 0.0)?;
+        let extra = Atom { value: 0.0, weight: 1.0 };
+        let mut gaps: Vec<_> =
+            atoms.iter().chain([&extra]).map(|atom| Atom { value: atom.value - line, ..*atom }).collect();
+        let saddle = saddle_point(&gaps, -1.0 / line);
+        let log_peak = -gaps.iter().map(|gap| gap.weight * (-gap.value * saddle).ln_1p()).sum::<f64>() - (-saddle).ln();
+        for gap in &mut gaps {
+            gap.value /= 1.0 - gap.value * saddle;
+        }
+        // The pole at zero is one more such factor.
+        gaps.push(Atom { value: -1.0 / saddle, weight: 1.0 });
+        Some(Self { log_peak, factors: gaps })
+    }
+
+    fn log_chance(&self) -> f64 {
+        self.log_peak + (integral(&self.factors) / PI).ln()
+    }
+
+    /// The integral over π is the density of a sum of gamma variables at its mean. With no weight under 1 that is
+    /// log-concave, and so lies between a uniform's and a Laplace's of the same spread.
+    fn log_chance_limits(&self) -> Option<Interval> {
+        let at = |density: f64| self.log_peak + (density * width(&self.factors)).ln();
+        let is_log_concave = self.factors.iter().all(|factor| factor.weight >= 1.0);
+        is_log_concave.then(|| Interval::new(at(12f64.sqrt().recip()), at(FRAC_1_SQRT_2)))
+    }
+}
+
+/// The scale in u over which the product falls.
+fn width(factors: &[Atom]) -> f64 {
+    factors.iter().map(|factor| factor.weight * factor.value.powi(2)).sum::<f64>().sqrt().recip()
 }
 
 /// Where the integrand is least on the real axis, between `pole` and zero: Newton's method, kept inside a bracket.
@@ -55,7 +91,7 @@ fn saddle_point(gaps: &[Atom], pole: f64) -> f64 {
 
 /// The real part of the product of the factors, integrated over u > 0 by the trapezoid rule in u = σ sinh v.
 fn integral(factors: &[Atom]) -> f64 {
-    let sigma = factors.iter().map(|factor| factor.weight * factor.value.powi(2)).sum::<f64>().sqrt().recip();
+    let sigma = width(factors);
     let mut sum = 0.5;
     for index in 1..1000 {
         let sinh = (f64::from(index) * STEP).sinh();
@@ -81,4 +117,27 @@ fn integral(factors: &[Atom]) -> f64 {
 fn taper(radians_per_unit: f64) -> f64 {
     let x = (radians_per_unit * STEP / 2.6).powi(4);
     (1.0 + x + x * x / 2.0) * (-x).exp()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(1500))]
+        #[test]
+        fn the_shortcut_never_changes_an_answer(
+            atoms in prop::collection::vec((0.0..=1.0f64, 0..12, 0.2..1.5f64), 1..6),
+            line in 0.0..1.0f64,
+        ) {
+            let atom = |&(value, power, weight): &(f64, i32, f64)| Atom { value, weight: weight * 2f64.powi(power) };
+            let atoms: Vec<_> = atoms.iter().map(atom).collect();
+            let exact = log_chance_at_most(&atoms, line);
+            for gap in [-2.0, -1e-3, 1e-3, 2.0] {
+                prop_assert_eq!(is_as_rare_as(&atoms, line, exact + gap), gap > 0.0);
+            }
+        }
+    }
 }

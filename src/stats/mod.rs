@@ -20,7 +20,7 @@ mod student;
 
 pub use binomial::clopper_pearson;
 pub use method::{MeanMethod, Method, RankingMethod};
-pub use order::Fraction;
+pub use order::{Fraction, normal_quantile};
 pub use quantile::QuantileSample;
 pub use ranking::{RankedRow, RankingSample};
 pub use rate::{RateSample, Tally};

@@ -12,7 +12,6 @@ use jiter::{Jiter, Peek};
 use super::token::{Kind, Token};
 use super::{Depth, members, mended, not_an_object, parser, string};
 use crate::problem::Problem;
-use crate::read::windows::{WIDTH, Window};
 
 /// Enough for a run's usual record, its errored one and a few with a field more or less.
 const KEPT: usize = 6;
@@ -111,8 +110,7 @@ impl<K: Copy> Splitter<K> {
         cutter.object(&mut json, None, Depth::FIELD)?;
         json.finish()?;
         cutter.stencil.tail = Some(cutter.copy_until(record.len()));
-        // Whole windows are the quickest to load.
-        cutter.stencil.text.extend([0; WIDTH]);
+
         Ok(())
     }
 }
@@ -123,8 +121,8 @@ impl<K> Stencil<K> {
         let mut at = 0;
         for Hole { before, depth, takes_object, value, .. } in &mut self.holes {
             let Some(value) = value else { continue };
-            let start = past(simd, record, at, &self.text, before)?;
-            let rest = &record[start..];
+            let rest = record[at..].strip_prefix(&self.text[before.clone()])?;
+            let start = record.len() - rest.len();
             let (end, kind) = match Peek::new(*rest.first()?) {
                 Peek::String => string::end(simd, record, start)?,
                 Peek::Object if !*takes_object => return None,
@@ -137,23 +135,7 @@ impl<K> Stencil<K> {
             };
             (*value, at) = ((kind, start..end), end);
         }
-        (past(simd, record, at, &self.text, self.tail.as_ref()?)? == record.len()).then_some(())
-    }
-}
-
-/// Where that `part` of a stencil's `text` ends in `record`, if it stands there `at` this place. Valid JSON has no NUL,
-/// so none matches past the record's end.
-#[inline(always)]
-fn past(simd: impl Simd, record: &[u8], at: usize, text: &[u8], part: &Range<usize>) -> Option<usize> {
-    let mut same = 0;
-    loop {
-        let differences = Window::at(simd, record, at + same).differences(Window::at(simd, text, part.start + same));
-        same += differences.trailing_zeros() as usize;
-        if same >= part.len() {
-            return Some(at + part.len());
-        } else if differences != 0 {
-            return None;
-        }
+        (record[at..] == self.text[self.tail.clone()?]).then_some(())
     }
 }
 
