@@ -83,3 +83,8 @@ pub fn yaml_scalar(text: &str) -> String {
         && serde_yaml::from_str::<serde_yaml::Value>(text).is_ok_and(|value| value.as_str() == Some(text));
     if plain { text.into() } else { json_for_terminal(serde_json::Value::from(text).to_string()) }
 }
+
+/// The short decimal that arithmetic on short decimals was meant to give.
+pub fn decimal(value: f64) -> f64 {
+    format!("{value:.11e}").parse().unwrap_or(value)
+}

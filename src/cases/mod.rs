@@ -1,24 +1,21 @@
-//! Lists of cases, for the explorer and for `marginal cases`: filtered, sorted, searched and exported.
+//! Lists of cases, for the explorer and for `marginal cases`: filtered, sorted and searched.
 
 mod cause;
 mod diff;
-mod export;
 mod filter;
 mod listing;
 mod search;
 
 pub use cause::{Cause, causes};
 pub use diff::{Piece, word_diff};
-pub use export::{Format, export};
 pub use filter::{Filter, Status};
 pub use listing::{Listing, Order, SortKey};
 pub use search::Matches;
 
 use serde_json::Value;
 
-use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Pair, Pairing};
+use crate::compare::{BASELINE, CANDIDATE, Case, Pairing};
 use crate::problem::Problem;
-use crate::report::Notation;
 use crate::run::{CaseTexts, display_text};
 
 /// The texts of a case's first replicate in the candidate and in the baseline; empty where a run lacks it.
@@ -41,14 +38,6 @@ pub fn input_preview(pairing: &Pairing, case: Case, characters: usize) -> Result
         }
     }
     Ok(String::new())
-}
-
-/// One side's value in words: a verdict as true or false.
-pub fn value_text(difference: &Difference, pair: &Pair, side: usize) -> String {
-    match pair.sides[side].value() {
-        Some(value @ (0.0 | 1.0)) if difference.metric.is_rate() => (value == 1.0).to_string(),
-        value => value.map_or("-".into(), |value| Notation::of_cases(difference).unsigned(value)),
-    }
 }
 
 /// A text of at most `characters` for reading. JSON is indented, even where it was recorded as a string.

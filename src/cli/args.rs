@@ -7,8 +7,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::inputs::Inputs;
 use super::reading::ReadingArgs;
-use crate::cases::{Filter, Format};
+use crate::cases::Filter;
 use crate::policy::{Kind, Scope};
+use crate::report::listing::Format;
 use crate::stats::MeanMethod;
 
 const EXAMPLES: &str = "\

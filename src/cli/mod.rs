@@ -4,7 +4,7 @@ mod args;
 mod demo;
 mod inputs;
 mod judge;
-pub(crate) mod output;
+mod output;
 mod plan;
 mod reading;
 
@@ -12,8 +12,6 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-
-pub(crate) use inputs::locate_run;
 
 use crate::cases::{Filter, Listing, Order};
 use crate::compare::{Comparison, Gate};
@@ -25,7 +23,7 @@ use crate::store::Store;
 use crate::text::counted;
 use crate::{explorer, read};
 use args::{CasesArgs, Cli, Command, CompareArgs, ImportArgs, Look, PlainFormat, ReportFormat};
-use inputs::Inputs;
+use inputs::{Inputs, locate_run};
 
 const BAD_INPUT: u8 = 2;
 
@@ -116,7 +114,7 @@ fn cases(args: &CasesArgs) -> Result<(), Problem> {
     }
     let listing = Listing::new(&difference, args.show, &Order::default(), None, &Progress::default());
     output::write(args.output.as_deref(), &args.inputs.files(), |out| {
-        crate::cases::export(&difference, &listing.cases, args.format, out)
+        report::listing::export(&difference, &listing.cases, args.format, out)
     })
 }
 

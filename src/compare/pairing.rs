@@ -12,6 +12,7 @@ use super::slicing::Slicing;
 use crate::policy::{KeyPath, PairingRules, Refusal};
 use crate::problem::Problem;
 use crate::run::{CaseIndex, CaseKey, Row, Run};
+use crate::stats::first_false;
 use crate::text::{counted, grouped, some_of};
 
 /// Whatever comes in twos is an array in this order.
@@ -163,16 +164,8 @@ impl Pairing {
     }
 
     pub fn find(&self, key: CaseKey) -> Option<Case> {
-        let mut range = self.cases();
-        while !range.is_empty() {
-            let middle = range.start.midpoint(range.end);
-            match self.key(middle).cmp(&key) {
-                Ordering::Less => range.start = middle + 1,
-                Ordering::Equal => return Some(middle),
-                Ordering::Greater => range.end = middle,
-            }
-        }
-        None
+        let case = first_false(0..self.len() as u64, |case| self.key(case as Case) < key) as Case;
+        (self.cases().contains(&case) && self.key(case) == key).then_some(case)
     }
 
     /// A case's value for a metadata key: the baseline's, or else the candidate's.

@@ -14,11 +14,12 @@ use super::profile::{Breakdown, Profile};
 use super::state::{Explorer, Subject};
 use super::task::{Job, Lane, Same, Task};
 use super::{Effect, view};
-use crate::cases::{self, Filter, Format, Listing, Matches, Order};
+use crate::cases::{self, Filter, Listing, Matches, Order};
 use crate::compare::{Case, Comparison, Difference, Pairing, Unknowns};
 use crate::plan::{MissingCost, Plan, Power};
 use crate::policy::{Agreement, Declaration, Judging, Policy, Refusal};
 use crate::problem::Problem;
+use crate::report::listing::{self, Format};
 use crate::run::{Row, Run};
 use crate::stats::{Interval, Method};
 use crate::{judge, read};
@@ -340,7 +341,7 @@ impl Explorer {
             derived.save.want(derived.saving.clone(), Lane::Deciding, move |(_, saving), _| saving.write_to(&path));
         let export = derived.export.want(derived.exporting.clone(), Lane::Lengthy, |(_, export), _| {
             let Export { path, format, difference, listing } = export;
-            let written = crate::save::create(path, |out| cases::export(difference, &listing.cases, *format, out));
+            let written = crate::save::create(path, |out| listing::export(difference, &listing.cases, *format, out));
             written.map_err(|error| Problem::io("write", &error).in_file(path.display()))
         });
         self.start([save, export]);

@@ -5,8 +5,9 @@ use super::state::{Explorer, Mode, Prompt, Subject};
 use crate::compare::{Decision, Statistic, Unit};
 use crate::policy::{Direction, Edit, Kind, PolicyFile, Rule, Scope, State};
 use crate::problem::Problem;
-use crate::report::{Notation, decimal, starter_policy, starting_margin};
+use crate::report::{Notation, starter_policy, starting_margin};
 use crate::run::Better;
+use crate::text::decimal;
 
 /// Half a point, on a rate.
 const RATE_STEP: f64 = 0.005;

@@ -12,8 +12,8 @@ use super::derived::Export;
 use super::state::{Explorer, Mode, Prompt};
 use super::task::Same;
 use super::{Effect, Event, keys};
-use crate::cases::Format;
 use crate::problem::Problem;
+use crate::report::listing::Format;
 
 impl Explorer {
     pub fn update(&mut self, event: Event) -> Vec<Effect> {

@@ -10,7 +10,6 @@ pub mod config;
 mod grades;
 pub mod migrate;
 pub mod prompt;
-pub mod report;
 pub mod rescore;
 pub mod sample;
 mod tally;

@@ -77,7 +77,7 @@ fn decision(decision: &Decision, advice: Option<Advice>) -> Value {
         "reasons": decision.reasons.iter().map(|reason| reason.code()).collect::<Vec<_>>(),
         "lower": decision.interval.lower,
         "upper": decision.interval.upper,
-        "confidence_level": super::decimal(1.0 - decision.alpha),
+        "confidence_level": crate::text::decimal(1.0 - decision.alpha),
         "break_even_margin": decision.break_even_margin(),
         "action": decision.action.code(),
         "advice": advice.map(self::advice),

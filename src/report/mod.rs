@@ -4,7 +4,9 @@ pub mod axis;
 pub mod history;
 pub mod html;
 pub mod json;
+pub mod judges;
 pub mod junit;
+pub mod listing;
 pub mod markdown;
 mod notation;
 pub mod plan;
@@ -13,7 +15,7 @@ mod starter;
 pub mod text;
 pub mod wording;
 
-pub use notation::{Notation, decimal};
+pub use notation::Notation;
 pub use starter::{starter_policy, starting_margin};
 
 use std::sync::Arc;

@@ -2,6 +2,7 @@
 
 use crate::compare::{Comparison, Criterion, Decision, Difference, Unit};
 use crate::stats::Interval;
+use crate::text::decimal;
 
 const MOST_DECIMALS: usize = 12;
 
@@ -140,11 +141,6 @@ impl Notation {
 
 /// A value this close to a whole number of steps is on it: 5.1 - 5 must not round down to 0.099.
 const DUST: f64 = 1e-7;
-
-/// The short decimal that arithmetic on short decimals was meant to give.
-pub fn decimal(value: f64) -> f64 {
-    format!("{value:.11e}").parse().unwrap_or(value)
-}
 
 #[cfg(test)]
 mod tests {

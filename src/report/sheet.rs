@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Notation, Report, wording};
-use crate::cases::{self, Filter, Listing, Order, Status};
+use crate::cases::{Filter, Listing, Order, Status};
 use crate::compare::{BASELINE, CANDIDATE, Case, Decision, Difference, Reason};
 use crate::plan::Advice;
 use crate::policy::State;
@@ -75,7 +75,7 @@ impl Excerpt<'_> {
     /// What became of a case, and its two values: `regressed`, `true → false`.
     pub fn outcome(&self, case: Case) -> (&'static str, String) {
         let pair = self.difference.pairs().get(case);
-        let [old, new] = [BASELINE, CANDIDATE].map(|side| cases::value_text(self.difference, &pair, side));
+        let [old, new] = [BASELINE, CANDIDATE].map(|side| super::listing::value_text(self.difference, &pair, side));
         (Status::of(&pair).word(), format!("{old} → {new}"))
     }
 }

@@ -83,7 +83,7 @@ fn lines_for(difference: &Difference) -> (Option<String>, String) {
         format!("  {}: {{{}}}{comment}", yaml_scalar(&metric.name), settings.join(", "))
     });
 
-    let margin = range.map_or(starting_margin(difference), |range| super::decimal(range.width() / 20.0));
+    let margin = range.map_or(starting_margin(difference), |range| crate::text::decimal(range.width() / 20.0));
     let (aim, kind, direction) = match better {
         Some(Better::Higher) => ("not-worse", "non_inferiority", ""),
         Some(Better::Lower) => ("not-worse", "non_inferiority", "direction: max, "),

@@ -1,7 +1,7 @@
 //! What a row can hold for a measurement, and a compact list of such cells.
 
 use super::Row;
-use super::column::{append_at, make_room, put};
+use super::sparse::{append_at, make_room, put};
 
 /// What one row holds for one measurement.
 #[derive(Clone, Copy, Debug, PartialEq)]

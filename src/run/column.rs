@@ -1,6 +1,7 @@
 //! One measurement across the rows of a run.
 
 use super::cells::Cells;
+use super::sparse::{append_at, make_room, put};
 use super::{Cell, Labels, Row};
 
 #[derive(Clone, Debug, Default)]
@@ -89,28 +90,4 @@ impl Column {
             values.fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));
         self.mean = Some(sum as f64 / f64::from(count) * unit);
     }
-}
-
-/// Columns stop at their last entry, so one that a run never uses takes no memory.
-#[inline]
-pub(super) fn put<T: Copy>(column: &mut Vec<T>, row: Row, value: T, blank: T) {
-    let row = row as usize;
-    if row == column.len() {
-        column.push(value);
-    } else {
-        column.resize(column.len().max(row + 1), blank);
-        column[row] = value;
-    }
-}
-
-pub(super) fn append_at<T: Copy>(column: &mut Vec<T>, first_row: Row, more: &[T], blank: T) {
-    if !more.is_empty() {
-        column.resize(first_row as usize, blank);
-        column.extend_from_slice(more);
-    }
-}
-
-/// For `times` its length in all. A guess that is too large to have is no loss.
-pub(super) fn make_room<T>(column: &mut Vec<T>, times: f64) {
-    column.try_reserve_exact((column.len() as f64 * (times - 1.0)) as usize).ok();
 }

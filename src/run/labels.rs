@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
-use super::column::make_room;
+use super::sparse::make_room;
 use super::{Digest, Row};
 
 /// Longer texts are cut, so that memory does not grow with them. The whole text stays in the file.

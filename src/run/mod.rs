@@ -1,6 +1,7 @@
 //! One evaluation run, whatever file it came from: measurements in columns, long texts left behind offsets.
 
 mod amend;
+mod assemble;
 mod cells;
 mod column;
 mod digest;
@@ -8,6 +9,7 @@ mod index;
 mod judge;
 mod labels;
 mod rows;
+mod sparse;
 mod texts;
 
 use std::collections::BTreeMap;

@@ -18,7 +18,7 @@ mod shift;
 mod simulate;
 mod student;
 
-pub use binomial::clopper_pearson;
+pub use binomial::{clopper_pearson, first_false};
 pub use method::{MeanMethod, Method, RankingMethod};
 pub use order::{Fraction, normal_quantile};
 pub use quantile::QuantileSample;

@@ -15,8 +15,6 @@ pub struct Fraction {
 }
 
 impl Fraction {
-    pub const HALF: Self = Self { numerator: 1, denominator: 2 };
-
     /// `None` unless it lies strictly between 0 and 1.
     pub fn new(numerator: u64, denominator: u64) -> Option<Self> {
         (0 < numerator && numerator < denominator).then_some(Self { numerator, denominator })

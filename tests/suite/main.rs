@@ -7,6 +7,7 @@ mod defaults;
 #[cfg(unix)]
 mod docs;
 mod driver;
+mod layers;
 mod policy;
 mod promise;
 mod properties;

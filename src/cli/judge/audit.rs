@@ -7,10 +7,10 @@ use crate::cli::reading::ReadingArgs;
 use crate::cli::{locate_run, output};
 use crate::compare::Audit;
 use crate::judge::agreement::{self, Terms};
-use crate::judge::report;
 use crate::policy::{Bar, Bars, Fallback, HUMAN_REVIEW};
 use crate::problem::Problem;
 use crate::progress::Progress;
+use crate::report::judges;
 use crate::stats::Interval;
 
 #[derive(clap::Args)]
@@ -75,7 +75,7 @@ pub fn run(args: &AuditArgs) -> Result<u8, Problem> {
     let default = Bar { max_disagreement: args.max_disagreement, fallback: Some(Fallback::named(&args.fallback)) };
     let bars = Bars { default, families: Default::default(), max_bias: args.max_bias };
     let audit = Audit::new(agreement.into(), bars, 1.0 - args.confidence_level);
-    let rendered = if args.format == "json" { report::audit::json(&audit) } else { report::audit::text(&audit) };
+    let rendered = if args.format == "json" { judges::audit::json(&audit) } else { judges::audit::text(&audit) };
     output::write(args.output.as_deref(), &paths, |out| out.write_all(rendered.as_bytes()))?;
     Ok(audit.gate.exit_code)
 }

@@ -7,10 +7,11 @@ use crate::cli::inputs::named_policy;
 use crate::cli::reading::ReadingArgs;
 use crate::cli::{locate_run, output};
 use crate::judge::migrate::{self, Request};
-use crate::judge::{report, sample};
+use crate::judge::sample;
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::read;
+use crate::report::judges;
 use crate::stats::Interval;
 
 #[derive(clap::Args)]
@@ -71,11 +72,11 @@ pub fn run(args: &MigrateArgs) -> Result<(), Problem> {
         wrong_decision_cost: args.wrong_decision_cost,
     })?;
     inputs.extend(args.policy.clone());
-    let markdown = report::note::markdown(&note);
+    let markdown = judges::note::markdown(&note);
     for (extension, mark) in [("md", "# Judge migration"), ("json", r#""shift""#)] {
         output::spare_others(&named_as(&args.output, extension), mark)?;
     }
-    for (extension, text) in [("json", &report::note::json(&note)), ("md", &markdown)] {
+    for (extension, text) in [("json", &judges::note::json(&note)), ("md", &markdown)] {
         output::write(Some(&named_as(&args.output, extension)), &inputs, |out| out.write_all(text.as_bytes()))?;
     }
     output::print(&markdown)

@@ -9,11 +9,12 @@ use crate::cli::{locate_run, output};
 use crate::judge::config::JudgeFile;
 use crate::judge::rescore::{Graded, Rescore};
 use crate::judge::sample::{self, Sample};
-use crate::judge::{self, Cache, report};
+use crate::judge::{self, Cache};
 use crate::policy::State;
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::read;
+use crate::report::judges;
 use crate::run::Run;
 
 #[derive(clap::Args)]
@@ -61,7 +62,7 @@ pub fn run(args: &RescoreArgs) -> Result<u8, Problem> {
     let batches = rescore.batches(&cache, args.retry_ungraded)?;
     let Some(path) = args.output.as_deref().filter(|_| !args.dry_run) else {
         let for_review = sheet.map_or(0, |(_, lines)| lines);
-        return output::print(&report::rescore::dry_run(&rescore, &batches, for_review)).map(|()| 0);
+        return output::print(&judges::rescore::dry_run(&rescore, &batches, for_review)).map(|()| 0);
     };
 
     check_output(path, &inputs)?;
@@ -75,7 +76,7 @@ pub fn run(args: &RescoreArgs) -> Result<u8, Problem> {
     let answers = output::with_progress("Grading", &progress, || rescore.ask(&batches, &cache, &progress))?;
     let mut graded = Graded::default();
     output::write(Some(path), &inputs, |out| rescore.write(out, &cache, &answers).map(|found| graded = found))?;
-    output::print(&report::rescore::done(&rescore, &answers, &graded, path, sheet.map(|_| &*sheet_path)))?;
+    output::print(&judges::rescore::done(&rescore, &answers, &graded, path, sheet.map(|_| &*sheet_path)))?;
     Ok(if graded.has_unanswered() { State::Open.exit_code() } else { 0 })
 }
 

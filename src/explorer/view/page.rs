@@ -15,8 +15,8 @@ use crate::cases::{Cause, Status};
 use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Measure, Pairing, ROLES};
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
-use crate::report::decimal;
 use crate::run::{CaseTexts, Cell, Message, Row, Run, Usage};
+use crate::text::decimal;
 use crate::text::{clipped, grouped};
 
 /// Old on the left and new on the right, as in any diff.

@@ -15,8 +15,9 @@ use crate::explorer::state::Entry;
 use crate::plan::{Outlook, Size};
 use crate::policy::State;
 use crate::report::axis::round_up;
-use crate::report::{Notation, decimal, wording};
+use crate::report::{Notation, wording};
 use crate::stats::Method;
+use crate::text::decimal;
 use crate::text::grouped;
 
 const TITLES: [&str; 8] = ["rule", "cases", "more", "time", "cost", "80%", "90%", "passes at"];

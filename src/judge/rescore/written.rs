@@ -102,7 +102,7 @@ impl Rescore<'_> {
                     reply.served_model.iter().for_each(|model| identity[SERVED_MODEL] = json!(model));
                     details.push(("raw", json!(reply.text)));
                     details.extend(
-                        judge.price.of(reply.tokens).map(|cost| ("cost_usd", json!(crate::report::decimal(cost)))),
+                        judge.price.of(reply.tokens).map(|cost| ("cost_usd", json!(crate::text::decimal(cost)))),
                     );
                     verdict_in(&reply, judge, &case)
                 })

@@ -9,7 +9,6 @@ mod lm_eval;
 mod native;
 mod oloproof;
 mod openai_evals;
-
 mod promptfoo;
 mod swe_bench;
 mod tables;

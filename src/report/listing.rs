@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Cause, Status};
-use crate::compare::{BASELINE, CANDIDATE, Case, Difference};
+use super::Notation;
+use crate::cases::{self, Cause, Status};
+use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Pair};
 use crate::problem::Problem;
-use crate::report::Notation;
 use crate::run::display_text;
 use crate::text::{inert, json_for_terminal, visible};
 
@@ -79,7 +79,7 @@ pub fn export(difference: &Difference, cases: &[Case], format: Format, out: &mut
 fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), Problem> {
     let pairs = difference.pairs();
     let pair = pairs.get(case);
-    let [mut ours, theirs] = super::texts(pairs.pairing, case)?;
+    let [mut ours, theirs] = cases::texts(pairs.pairing, case)?;
     let either = |theirs: Value, ours: Value| if theirs.is_null() { ours } else { theirs };
     ours.metadata.extend(theirs.metadata);
     let fields = [
@@ -87,7 +87,7 @@ fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), P
         json!(Status::of(&pair).word()),
         json!(pair.sides[BASELINE].value()),
         json!(pair.sides[CANDIDATE].value()),
-        json!(pair.difference().map(crate::report::decimal)),
+        json!(pair.difference().map(crate::text::decimal)),
         json!(pair.is_flaky()),
         json!(Cause::of(&pairs, &pair).map(|cause| cause.to_string())),
         either(theirs.input, ours.input),
@@ -101,8 +101,8 @@ fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), P
 fn text_cells(difference: &Difference, case: Case) -> Result<[String; 6], Problem> {
     let pairs = difference.pairs();
     let (pair, notation) = (pairs.get(case), Notation::of_cases(difference));
-    let value = |side| super::value_text(difference, &pair, side);
-    let input = super::input_preview(pairs.pairing, case, 100)?;
+    let value = |side| value_text(difference, &pair, side);
+    let input = cases::input_preview(pairs.pairing, case, 100)?;
     let remark = Cause::of(&pairs, &pair).map(|cause| cause.to_string()).or(pair.is_flaky().then(|| "flaky".into()));
     Ok([
         pairs.pairing.id(case).into(),
@@ -126,4 +126,12 @@ fn csv_row(cells: impl Iterator<Item = Value>) -> Vec<u8> {
     let written = writer
         .write_record(cells.map(|cell| if cell.is_number() { cell.to_string() } else { inert(&display_text(&cell)) }));
     written.ok().and_then(|()| writer.into_inner().ok()).expect("writing to memory does not fail")
+}
+
+/// One side's value in words: a verdict as true or false.
+pub fn value_text(difference: &Difference, pair: &Pair, side: usize) -> String {
+    match pair.sides[side].value() {
+        Some(value @ (0.0 | 1.0)) if difference.metric.is_rate() => (value == 1.0).to_string(),
+        value => value.map_or("-".into(), |value| Notation::of_cases(difference).unsigned(value)),
+    }
 }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{aligned, json_page, page, signed};
+use super::{aligned, page, signed};
 use crate::compare::{Audit, FamilyAudit};
 use crate::policy::{Fallback, State, Tally, Verdict};
+use crate::report::json::pretty;
 use crate::report::{Notation, wording};
 use crate::run::Judge;
 use crate::text::{clipped, counted};
@@ -90,12 +91,12 @@ pub fn json(audit: &Audit) -> String {
         family["disagreeing_ids"] = json!(ids);
         family
     });
-    json_page(&json!({
+    pretty(&json!({
         "schema": 1,
         "metric": agreement.metrics[0],
         "reference_metric": agreement.metrics[1],
         "judge": agreement.judge.as_ref().map(Judge::fields),
-        "confidence_level": crate::report::decimal(1.0 - audit.alpha),
+        "confidence_level": crate::text::decimal(1.0 - audit.alpha),
         "families": families.collect::<Vec<_>>(),
         "overall": family(&audit.overall, &agreement.overall),
         "notes": audit.notes(),

@@ -1,7 +1,8 @@
 //! A migration note: Markdown for people, and JSON for policies.
 
-use super::{aligned, json_page, page, signed};
+use super::{aligned, page, signed};
 use crate::policy::{Cost, Grading, Migration, Shift};
+use crate::report::json::pretty;
 use crate::report::markdown::{code, table_row};
 use crate::report::wording::{confidence, money, percent};
 use crate::text::{counted, grouped};
@@ -9,7 +10,7 @@ use crate::text::{counted, grouped};
 const FLIPS_SHOWN: usize = 20;
 
 pub fn json(note: &Migration) -> String {
-    json_page(&serde_json::json!(note))
+    pretty(&serde_json::json!(note))
 }
 
 /// `+3.4 points [+1.7, +5.7]`
@@ -82,7 +83,7 @@ fn on_shift(note: &Migration) -> [Vec<String>; 3] {
 fn on_flips(note: &Migration) -> Vec<Vec<String>> {
     let verdict = |value: f64| match value {
         0.0 | 1.0 if note.measurement.is_rate => crate::policy::Verdict::Passed(value == 1.0).to_string(),
-        score => crate::report::decimal(score).to_string(),
+        score => crate::text::decimal(score).to_string(),
     };
     let rows = note.flips.iter().take(FLIPS_SHOWN).map(|flip| [code(&flip.id), verdict(flip.old), verdict(flip.new)]);
     let first =

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::report::Notation;
 use crate::stats::Interval;
-use crate::text::{json_for_terminal, visible};
+use crate::text::visible;
 
 /// A difference of scores with its interval: in points for passes, and otherwise in the score's own unit.
 pub fn signed(estimate: Option<f64>, interval: Interval, is_rate: bool) -> String {
@@ -16,7 +16,7 @@ pub fn signed(estimate: Option<f64>, interval: Interval, is_rate: bool) -> Strin
         return Notation::POINTS.with_interval(estimate, interval);
     }
     let outward = |bound: f64, round: fn(f64) -> f64| match bound.is_finite() {
-        true => format!("{:+.3}", round(crate::report::decimal(bound * 1e3)) / 1e3 + 0.0),
+        true => format!("{:+.3}", round(crate::text::decimal(bound * 1e3)) / 1e3 + 0.0),
         false => "no bound".into(),
     };
     let estimate = estimate.map_or("no estimate".into(), |estimate| outward(estimate, f64::round));
@@ -36,8 +36,4 @@ fn aligned(rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
 /// Users' control characters are written out, so each of `lines` stays one line.
 fn page(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| format!("{}\n", visible(line.trim_end()))).collect()
-}
-
-fn json_page(value: &serde_json::Value) -> String {
-    json_for_terminal(format!("{value:#}\n"))
 }
