@@ -6,4 +6,5 @@ pub const METRICS: usize = 10_000;
 pub const CASES: usize = 100_000_000;
 pub const ID_BYTES: usize = u32::MAX as usize;
 pub const POLICY_BYTES: u64 = 1 << 20;
+pub const POLICY_EXPANDED_BYTES: usize = 64 << 20;
 pub const EXPANDED_BYTES: u64 = 64 << 30;

@@ -181,10 +181,11 @@ impl Pairing {
 
     /// The metadata keys that sort cases into slices, and the rest, which all but name them.
     pub fn slicing_keys(&self) -> (Vec<&str>, Vec<&str>) {
-        let values = |key: &str| {
-            self.runs.iter().filter_map(|run| run.rows.metadata().get(key)).map(|labels| labels.names().len()).max()
-        };
-        self.metadata_keys().into_iter().partition(|key| values(key) <= Some((self.len() / 2).clamp(12, 10_000)))
+        let labels = |key: &str| self.runs.each_ref().map(|run| run.rows.metadata().get(key)).into_iter().flatten();
+        self.metadata_keys().into_iter().partition(|key| {
+            labels(key).all(|labels| labels.names().len() <= (self.len() / 2).clamp(12, 10_000))
+                && (self.len() <= 12 || labels(key).any(|labels| labels.entries().nth(1).is_some()))
+        })
     }
 
     #[inline]

@@ -44,6 +44,15 @@ impl Draft {
         !self.edits.is_empty() && self.saved.rule(&rule.id) != Some(rule)
     }
 
+    /// Each tuned rule, with its settings.
+    pub fn unsaved(&self) -> impl Iterator<Item = String> {
+        self.policy().rules.into_iter().filter(|rule| self.is_tuned(rule)).map(|rule| {
+            let set =
+                rule.settings().into_iter().filter(|(_, value)| !["none", "false", "global"].contains(&value.as_str()));
+            set.fold(format!("id: {}", rule.id), |all, (key, value)| format!("{all}, {key}: {value}"))
+        })
+    }
+
     pub fn push(&mut self, edit: Edit) {
         self.edits.push(edit);
     }

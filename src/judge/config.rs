@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::prompt::{self, Prompt};
 use super::sha256;
-use crate::policy::{Node, PolicyFile, Refusal};
+use crate::policy::{Node, Refusal};
 use crate::problem::Problem;
 use crate::read;
 use crate::run::Judge;
@@ -92,7 +92,7 @@ impl JudgeFile {
                 Problem::new(&problem.what, &problem.mend).in_file(problem.file.as_deref().unwrap_or(&file.name));
             problem.line.into_iter().fold(bare, Problem::at_line)
         };
-        let value = yaml(&file).map_err(unquoted)?;
+        let value = file.yaml().map_err(unquoted)?;
         Self::parse(&Node::top(&value), path).map_err(|refusal| unquoted(file.locate(refusal)))
     }
 
@@ -157,12 +157,6 @@ impl JudgeFile {
             range,
         })
     }
-}
-
-/// What is wrong with YAML is the same for a judge file as for a policy, and the policy's reader explains it.
-fn yaml(file: &PolicyFile) -> Result<serde_yaml::Value, Problem> {
-    serde_yaml::from_str(&file.text)
-        .map_err(|error| file.parse().err().unwrap_or_else(|| Problem::new(error.to_string(), "mend the YAML")))
 }
 
 /// Line endings are made plain, so that a checkout on another system does not change the judge.

@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use yaml_edit::{YamlFile, YamlNode};
 
 use super::node::{KeyPath, Node, Refusal, Step};
-use super::{Policy, parse};
+use super::{Policy, parse, yaml};
 use crate::limits;
 use crate::problem::Problem;
 
@@ -51,9 +51,12 @@ impl PolicyFile {
     }
 
     pub fn parse(&self) -> Result<Policy, Problem> {
-        let mut value: serde_yaml::Value = serde_yaml::from_str(&self.text).map_err(|error| self.not_yaml(&error))?;
-        value.apply_merge().map_err(|error| self.not_yaml(&error))?;
-        parse::policy(&Node::top(&value)).map_err(|refusal| self.locate(refusal))
+        parse::policy(&Node::top(&self.yaml()?)).map_err(|refusal| self.locate(refusal))
+    }
+
+    /// A judge file is read this far in the same way.
+    pub(crate) fn yaml(&self) -> Result<serde_yaml::Value, Problem> {
+        yaml::parse(&self.text).map_err(|error| self.not_yaml(&error))
     }
 
     /// Gives a refusal about this policy its file and line.
@@ -97,6 +100,7 @@ impl PolicyFile {
         let lines = self.text.lines().count().max(1);
         let line = error.location().map_or(1, |location| location.line().clamp(1, lines));
         let mend = match self.text.lines().nth(line - 1).unwrap_or_default() {
+            _ if message.contains("the limit of") => "check that it is the right file",
             text if text.contains('\t') => "indent with spaces, not tabs",
             _ if self.text.contains('\u{A0}') => "replace the no-break spaces with plain ones",
             _ if message.contains("more than one document") => "keep one document, and remove the second `---`",

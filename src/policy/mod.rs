@@ -9,6 +9,7 @@ mod migration;
 mod node;
 mod parse;
 mod rule;
+mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::hash::BuildHasher;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -34,12 +34,14 @@ impl Source {
     pub fn open(path: &Path) -> Result<Self, Problem> {
         let open = || {
             if path == "-" {
-                return spooled(&start_of(io::stdin())?, io::stdin());
+                return spooled(&start_of(io::stdin())?, io::stdin(), || None);
             }
             let file = File::open(path)?;
             let start = start_of(&file)?;
             let is_encoded = start.starts_with(GZIP) || start.starts_with(ZSTD) || Encoding::for_bom(&start).is_some();
-            if is_encoded || !file.metadata()?.is_file() { spooled(&start, file) } else { Ok(file) }
+            let found = file.metadata()?;
+            let share_read = || Some((&file).stream_position().ok()? as f64 / found.len() as f64);
+            if is_encoded || !found.is_file() { spooled(&start, &file, share_read) } else { Ok(file) }
         };
         open().and_then(Self::of_file).map_err(unreadable)
     }
@@ -110,7 +112,9 @@ fn start_of(reader: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// A pipe has no offsets, and expanded or decoded text has other ones, so all are copied to a nameless file.
-fn spooled(start: &[u8], rest: impl Read) -> io::Result<File> {
+fn spooled(start: &[u8], rest: impl Read, share_read: impl Fn() -> Option<f64>) -> io::Result<File> {
+    /// From here on, how a file has expanded so far is taken to show how all of it would.
+    const SAMPLE: u64 = 300 << 20;
     let bytes = start.chain(rest);
     let expanded: Box<dyn Read> = if start.starts_with(GZIP) {
         Box::new(flate2::read::MultiGzDecoder::new(bytes))
@@ -130,7 +134,8 @@ fn spooled(start: &[u8], rest: impl Read) -> io::Result<File> {
         if chunk.iter().any(|byte| b"\n\r}>".contains(byte)) {
             record_start = copied;
         }
-        if copied > limits::EXPANDED_BYTES {
+        let expected = share_read().filter(|_| copied > SAMPLE).map_or(copied, |share| (copied as f64 / share) as u64);
+        if expected > limits::EXPANDED_BYTES {
             return Err(io::Error::other(too_large()));
         } else if copied - record_start > limits::RECORD_BYTES as u64 {
             return Err(io::Error::other(too_long(record_start)));

@@ -1,5 +1,7 @@
 //! What a row can hold for a measurement, and a compact list of such cells.
 
+use std::collections::BTreeMap;
+
 use super::Row;
 use super::sparse::{append_at, make_room, put};
 
@@ -59,6 +61,8 @@ fn widened(code: u8) -> u64 {
 pub enum Cells {
     Narrow(Vec<u8>),
     Wide(Vec<u64>),
+    /// For a metric that few rows have, or a run with one for each task would take its cases times its tasks.
+    Scattered(BTreeMap<Row, u64>),
 }
 
 impl Default for Cells {
@@ -73,40 +77,91 @@ impl Cells {
         match self {
             Self::Narrow(codes) => widened(*codes.get(row as usize).unwrap_or(&0)),
             Self::Wide(cells) => *cells.get(row as usize).unwrap_or(&NAN_BITS),
+            Self::Scattered(cells) => *cells.get(&row).unwrap_or(&NAN_BITS),
         }
     }
 
-    /// Each cell as a float, which is a NaN where there is no value.
-    pub fn floats(&self) -> impl Iterator<Item = f64> {
-        let (narrow, wide) = match self {
-            Self::Narrow(codes) => (&codes[..], &[][..]),
-            Self::Wide(cells) => (&[][..], &cells[..]),
+    /// The bits of the rows that are attempted, and perhaps of others.
+    fn entries(&self) -> impl Iterator<Item = (Row, u64)> {
+        let (narrow, wide, scattered) = match self {
+            Self::Narrow(codes) => (&codes[..], &[][..], None),
+            Self::Wide(cells) => (&[][..], &cells[..], None),
+            Self::Scattered(cells) => (&[][..], &[][..], Some(cells)),
         };
-        narrow.iter().map(|&code| widened(code)).chain(wide.iter().copied()).map(f64::from_bits)
+        let listed = narrow.iter().map(|&code| widened(code)).chain(wide.iter().copied()).enumerate();
+        listed
+            .map(|(row, bits)| (row as Row, bits))
+            .chain(scattered.into_iter().flatten().map(|(&row, &bits)| (row, bits)))
+    }
+
+    /// Cells as floats, which are NaN where there is no value.
+    pub fn floats(&self) -> impl Iterator<Item = f64> {
+        self.entries().map(|(_, bits)| f64::from_bits(bits))
+    }
+
+    /// How many are stored.
+    #[inline(always)]
+    fn len(&self) -> usize {
+        match self {
+            Self::Narrow(codes) => codes.len(),
+            Self::Wide(cells) => cells.len(),
+            Self::Scattered(cells) => cells.len(),
+        }
+    }
+
+    /// Whether a list that reached this row would be nearly all blank.
+    #[inline(always)]
+    fn is_far(&self, row: Row) -> bool {
+        row as usize > 64 * (self.len() + 1)
     }
 
     #[inline(always)]
     pub fn set(&mut self, row: Row, cell: Cell) {
-        let bits = cell.bits();
+        let (bits, is_near) = (cell.bits(), !self.is_far(row));
         match self {
-            Self::Wide(cells) => put(cells, row, bits, NAN_BITS),
-            Self::Narrow(codes) if let Some(code) = narrowed(bits) => put(codes, row, code, 0),
-            Self::Narrow(_) => put(self.wide(), row, bits, NAN_BITS),
+            Self::Wide(cells) if is_near => put(cells, row, bits, NAN_BITS),
+            Self::Narrow(codes) if is_near && let Some(code) = narrowed(bits) => put(codes, row, code, 0),
+            _ => self.reshape_and_set(row, bits),
+        }
+    }
+
+    #[inline(never)]
+    fn reshape_and_set(&mut self, row: Row, bits: u64) {
+        let is_far = self.is_far(row);
+        match self {
+            Self::Scattered(cells) => {
+                cells.insert(row, bits);
+                if cells.last_key_value().is_some_and(|(&last, _)| 16 * cells.len() > last as usize) {
+                    self.wide();
+                }
+            }
+            _ if is_far => {
+                *self =
+                    Self::Scattered(self.entries().filter(|entry| entry.1 != NAN_BITS).chain([(row, bits)]).collect());
+            }
+            _ => put(self.wide(), row, bits, NAN_BITS),
         }
     }
 
     fn wide(&mut self) -> &mut Vec<u64> {
-        if let Self::Narrow(codes) = self {
-            *self = Self::Wide(codes.iter().map(|&code| widened(code)).collect());
+        if !matches!(self, Self::Wide(_)) {
+            let mut cells = Vec::new();
+            self.entries().for_each(|(row, bits)| put(&mut cells, row, bits, NAN_BITS));
+            *self = Self::Wide(cells);
         }
         let Self::Wide(cells) = self else { unreachable!("it was just widened") };
         cells
     }
 
-    pub fn append(&mut self, mut later: Self, first_row: Row) {
+    pub fn append(&mut self, later: Self, first_row: Row) {
+        let is_near = !self.is_far(first_row);
         match (&mut *self, &later) {
-            (Self::Narrow(codes), Self::Narrow(more)) => append_at(codes, first_row, more, 0),
-            _ => append_at(self.wide(), first_row, later.wide(), NAN_BITS),
+            (Self::Narrow(codes), Self::Narrow(more)) if is_near => append_at(codes, first_row, more, 0),
+            (Self::Wide(cells), Self::Wide(more)) if is_near => append_at(cells, first_row, more, NAN_BITS),
+            _ => {
+                let attempted = later.entries().filter(|entry| entry.1 != NAN_BITS);
+                attempted.for_each(|(row, bits)| self.set(first_row + row, Cell::of_bits(bits)));
+            }
         }
     }
 
@@ -114,6 +169,7 @@ impl Cells {
         match self {
             Self::Narrow(codes) => make_room(codes, times),
             Self::Wide(cells) => make_room(cells, times),
+            Self::Scattered(_) => {}
         }
     }
 }
@@ -124,24 +180,35 @@ mod tests {
 
     use super::*;
 
-    fn cells() -> impl Strategy<Value = Vec<Cell>> {
-        let values = [0.0, 1.0, 0.5, -1.0].map(Cell::Value);
-        prop::collection::vec(prop::sample::select([&STATES[..], &values].concat()), 0..6)
+    /// Each with the number of rows before it that are passed over.
+    fn cells() -> impl Strategy<Value = Vec<(Row, Cell)>> {
+        let cell = prop::sample::select([&STATES[..], &[0.0, 1.0, 0.5, -1.0].map(Cell::Value)].concat());
+        prop::collection::vec((prop_oneof![30 => 0..2u32, 1 => 60..400u32], cell), 0..40)
     }
 
     proptest! {
         #![proptest_config(crate::seeded(500))]
         #[test]
-        fn cells_read_back_at_either_width(first in cells(), later in cells()) {
-            let [mut whole, more] = [&first, &later].map(|part| {
-                let mut cells = Cells::default();
-                part.iter().zip(0..).for_each(|(&cell, row)| cells.set(row, cell));
-                cells
-            });
-            whole.append(more, first.len() as Row + 1);
-            let expected = [&first[..], &[Cell::Unattempted], &later, &[Cell::Unattempted]].concat();
+        fn cells_read_back_in_every_shape(parts in prop::collection::vec(cells(), 1..4)) {
+            let (mut whole, mut expected) = (Cells::default(), Vec::new());
+            for part in parts {
+                let (mut cells, first) = (Cells::default(), expected.len());
+                for (gap, cell) in part {
+                    expected.extend((0..gap).map(|_| Cell::Unattempted).chain([cell]));
+                    cells.set((expected.len() - 1 - first) as Row, cell);
+                }
+                whole.append(cells, first as Row);
+            }
+            expected.push(Cell::Unattempted);
             let found: Vec<_> = (0..expected.len() as Row).map(|row| Cell::of_bits(whole.bits(row))).collect();
             prop_assert_eq!(found, expected);
         }
+    }
+
+    #[test]
+    fn a_metric_that_few_rows_have_takes_little_room() {
+        let mut cells = Cells::default();
+        (0..100).for_each(|index| cells.set(7 + 5000 * index, Cell::Value(0.5)));
+        assert_eq!(cells.len(), 100);
     }
 }

@@ -93,6 +93,8 @@ fn limits_are_named() {
     assert_refused(try_parse(zstd(&vec![b'a'; 1 << 20]).repeat(70_000)), &["limit of 256 MiB"]);
     let claims_a_tebibyte = [b"\x28\xb5\x2f\xfd\xc0\x58".as_slice(), &(1u64 << 40).to_le_bytes(), &[0; 8]].concat();
     assert_refused(try_parse(claims_a_tebibyte), &["limit of 64 GiB"]);
+    assert_refused(try_parse(zstd(&vec![b'\n'; 1 << 20]).repeat(700_000)), &["limit of 64 GiB"]);
+    assert_refused(try_parse("{\"run\": {\"suite_size\": 100000001}}\n{\"id\": 1}"), &["limit of 100 million"]);
     let headings: String = (0..10_001).map(|index| format!(",m{index}")).collect();
     assert_refused(try_parse(format!("id{headings}\na{}\n", ",1".repeat(10_001))), &["limit of 10,000"]);
 }

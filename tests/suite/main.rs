@@ -2,11 +2,13 @@
 
 mod advice;
 mod cases;
+mod chances;
 mod compare;
 mod defaults;
 #[cfg(unix)]
 mod docs;
 mod driver;
+mod edges;
 mod layers;
 mod policy;
 mod promise;

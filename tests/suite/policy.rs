@@ -220,3 +220,16 @@ fn superiority_beside_a_limit_on_a_rise_must_be_told_which_way_is_better() {
         folder.compare().exits(exit_code);
     }
 }
+
+#[test]
+fn a_small_file_that_would_take_long_or_fill_the_memory_is_refused() {
+    let aliased = |value: String| format!("a: &a {value}\nb: [{}]", "*a,".repeat(50_000));
+    for (text, limit) in [
+        (aliased(format!("[{}]", "1,".repeat(50_000))), "64 MiB"),
+        (aliased(format!("!tag {{k: {}}}", "x".repeat(500_000))), "64 MiB"),
+        (format!("a: {}{}", "[".repeat(200_000), "]".repeat(200_000)), "128"),
+    ] {
+        let problem = PolicyFile::new("p", text).parse().unwrap_err();
+        assert!(problem.what.contains(&format!("the limit of {limit}")), "{problem}");
+    }
+}

@@ -164,7 +164,7 @@ fn a_growing_run_is_followed_and_the_cursor_stays_on_its_case() {
     driver.press("\njjy");
     let selected = driver.copied.take();
     driver.folder.write_run("candidate.jsonl", &run(30));
-    driver.press("\n").shows("the file changed after it was opened").hides("question 5").press("⎋");
+    driver.press("\n").shows("changed").hides("question 5").press("⎋");
     driver.folder.write("candidate.jsonl", driver.folder.read("candidate.jsonl") + r#"{"id": "q30", "inp"#);
     driver.send(Event::RunsChanged).shows("still being written").shows("regressed 15").press("y");
     assert_eq!(driver.copied, selected);

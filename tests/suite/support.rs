@@ -118,6 +118,13 @@ impl Folder {
         self.on_runs("compare", &[])
     }
 
+    /// Through the library.
+    pub fn decided(&self) -> Comparison {
+        let policy = marginal::read::policy(&self.path("compare.yaml")).unwrap();
+        let runs = ["candidate.jsonl", "baseline.jsonl"].map(|name| self.path(name));
+        marginal::decide(runs, policy.as_ref(), &Default::default(), &Default::default()).unwrap()
+    }
+
     pub fn json(&self) -> Value {
         self.on_runs("compare", &["--format", "json"]).json()
     }

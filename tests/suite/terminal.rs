@@ -1,6 +1,6 @@
 //! The real binary in a pseudo-terminal. Tests wait for a condition, never for a time.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -225,4 +225,30 @@ fn a_run_may_be_cut_deleted_and_put_back_with_its_whole_folder() {
     session.shows("STALE");
     put_back(&run);
     session.shows("34 paired · 0 missing").press("q").ends_with(0);
+}
+
+#[test]
+fn a_signal_leaves_unsaved_tuning_on_the_screen() {
+    let folder = Folder::demo("small-suite");
+    let mut session = Session::open(&folder, "false");
+    session.shows("≤ 5.0").press("+").shows("≤ 5.5").signal(Signal::TERM).shows("Not saved: id: not-worse");
+    session.until("margin", |screen| screen.contents().replace('\n', "").contains("0.055")).ends_with(143);
+}
+
+#[test]
+fn a_terminal_that_closes_with_no_signal_ends_it_and_leaves_no_scratch() {
+    let (pty, scratch) = (portable_pty::native_pty_system().openpty(PtySize::default()).unwrap(), Folder::empty());
+    let mut command = CommandBuilder::new(BINARY);
+    command.args(["demo", "small-suite"]);
+    command.env("TMPDIR", scratch.root());
+    command.set_controlling_tty(false);
+    let mut child = pty.slave.spawn_command(command).unwrap();
+    let mut output = BufReader::new(pty.master.try_clone_reader().unwrap());
+    output.skip_until(b'K').unwrap();
+    drop((output, pty));
+    let mut killer = child.clone_killer();
+    let (sender, ended) = mpsc::channel();
+    std::thread::spawn(move || sender.send(child.wait()));
+    assert!(ended.recv_timeout(PATIENCE).inspect_err(|_| _ = killer.kill()).is_ok());
+    assert_eq!(scratch.root().read_dir().unwrap().count(), 0);
 }

@@ -5,10 +5,11 @@ mod signals;
 mod terminal;
 mod watch;
 
+use std::io::{self, IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use crossterm::event::Event as Input;
 use ratatui::Frame;
@@ -16,6 +17,7 @@ use ratatui::Frame;
 use super::{Effect, Event, Explorer, Picker, Setup, keys};
 use crate::problem::Problem;
 use crate::read;
+use crate::text::visible;
 use terminal::Terminal;
 
 /// How often a progress bar moves.
@@ -92,6 +94,15 @@ pub fn run(mut setup: Setup, mut picker: Option<Picker>) -> Result<u8, Problem> 
             let mut explorer = Explorer::new(setup.clone());
             let code = shell.run(&mut explorer)?;
             match (explorer.failure().cloned(), &mut picker) {
+                // A signal leaves no time to ask, so the tuning is left on the screen.
+                (None, _) if code != 0 => {
+                    drop(shell);
+                    explorer
+                        .draft
+                        .unsaved()
+                        .for_each(|rule| _ = writeln!(io::stderr(), "Not saved: {}", visible(&rule)));
+                    return Ok(code);
+                }
                 (None, _) => return Ok(code),
                 (Some(problem), None) => return Err(io::Error::other(problem)),
                 (Some(problem), Some(picker)) => drop(picker.update(Event::Failed(problem))),
@@ -101,10 +112,21 @@ pub fn run(mut setup: Setup, mut picker: Option<Picker>) -> Result<u8, Problem> 
     session().map_err(|error| Problem::io("use", &error).in_file("the terminal"))
 }
 
-/// Never joined: on a closed terminal the read does not return.
+/// On a closed terminal crossterm spins until its time is up, and no SIGHUP need come. So the time is short, and the
+/// terminal is looked at in between.
+fn next_input() -> io::Result<Input> {
+    while !crossterm::event::poll(Duration::from_millis(500))? {
+        if !io::stdout().is_terminal() {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+    }
+    crossterm::event::read()
+}
+
+/// Never joined, so that quitting does not wait for it.
 fn read_input(sender: Sender<Message>) {
     thread::spawn(move || {
-        while let Ok(input) = crossterm::event::read() {
+        while let Ok(input) = next_input() {
             if input.as_key_press_event().is_some_and(keys::may_hand_over) {
                 let (hold, released) = mpsc::channel();
                 _ = sender.send(Message::HeldKey(input, hold));

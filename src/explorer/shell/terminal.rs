@@ -1,6 +1,7 @@
 //! Taking the terminal, lending it, and always giving it back.
 
 use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -23,7 +24,8 @@ pub fn is_ours() -> bool {
     IS_OURS.load(SeqCst)
 }
 
-pub struct Terminal(ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>);
+/// ratatui's is never dropped: it would show the cursor, and panic on reporting that the terminal is closed.
+pub struct Terminal(ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
 impl Terminal {
     pub fn open() -> io::Result<Self> {
@@ -32,8 +34,9 @@ impl Terminal {
             give_back();
             report_panic(panic);
         }));
-        let terminal =
-            Self(ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?);
+        let terminal = Self(ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(
+            BufWriter::with_capacity(1 << 16, io::stdout()),
+        ))?));
         take()?;
         Ok(terminal)
     }
@@ -64,10 +67,6 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         give_back();
-        // This also keeps ratatui from trying it, and from panicking when it reports that the terminal is closed.
-        if self.0.show_cursor().is_err() {
-            std::process::exit(super::signals::HUNG_UP.into());
-        }
     }
 }
 

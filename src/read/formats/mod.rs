@@ -14,6 +14,7 @@ mod swe_bench;
 mod tables;
 
 use super::input::{Input, Shape, names_in};
+use crate::limits;
 use crate::problem::Problem;
 use crate::run::Run;
 use crate::text::{clipped, counted, some_of};
@@ -69,6 +70,9 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
             Some(_) => "wait for the first case to finish, and have the tool log each case",
         };
         return Err(Problem::new("there are no cases in it", mend));
+    }
+    if run.header.suite_size > Some(limits::CASES as u64) {
+        return Err(Problem::new("it declares a suite past the limit of 100 million cases", "check its suite's size"));
     }
     if let (Some(selector), None) = (&input.selector, &run.origin.choice) {
         return Err(Problem::new(format!("it holds one run, so `#{selector}` has nothing to pick"), "remove it"));

@@ -55,11 +55,13 @@ struct Stencil<K> {
 pub struct Splitter<K> {
     stencils: Vec<Stencil<K>>,
     path: String,
+    /// How many records in a row none has fitted.
+    misses: usize,
 }
 
 impl<K> Default for Splitter<K> {
     fn default() -> Self {
-        Self { stencils: Vec::new(), path: String::new() }
+        Self { stencils: Vec::new(), path: String::new(), misses: 0 }
     }
 }
 
@@ -73,11 +75,16 @@ impl<K: Copy> Splitter<K> {
     ) -> Result<(), Problem> {
         let fits =
             |stencil: &mut Stencil<K>| dispatch!(Level::new(), simd => stencil.fit(simd, record.as_bytes()).is_some());
-        match self.stencils.iter_mut().position(fits) {
-            Some(0) => {}
-            Some(fitting) => self.stencils[..=fitting].rotate_right(1),
-            None => return self.cut(record, take),
+        // A program that writes its keys in a random order is not worth trying for each time.
+        let is_worth_trying = self.misses < 2 * KEPT || self.misses.is_multiple_of(16);
+        let Some(fitting) = self.stencils.iter_mut().take_while(|_| is_worth_trying).position(fits) else {
+            self.misses += 1;
+            return self.cut(record, take);
+        };
+        if fitting > 0 {
+            self.stencils[..=fitting].rotate_right(1);
         }
+        self.misses = 0;
         Ok(())
     }
 

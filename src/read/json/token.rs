@@ -38,11 +38,10 @@ impl Kind {
             _ if peek.is_num() => Self::Number(json.known_float(peek)?),
             Peek::Null => json.known_null().map(|()| Self::Null)?,
             Peek::String => {
-                if json.known_bytes()?.contains(&b'\\') {
-                    Self::Escaped
-                } else {
-                    Self::Text
-                }
+                let inner = json.known_bytes()?;
+                let mut escapes = memchr::memchr_iter(b'\\', inner).peekable();
+                let light = if escapes.peek().is_some() { Self::LightlyEscaped } else { Self::Text };
+                if escapes.any(|at| inner.get(at + 1) == Some(&b'u')) { Self::Escaped } else { light }
             }
             _ => skip(json, peek, depth).map(|_| Self::Nested)?,
         })

@@ -16,6 +16,7 @@ use crate::text::clipped;
 #[derive(Default)]
 pub struct CaseParser<'a> {
     splitter: Splitter<Field>,
+    seen: Seen,
     scratch: Scratch,
     judges: WrittenJudges<'a>,
 }
@@ -53,8 +54,8 @@ impl<'a> CaseParser<'a> {
 
     pub fn parse(&mut self, line: Line, rows: &mut Rows) -> Result<(), Problem> {
         rows.begin(line.place, line.span);
-        let mut seen = Seen::default();
-        let split = self.splitter.split(line.text, |member| seen.take(&member, rows));
+        self.seen.clear();
+        let split = self.splitter.split(line.text, |member| self.seen.take(&member, rows));
         match (self.fields(line.text, rows).and(split), rows.id(rows.current())) {
             (Ok(()), "") if rows.ignored_fields.contains("run") => Err(Problem::new(
                 "a header stands after the first line",

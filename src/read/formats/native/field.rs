@@ -74,12 +74,16 @@ impl Field {
 pub struct Seen(Vec<Field>);
 
 impl Seen {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub fn take(&mut self, member: &Member<Field>, rows: &mut Rows) -> Result<Take<Field>, Problem> {
         let field = match member.within {
-            None if let (None, Some(alarm)) = (Field::named(member.name), Alarm::named(member.name)) => {
-                Field::Alarm(alarm)
-            }
-            None => self.once(Field::named(member.name), member.name, || rows.ignore_field(member.name))?,
+            None => match Field::named(member.name) {
+                None if let Some(alarm) = Alarm::named(member.name) => Field::Alarm(alarm),
+                field => self.once(field, member.name, || rows.ignore_field(member.name))?,
+            },
             Some(Field::Scores) => {
                 self.0.retain(|field| !matches!(field, Field::Part(..)));
                 Field::Score(rows.score_column(member.name)?)

@@ -1,0 +1,129 @@
+//! What each kind of sample says of imagined suites, against suites that are really drawn and decided.
+
+use marginal::stats::*;
+use rand::seq::IndexedRandom;
+use rand_distr::{Distribution, StandardNormal};
+
+use crate::support::generator;
+
+const ALPHA: f64 = 0.1;
+
+/// Two correlated values and a label.
+#[derive(Clone, Copy)]
+struct Unit([f64; 2], bool);
+
+fn units() -> Vec<Unit> {
+    let mut rng = generator(1);
+    let mut normal = || -> f64 { StandardNormal.sample(&mut rng) };
+    let unit = |index| {
+        let shared = normal() + f64::from(index % 3 == 0);
+        Unit([0.4, 0.0].map(|gain| shared * (1.0 + gain) + gain + 0.3 * normal()), index % 3 == 0)
+    };
+    (0..900).map(unit).collect()
+}
+
+fn differences(units: &[Unit]) -> Vec<f64> {
+    units.iter().map(|Unit([ours, theirs], _)| ours - theirs).collect()
+}
+
+fn check<S: Sample>(units: &[Unit], size: usize, is_rounded: bool, sample_of: impl Fn(&[Unit]) -> S) {
+    const DRAWS: usize = 400;
+    let (sample, mut rng) = (sample_of(units), generator(2));
+    assert_eq!((sample.size(), sample.rounds_to_whole_cases()), (units.len() as u64, is_rounded));
+    let Interval { lower, upper } = sample.interval(ALPHA);
+    let gap = (upper - lower) / 100.0;
+    for (below, above) in [(gap, gap), (-gap, gap), (gap, -gap)] {
+        let shows = sample.would_show(Interval::new(lower - below, upper + above), sample.size(), ALPHA);
+        assert_eq!(shows, below > 0.0 && above > 0.0);
+    }
+
+    let mut suite = || Vec::from_iter((0..size).map(|_| *units.choose(&mut rng).unwrap()));
+    let drawn: Vec<_> = (0..DRAWS).map(|_| sample_of(&suite()).interval(ALPHA)).collect();
+    let at = |percent, end: fn(&Interval) -> f64| {
+        Fraction::new(percent, 100).unwrap().of(&mut Vec::from_iter(drawn.iter().map(end))).unwrap()
+    };
+    let [low, high] = [at(15, |drawn| drawn.lower), at(80, |drawn| drawn.upper)];
+    let hard = Interval::at_least(at(80, |drawn| drawn.lower));
+    for region in [Interval::at_least(low), Interval::at_most(high), Interval::new(low, high), hard] {
+        let seen = drawn.iter().filter(|drawn| drawn.lies_within(region)).count() as f64 / DRAWS as f64;
+        let said = sample.chance_to_show(region, size as u64, ALPHA);
+        assert!((said - seen).abs() < 0.075, "{:?} in {region:?}: {said}, but {seen} was seen", sample.method());
+    }
+}
+
+#[test]
+fn a_score() {
+    for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
+        check(&units(), 60, false, |units| {
+            let mut sample = ScoreSampleBuilder::new(4.0);
+            differences(units).into_iter().for_each(|difference| sample.add((difference * 10.0).round() / 10.0, 1));
+            sample.finish(method)
+        });
+    }
+}
+
+#[test]
+fn an_unbounded_mean() {
+    check(&units(), 25, false, |units| StudentSample::new(&differences(units)));
+    for size in [0, 1] {
+        let sample = StudentSample::new(&[3.0][..size]);
+        assert_eq!((sample.estimate(), sample.interval(ALPHA)), ((size == 1).then_some(3.0), Interval::UNBOUNDED));
+    }
+    // Student's t with one degree of freedom is 6.3138 at 95%.
+    assert!((StudentSample::new(&[-1.0, 1.0]).interval(ALPHA).upper - 6.3138).abs() < 1e-4);
+}
+
+#[test]
+fn a_quantile() {
+    check(&units(), 90, true, |units| QuantileSample::new(differences(units), 0, Fraction::new(7, 10).unwrap()));
+}
+
+#[test]
+fn a_shift_drawn_whole_and_drawn_by_rank() {
+    for size in [150, 2100] {
+        let shift = |units: &[Unit]| {
+            let values: Vec<_> = units.iter().map(|unit| unit.0.map(Some)).collect();
+            ShiftSample::new(&values, 0, Fraction::new(7, 10).unwrap())
+        };
+        check(&units(), size, true, shift);
+    }
+}
+
+#[test]
+fn a_ranking() {
+    for (method, size) in [(RankingMethod::Bernstein, 700), (RankingMethod::Delong, 300)] {
+        let ranking = |units: &[Unit]| {
+            let row = |&Unit([ours, theirs], positive): &Unit| RankedRow {
+                positive,
+                scores: [ours, (3.0 * theirs).sin()].map(|score| (score * 3.0).round()),
+            };
+            RankingSample::new(method, &Vec::from_iter(units.iter().map(row)))
+        };
+        check(&units(), size, false, ranking);
+    }
+    let with_positives = |count: u32| {
+        let row = |index| RankedRow { positive: index < count, scores: [index, index % 3].map(f64::from) };
+        RankingSample::new(RankingMethod::Delong, &Vec::from_iter((0..9).map(row))).interval(ALPHA)
+    };
+    assert!(with_positives(1) == Interval::UNBOUNDED && with_positives(2).width() < 2.0);
+}
+
+#[test]
+fn a_score_with_unknowns_is_bounded_by_its_two_resolutions() {
+    let sample = |fill: &dyn Fn(&mut ScoreSampleBuilder)| {
+        let mut sample = ScoreSampleBuilder::new(4.0);
+        sample.add(0.5, 30);
+        fill(&mut sample);
+        sample.finish(MeanMethod::Gaffke)
+    };
+    let partial = sample(&|sample| sample.add_partial(0.2, Interval::new(-0.6, 0.9)));
+    let [lowest, likeliest, highest] = [-0.6, 0.2, 0.9].map(|value| sample(&|sample| sample.add(value, 1)));
+    assert_eq!(partial.interval(ALPHA), Interval::new(lowest.interval(ALPHA).lower, highest.interval(ALPHA).upper));
+    assert_eq!(partial.estimate(), likeliest.estimate());
+    let Interval { lower, upper } = likeliest.interval(ALPHA);
+    for gap in [-1e-4, 1e-4] {
+        assert_eq!(partial.would_show(Interval::new(lower - gap, upper + 1.0), 31, ALPHA), gap > 0.0);
+    }
+    assert_eq!(ScoreSampleBuilder::new(1.0).finish(MeanMethod::Gaffke).estimate(), None);
+    assert_eq!(RateSample::new(MeanMethod::Gaffke, Tally::default()).estimate(), None);
+}
