@@ -11,6 +11,7 @@ use super::pairing::metadata_keys;
 use crate::policy::{Direction, KeyPath, Kind, Policy, Refusal, Rule, Scope};
 use crate::problem::{Problem, suggest};
 use crate::run::{Better, Run};
+use crate::text::decimal;
 
 /// Every metric to show: the default ones, and whatever the policy names.
 pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<String, Metric>, Refusal> {
@@ -63,7 +64,7 @@ fn margin_fits(rule: &Rule, metric: &Metric, at: &KeyPath) -> Result<(), Refusal
     };
     let mend = match metric.unit() {
         Unit::Points if margin < 100.0 => {
-            let share: f64 = format!("{margin}e-2").parse().unwrap_or(margin / 100.0);
+            let share = decimal(margin / 100.0);
             format!("a margin on a rate is a share: for {margin} points, write {share}")
         }
         _ => format!("write a margin in the metric's own unit, well under {widest}"),

@@ -139,3 +139,21 @@ pub fn coarsened(atoms: &[Atom]) -> Vec<Atom> {
     part.write_atoms(&mut coarse);
     coarse
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn coarsening_keeps_the_moments_and_a_rare_far_value() {
+        let mut atoms: Vec<_> =
+            (0..201).map(|index| Atom { value: (f64::from(index) / 400.0).powi(2) - 0.5, weight: 3.0 }).collect();
+        atoms.push(Atom { value: 0.9, weight: 1.0 });
+        let coarse = coarsened(&atoms);
+        for power in 0..4 {
+            let moment = |atoms: &[Atom]| atoms.iter().map(|atom| atom.weight * atom.value.powi(power)).sum::<f64>();
+            assert!((moment(&coarse) - moment(&atoms)).abs() < 1e-10, "{power}");
+        }
+        assert!((12..=20).contains(&coarse.len()) && coarse.last() == atoms.last(), "{coarse:?}");
+    }
+}

@@ -114,3 +114,11 @@ fn a_folder_of_one_file_is_that_file() {
     let file = scratch.file("annotations.json", std::fs::read(fixture("alpaca-eval.json")).unwrap());
     assert_eq!(ids(&open(scratch.0.path()).unwrap()), ids(&open(&file).unwrap()));
 }
+
+#[test]
+fn zeros_that_a_crash_left_neither_hide_a_failure_nor_join_two_rows() {
+    let zeros = "\0".repeat(30);
+    let xml = format!(r#"<testsuite><testcase name="a">{zeros}</testcase></testsuite>"#);
+    assert_refused(try_parse(format!("\n{xml}")), &["holds a NUL"]);
+    assert_refused(try_parse(format!("id,input,ok\na,x,1\nb,y{zeros}z,1\n")), &["run:3", "NUL bytes"]);
+}

@@ -111,3 +111,11 @@ fn what_would_make_an_audit_meaningless_is_refused() {
     folder.replace_in("baseline.jsonl", "small", "other");
     folder.sh(AUDIT).is_refused(&["2 judges"]);
 }
+
+#[test]
+fn the_labels_that_a_bias_bar_is_said_to_need_are_just_enough() {
+    let with =
+        |count| first_family(&of(&passing(900, "old", "small"), &passing(count, "old", "big")), "--max-bias 0.02");
+    let needed = 40 + with(40)["more_labels"].as_u64().unwrap() as usize;
+    assert_eq!([needed - 1, needed].map(|count| with(count)["state"].take()), ["INSUFFICIENT_EVIDENCE", "PASS"]);
+}

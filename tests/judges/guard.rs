@@ -117,6 +117,12 @@ fn evidence_that_was_not_attached_blocks_and_tuning_reuses_or_redecides_the_audi
     let [before, after] = [&attached, &tuned].map(|comparison| &comparison.judged[0]);
     assert!(Arc::ptr_eq(&before.difference, &after.difference));
     assert!(Arc::ptr_eq(before.audit.as_ref().unwrap(), after.audit.as_ref().unwrap()));
+    let mut barred = policy.clone();
+    barred.judges.metrics.get_mut("ok").unwrap().audit.as_mut().unwrap().bars.default.max_disagreement = 0.01;
+    assert_eq!(
+        Comparison::new(&runs, barred, Some(&tuned)).unwrap().decisions[0].reasons,
+        [Reason::EvaluatorBelowPolicyBar]
+    );
     let stricter = Comparison::new(&runs, Policy { confidence_level: 0.999, ..policy }, Some(&tuned)).unwrap();
     assert_eq!(stricter.decisions[0].reasons, [Reason::EvaluatorBelowPolicyBar]);
 }
@@ -142,4 +148,17 @@ fn each_way_to_trust_a_judge_more_is_a_loosening() {
         found(&base[base.find("judges").unwrap()..base.find("rules").unwrap()], "").ends_with("reference.jsonl → none")
     );
     assert_eq!([found("ment: 0.1", "ment: 0.07"), found("bias: 0.1", "bias: 0.05")], ["", ""]);
+}
+
+#[test]
+fn a_score_under_judges_is_pinned_only_if_it_names_a_whole_judge() {
+    let pins =
+        r#"{"model": "m", "revision": 1, "decoding": 1, "prompt_sha256": 1, "rubric_sha256": 1, "rubric_revision": 1}"#;
+    for (judge, code) in [(pins, 0), ("null", 4)] {
+        let folder = trusted("require_pinned_judges: true\n");
+        for run in ["candidate.jsonl", "baseline.jsonl"] {
+            folder.write(run, folder.read(run).replace(r#""small""#, judge));
+        }
+        folder.compare().exits(code);
+    }
 }

@@ -127,3 +127,22 @@ fn a_score_with_unknowns_is_bounded_by_its_two_resolutions() {
     assert_eq!(ScoreSampleBuilder::new(1.0).finish(MeanMethod::Gaffke).estimate(), None);
     assert_eq!(RateSample::new(MeanMethod::Gaffke, Tally::default()).estimate(), None);
 }
+
+#[test]
+fn a_quantiles_bounds_are_the_deepest_ranks_that_the_binomial_allows() {
+    use statrs::distribution::{Binomial, DiscreteCDF};
+    for (size, percent, alpha) in [3, 8, 40, 300, 2000].into_iter().flat_map(|size| {
+        [1, 10, 50, 90, 99].into_iter().flat_map(move |percent| [1e-6, 0.05, 0.49].map(|alpha| (size, percent, alpha)))
+    }) {
+        let ranks = Vec::from_iter((1..=size).map(|rank| rank as f64));
+        let found = QuantileSample::new(ranks, 0, Fraction::new(percent, 100).unwrap()).interval(alpha);
+        let count = Binomial::new(percent as f64 / 100.0, size).unwrap();
+        let lower =
+            (1..=size).rfind(|&rank| count.cdf(rank - 1) <= alpha / 2.0).map_or(f64::NEG_INFINITY, |rank| rank as f64);
+        let upper =
+            (1..=size).find(|&rank| count.sf(rank - 1) <= alpha / 2.0).map_or(f64::INFINITY, |rank| rank as f64);
+        assert_eq!(found, Interval::new(lower, upper), "{size} values at {percent}%, {alpha}");
+    }
+    let tied = QuantileSample::new(vec![0.0; 50], 0, Fraction::new(1, 2).unwrap());
+    assert_eq!(tied.chance_to_show(Interval::point(0.0), 50, ALPHA), 1.0);
+}

@@ -71,6 +71,7 @@ fn a_quantile_takes_the_first_replicate_and_can_resolve_what_is_missing() {
     let mut pairs: Vec<_> =
         (0..60).map(|index| [row(index, (index % 2 * 100 + index) as f64), row(index, 0.0)]).collect();
     (0..10).for_each(|index| pairs[index][0].value = None);
+    pairs[1][0].value = Some(1.0);
     let median = |pairs: &[_]| compare(pairs, &rule("").replace("x,", "x_p50,")).decisions[0].difference.clone();
     let (whole, observed) = (median(&pairs), median(&pairs[10..]));
     assert_eq!((whole.estimate, whole.levels), (Some(34.0), Some([34.0, 0.0])));
@@ -100,7 +101,8 @@ fn every_count() {
         };
         Vec::from_iter(attempts.map(row))
     };
-    let (ours, theirs) = ("pp pp pp ff pp pf pf ff pu pe uu eu pp pf", "pp pp pp ff ff pp pf pp pp pp pp pp ff ff");
+    let (ours, theirs) =
+        ("pp pp pp ff pp pf pf ff pu pe uu eu pp pf uu", "pp pp pp ff ff pp pf pp pp pp pp pp ff ff uu");
     let counts = |better: &str| {
         let rule = "rules: [{id: r, kind: superiority, metric: ok}]";
         let policy = format!("metrics: {{ok: {{on_error: fail, better: {better}}}}}\n{rule}");
@@ -108,7 +110,7 @@ fn every_count() {
     };
     let expected = Counts {
         paired: 12,
-        missing: 2,
+        missing: 3,
         excluded: 0,
         changed: 1,
         partial: 2,
@@ -211,4 +213,35 @@ fn the_other_methods_are_those_that_fit() {
     };
     assert_eq!(others(&with_errors(), ""), ["conditional", "gaffke"]);
     assert_eq!(others(&with_errors(), "metrics: {x: {range: [0, 2]}}"), ["gaffke"]);
+}
+
+#[test]
+fn replicates_exclude_a_case_only_if_they_all_do() {
+    let excluded = |second: Value| {
+        let scores = [json!({"excluded": "n/a"}), second].into_iter().enumerate();
+        let run = Vec::from_iter(
+            scores.map(|(replicate, ok)| json!({"id": 1, "replicate": replicate, "scores": {"ok": ok}})),
+        );
+        let run = [run, cases(1, |_| ok(true))].concat();
+        decided(&run, &run, NOT_WORSE).differences[0].counts.excluded
+    };
+    assert_eq!([json!({"excluded": "n/a"}), Value::Null].map(excluded), [1, 0]);
+}
+
+#[test]
+fn no_pairs_have_no_levels_and_groups_of_one_are_no_groups() {
+    let unpaired = compare(&[[attempt(0, None), attempt(0, 1.0)]], &rule(""));
+    assert_eq!(unpaired.differences[0].levels, None);
+    let run = cases(4, |index| json!({"group_id": index / 2, "excluded": index % 2 == 0, "scores": {"ok": true}}));
+    assert_eq!(decided(&run, &run, NOT_WORSE).differences[0].groups, None);
+}
+
+#[test]
+fn only_the_sharp_method_needs_a_fresh_suite() {
+    let is_fresh = |method: &str| {
+        let policy = format!("difference_method: {method}_paired_difference@1\nsuite_size: 9\n{NOT_WORSE}");
+        let run = cases(9, |_| ok(true));
+        Folder::with(&run, &run, &policy).json()["decisions"][0]["advice"]["fresh_suite"] == true
+    };
+    assert_eq!(["gaffke", "bounded"].map(is_fresh), [true, false]);
 }

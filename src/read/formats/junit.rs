@@ -61,6 +61,10 @@ fn read(input: &Input) -> Result<Run, Problem> {
             Event::Eof => break,
             _ => {}
         }
+        // A crash leaves zeros in place of whole blocks, and a test whose `failure` was among them would pass.
+        if buffer.contains(&0) {
+            return Err(Problem::new(format!("not valid XML near byte {at}: it holds a NUL"), AS_WRITTEN));
+        }
     }
     let mut run = Collector::new(input, "`classname` and `name`", Some("testcase"));
     let properties = tests.iter().flat_map(|test| &test.properties);
