@@ -164,7 +164,7 @@ impl Inputs {
             (_, Some(touched)) => Err(changed(touched)),
             (Err(problem), None) => Err(problem),
             (Ok(_), None) => Err(Problem::new(
-                "a file that the comparison rests on has changed since",
+                "the comparison no longer comes out the same: a file that it rests on has changed, or marginal's version",
                 "run `marginal compare` again",
             )),
         }

@@ -86,15 +86,13 @@ fn of_values(pairs: Pairs) -> [u8; 32] {
     hasher.text(pairs.metric.measure.field());
     for (side, column) in pairs.columns.into_iter().enumerate() {
         let rows = pairs.pairing.cases_in(side).rows();
-        // Fetched apart from the hashing, so that the cache misses overlap.
-        let mut block = Vec::new();
         for rows in rows.chunks(2048) {
-            block.clear();
+            let mut bits = [0; 2048];
             match column {
-                Some(column) => block.extend(rows.iter().map(|&row| column.bits(row).to_le_bytes())),
-                None => block.extend(rows.iter().map(|&row| pairs.cell(side, row).bits().to_le_bytes())),
+                Some(column) => column.gather(rows, &mut bits),
+                None => bits.iter_mut().zip(rows).for_each(|(bits, &row)| *bits = pairs.cell(side, row).bits()),
             }
-            hasher.bytes(block.as_flattened());
+            hasher.bytes(bits.map(u64::to_le_bytes)[..rows.len()].as_flattened());
         }
         if let Some(column) = column.filter(|column| column.is_judged()) {
             let judges = pairs.pairing.runs[side].rows.judges();

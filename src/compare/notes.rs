@@ -77,7 +77,7 @@ fn on_pairing(pairing: &Pairing, notes: &mut Vec<String>) {
     for (side, role) in ROLES.into_iter().enumerate().filter(|&(side, _)| pairing.cases_in(side).has_replicates()) {
         let [fewest, most] = pairing.cases_in(side).replicate_counts;
         notes.extend((fewest < most).then(|| {
-            format!("The {role}'s cases have from {fewest} to {most} replicates. Record a lost one as an error: otherwise it is bounded only where the other run has it, and most cases are whole.")
+            format!("The {role}'s cases have from {fewest} to {most} replicates. Record a lost one as an error: otherwise it is bounded only where the runs show that it was planned.")
         }));
     }
     let merged = |side: usize| pairing.cases_in(side).len() < pairing.runs[side].cases.len();

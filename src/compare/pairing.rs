@@ -130,10 +130,13 @@ impl Pairing {
     /// run has more of this case, the rest were lost: a harness may drop its errors, and a file may be cut.
     pub fn planned_replicates(&self, case: Case, side: usize) -> usize {
         let [own, other] = [side, 1 - side].map(|side| self.rows(case, side).len());
-        let indexes = [CANDIDATE, BASELINE].map(|side| self.cases_in(side));
-        let [ours, theirs] = indexes.map(|index| index.replicate_counts[1] as usize);
-        let is_rule = indexes[side].most_are_whole || ours == theirs && indexes[1 - side].most_are_whole;
-        if is_rule { own.max(other.min(indexes[side].replicate_counts[1] as usize)) } else { own }
+        let rule = |side| {
+            Some(self.cases_in(side))
+                .filter(|index| index.most_are_whole)
+                .map(|index| index.replicate_counts[1] as usize)
+        };
+        let shared = rule(1 - side).filter(|&count| count == self.cases_in(side).replicate_numbers);
+        own.max(other.min(shared.or(rule(side)).unwrap_or(0)))
     }
 
     /// The first of each case's [`Self::rows`], or a row past the end of every column.
@@ -182,9 +185,11 @@ impl Pairing {
     /// The metadata keys that sort cases into slices, and the rest, which all but name them.
     pub fn slicing_keys(&self) -> (Vec<&str>, Vec<&str>) {
         let labels = |key: &str| self.runs.each_ref().map(|run| run.rows.metadata().get(key)).into_iter().flatten();
-        self.metadata_keys().into_iter().partition(|key| {
+        let keys = self.metadata_keys();
+        let are_few = keys.len() <= 50;
+        keys.into_iter().partition(|key| {
             labels(key).all(|labels| labels.names().len() <= (self.len() / 2).clamp(12, 10_000))
-                && (self.len() <= 12 || labels(key).any(|labels| labels.entries().nth(1).is_some()))
+                && (are_few || labels(key).any(|labels| labels.entries().nth(1).is_some()))
         })
     }
 
@@ -207,17 +212,20 @@ impl Pairing {
         slicings.entry(key.into()).or_insert_with(|| Arc::new(Slicing::new(self, key))).clone()
     }
 
-    /// The digests are fetched apart from being compared, so that the cache misses overlap.
+    /// Those of one block.
     fn changed_from(&self, first: Case) -> Vec<usize> {
         let cases: Vec<_> = (first..self.len() as Case).take(BLOCK).collect();
         let content = |side: usize, row: Row| [self.runs[side].rows.input(row), self.runs[side].rows.expected(row)];
-        let [ours, theirs] =
-            [CANDIDATE, BASELINE].map(|side| self.first_rows(&cases, side).map(|row| content(side, row)));
+        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+            let [mut inputs, mut expecteds] = [[None; BLOCK]; 2];
+            self.runs[side].rows.gather_contents(&self.first_rows(&cases, side), [&mut inputs, &mut expecteds]);
+            [inputs, expecteds]
+        });
         let has_replicates = self.has_replicates();
         let differs = |case: Case, field: usize| {
             let index = (case - first) as usize;
             if !has_replicates {
-                return ours[index][field].zip(theirs[index][field]).is_some_and(|(a, b)| a != b);
+                return ours[field][index].zip(theirs[field][index]).is_some_and(|(a, b)| a != b);
             }
             // Any replicate may lack the field, so what counts is everything that each side did record.
             let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {

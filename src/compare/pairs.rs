@@ -191,12 +191,14 @@ impl<'a> Pairs<'a> {
         })
     }
 
-    /// The value of each case's first row, or NaN. Cases are in no row's order, so nearly every cell is a cache miss;
-    /// in a loop of their own, the misses overlap.
+    /// The value of each case's first row, or NaN.
     #[inline(never)]
     fn fetch(&self, cases: &[Case], side: usize) -> [f64; BLOCK] {
-        let Some(column) = self.columns[side] else { return [f64::NAN; BLOCK] };
-        self.pairing.first_rows(cases, side).map(|row| f64::from_bits(column.bits(row)))
+        let mut bits = [f64::NAN.to_bits(); BLOCK];
+        if let Some(column) = self.columns[side] {
+            column.gather(&self.pairing.first_rows(cases, side)[..cases.len()], &mut bits);
+        }
+        bits.map(f64::from_bits)
     }
 
     /// The pair, if two values are all there is to it.

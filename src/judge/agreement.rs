@@ -12,7 +12,7 @@ use crate::policy::{Agreement, Disagreement, Verdict, family_of};
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::read;
-use crate::run::{Cell, Judge, Row, Run};
+use crate::run::{Cell, Judge, Labels, Row, Run};
 use crate::stats::Interval;
 use crate::text::{counted, some_of};
 
@@ -105,9 +105,14 @@ pub fn measure(runs: [Arc<Run>; 2], terms: Terms) -> Result<Agreement, Problem> 
     })
 }
 
-/// The metadata keys with few enough values to be families. A column of labels is metadata too, and is none.
+/// The metadata keys that could be families: they have few values, and nearly every case has one, unlike a reviewer's
+/// note on those that differ. A column of labels is metadata too, and is none.
 fn possible_families<'a>(runs: &'a [Arc<Run>; 2], terms: Terms) -> BTreeSet<&'a str> {
-    let keys = runs.iter().flat_map(|run| run.rows.metadata()).filter(|(_, labels)| labels.names().len() <= 100);
+    let keys = runs.iter().flat_map(|run| {
+        let could_be =
+            |labels: &Labels| labels.names().len() <= 100 && 10 * labels.entries().count() >= 9 * run.rows.len();
+        run.rows.metadata().iter().filter(move |(_, labels)| could_be(labels))
+    });
     keys.map(|(key, _)| key.as_str()).filter(|key| !terms.metrics.contains(key)).collect()
 }
 

@@ -60,7 +60,7 @@ impl<'a> Report<'a> {
         let comparison = self.comparison;
         let (keys, skipped) = comparison.pairing.slicing_keys();
         if !skipped.is_empty() {
-            self.notes.push(format!("Not sliced, as nearly every case has its own value: {}.", some_of(skipped, 8)));
+            self.notes.push(format!("Not sliced, as they all but name single cases: {}.", some_of(skipped, 8)));
         }
         let ruled: std::collections::HashSet<_> =
             comparison.differences.iter().map(|shown| (&shown.metric.name, &shown.scope)).collect();

@@ -66,7 +66,9 @@ fn lines_for(difference: &Difference) -> (Option<String>, String) {
     let (range, doubt) = match metric.statistic {
         Statistic::Score { assumed } => (metric.range, assumed.then_some("the range is a guess")),
         Statistic::UnboundedMean if usual.is_some() => (usual, Some("the range is a guess")),
-        Statistic::UnboundedMean => (None, Some("declare its `range`, without which its rule blocks")),
+        Statistic::UnboundedMean => {
+            (None, Some("its rule blocks until it has a `range`, or approximate methods are allowed"))
+        }
         _ => (None, None),
     };
     let on_direction = match metric.hint() {

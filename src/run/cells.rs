@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Row;
-use super::sparse::{append_at, make_room, put};
+use super::sparse::{append_at, gather, make_room, put};
 
 /// What one row holds for one measurement.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +78,18 @@ impl Cells {
             Self::Narrow(codes) => widened(*codes.get(row as usize).unwrap_or(&0)),
             Self::Wide(cells) => *cells.get(row as usize).unwrap_or(&NAN_BITS),
             Self::Scattered(cells) => *cells.get(&row).unwrap_or(&NAN_BITS),
+        }
+    }
+
+    /// Rows in no order are nearly all cache misses. In a loop with nothing else in it, the misses overlap.
+    pub fn gather(&self, rows: &[Row], bits: &mut [u64]) {
+        match self {
+            Self::Narrow(codes) => {
+                gather(codes, rows, bits, 0, u64::from);
+                bits.iter_mut().for_each(|code| *code = widened(*code as u8));
+            }
+            Self::Wide(cells) => gather(cells, rows, bits, NAN_BITS, |bits| bits),
+            Self::Scattered(_) => bits.iter_mut().zip(rows).for_each(|(bits, &row)| *bits = self.bits(row)),
         }
     }
 

@@ -24,13 +24,12 @@ pub struct Column {
 impl Column {
     #[inline]
     pub fn cell(&self, row: Row) -> Cell {
-        Cell::of_bits(self.bits(row))
+        Cell::of_bits(self.cells.bits(row))
     }
 
-    /// The [`Cell::bits`] of a row, with no branch for a loop over rows in no order to wait on.
-    #[inline]
-    pub fn bits(&self, row: Row) -> u64 {
-        self.cells.bits(row)
+    /// Fills `bits` with the [`Cell::bits`] of each of `rows`, far quicker than one at a time.
+    pub fn gather(&self, rows: &[Row], bits: &mut [u64]) {
+        self.cells.gather(rows, bits);
     }
 
     pub fn has_values(&self) -> bool {

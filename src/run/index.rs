@@ -35,6 +35,8 @@ pub struct CaseIndex {
     pub replicate_counts: [u32; 2],
     /// Over half of the cases have that most.
     pub most_are_whole: bool,
+    /// How many different replicate numbers its rows have.
+    pub replicate_numbers: usize,
 }
 
 impl CaseIndex {
@@ -51,7 +53,9 @@ impl CaseIndex {
             keys.dedup();
             keys.shrink_to_fit();
         }
-        let mut index = Self { keys, rows: order, starts, replicate_counts: [1; 2], most_are_whole: true };
+        let replicate_numbers = foldhash::HashSet::from_iter(rows.replicates.iter().flatten()).len();
+        let mut index =
+            Self { replicate_numbers, keys, rows: order, starts, replicate_counts: [1; 2], most_are_whole: true };
         let counts = || index.starts.windows(2).map(|ends| ends[1] - ends[0]);
         index.replicate_counts = [counts().min(), counts().max()].map(|count| count.unwrap_or(1));
         index.most_are_whole = 2 * counts().filter(|&count| count < index.replicate_counts[1]).count() < index.len();

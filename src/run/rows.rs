@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::sparse::put;
+use super::sparse::{gather, put};
 use super::{Cell, Column, Digest, Judge, Labels, Row, Span};
 use crate::limits;
 use crate::problem::Problem;
@@ -107,6 +107,13 @@ impl Rows {
     #[inline]
     pub fn expected(&self, row: Row) -> Option<Digest> {
         *self.expecteds.get(row as usize)?
+    }
+
+    /// Fills `digests` with the input of each of `rows`, and with its expected answer.
+    pub fn gather_contents(&self, rows: &[Row], digests: [&mut [Option<Digest>]; 2]) {
+        for (column, digests) in [&self.inputs, &self.expecteds].into_iter().zip(digests) {
+            gather(column, rows, digests, None, |digest| digest);
+        }
     }
 
     /// Recorded only for rows that a judge graded.

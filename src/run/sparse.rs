@@ -24,3 +24,11 @@ pub(super) fn append_at<T: Copy>(column: &mut Vec<T>, first_row: Row, more: &[T]
 pub(super) fn make_room<T>(column: &mut Vec<T>, times: f64) {
     column.try_reserve_exact((column.len() as f64 * (times - 1.0)) as usize).ok();
 }
+
+/// Fills `found` with what `convert` makes of the entry of each of `rows`.
+#[inline]
+pub(super) fn gather<T: Copy, U>(column: &[T], rows: &[Row], found: &mut [U], blank: T, convert: impl Fn(T) -> U) {
+    for (found, &row) in found.iter_mut().zip(rows) {
+        *found = convert(column.get(row as usize).copied().unwrap_or(blank));
+    }
+}

@@ -84,12 +84,23 @@ fn init_passes_no_loss_whatever_a_metric_is_called() {
 #[test]
 fn an_outage_or_a_judge_is_heeded_under_a_tables_name_for_it() {
     let with = |key: &str, value: Value| cases(400, |_| json!({"scores": {"ok": true}, key: value}));
-    for (key, value) in [("status", json!("api_error")), ("status_code", json!(429)), ("error_message", json!("429"))] {
+    for (key, value) in [
+        ("status", json!("api_error")),
+        ("status_code", json!(429)),
+        ("error_message", json!("429")),
+        ("is_error", json!(1)),
+    ] {
         Folder::with(&with(key, value), &passing(), NOT_WORSE).compare().exits(3).says("400 missing");
     }
-    for (key, value) in
-        [("status", json!(200)), ("exception", json!("")), ("errors", json!(3)), ("judge", json!({"why": "x"}))]
-    {
+    for (key, value) in [
+        ("status", json!(200)),
+        ("exception", json!("")),
+        ("error_type", json!("none")),
+        ("is_error", json!("false")),
+        ("status", json!({"error": null})),
+        ("errors", json!(3)),
+        ("judge", json!({"why": "x"})),
+    ] {
         Folder::with(&with(key, value), &passing(), NOT_WORSE).compare().exits(0);
     }
     let folder = Folder::with(&with("judge", json!("small")), &with("judge", json!("big")), NOT_WORSE);
@@ -112,7 +123,9 @@ fn a_misspelt_guard_in_a_header_is_refused() {
             .compare()
             .is_refused(&["candidate.jsonl:1", "unknown key"]);
     }
-    Folder::with(&under(json!({"metric": "ok", "team": 1}), passing()), &passing(), NOT_WORSE).compare().exits(0);
+    Folder::with(&under(json!({"metric": "ok", "scorers": ["exact"]}), passing()), &passing(), NOT_WORSE)
+        .compare()
+        .exits(0);
 }
 
 #[test]
@@ -142,6 +155,9 @@ fn a_replicate_that_one_run_lost_is_bounded() {
     folder.on_runs("cases", &["--metric", "ok", "--show", "partial"]).says("candidate: a replicate is not in the run");
     assert_eq!(partial(&lost_in(300), &|_| 3), 300);
     assert_eq!(partial(&|_| 5, &lost_in(100)), 100);
+    let mut holed = run(&|_| 3);
+    holed.retain(|row| (row["id"].as_u64().unwrap() + row["replicate"].as_u64().unwrap()) % 3 > 0);
+    assert_eq!(Folder::with(&holed, &run(&|_| 3), NOT_WORSE).json()["differences"][0]["partial"], 400);
     // These were planned so.
     assert_eq!(partial(&|_| 1, &|_| 3), 0);
     assert_eq!(partial(&lost_in(100), &lost_in(100)), 0);
@@ -157,6 +173,12 @@ fn an_audit_with_no_family_cannot_hide_one_that_fails() {
     let audit = ["judge", "audit", "baseline.jsonl", "baseline-big.jsonl", "--metric", "correct"];
     folder.run(&audit).exits(1).says("FAILs on metadata.task=multi_step");
     folder.run(&[&audit[..], &["--max-disagreement", "0.2"]].concat()).exits(0);
+
+    let row = |id| if id < 10 { format!("{id},true,false,overruled\n") } else { format!("{id},true,true,\n") };
+    folder.write("labels.csv", format!("id,llm,human,note\n{}", String::from_iter((0..500).map(row))));
+    folder
+        .run(&["judge", "audit", "labels.csv", "labels.csv", "--metric", "llm", "--reference-metric", "human"])
+        .exits(0);
 }
 
 #[test]

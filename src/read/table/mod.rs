@@ -1,5 +1,6 @@
 //! Tables, whatever holds them: one row a case, and a column for each field, metric or piece of metadata.
 
+mod alarm;
 mod cell;
 pub mod delimited;
 mod long;
@@ -22,11 +23,11 @@ use super::records::problem_at;
 use crate::problem::Problem;
 use crate::run::{Better, CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
 use crate::text::some_of;
+pub use alarm::Alarm;
 use cell::Cell;
-pub use plan::{Alarm, id_rank, identifies, is_id};
 use plan::{Column, Content, Detail, Layout, Plan, Role};
+pub use plan::{id_rank, identifies, is_id};
 use sheet::Sheet;
-pub use sheet::is_outage;
 
 /// How many lines of JSON are looked at for the names of the columns.
 pub const SAMPLED_ROWS: usize = 200;
@@ -140,7 +141,7 @@ impl<T: Table> Texts for TableTexts<T> {
             let Some(Column { role, name, .. }) = self.columns.get(heading) else { return };
             match role {
                 Role::Content(of) | Role::PartOf(of) => contents[*of as usize].push((name.clone(), cell.value())),
-                Role::Error if sheet::reason(cell, "error").is_some() => texts.error = cell.value(),
+                Role::Error if alarm::reason(cell, "error").is_some() => texts.error = cell.value(),
                 _ if cell.label().is_none() => {}
                 Role::Detail(Detail::Reply) => drop(texts.replies.insert(name.clone(), cell.value())),
                 Role::Open | Role::Status | Role::Judge if self.metrics.contains(name) => {}

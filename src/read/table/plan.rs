@@ -118,7 +118,7 @@ const FIELDS: [(Role, &str); 15] = [
     (Role::Usage(Usage::InputTokens, 1.0), "inputtokens prompttokens usageinputtokens usageprompttokens"),
     (Role::Usage(Usage::OutputTokens, 1.0), "outputtokens completiontokens usageoutputtokens usagecompletiontokens"),
 ];
-const JUDGES: [&str; 4] = ["judge", "judgemodel", "grader", "gradermodel"];
+pub const JUDGES: [&str; 4] = ["judge", "judgemodel", "grader", "gradermodel"];
 const ROW_NUMBERS: [&str; 5] = ["", "unnamed0", "index", "indexlevel0", "rownumber"];
 const MLFLOW_PLUMBING: [&str; 7] =
     ["traceid", "clientrequestid", "requesttime", "tracemetadata", "tags", "spans", "assessments"];
@@ -136,7 +136,7 @@ const DETAILS: [(&str, Role); 7] = [
 ];
 
 /// The field that a heading may be, and how far down the list of its names it is.
-fn field_of(heading: &str) -> Option<(Role, usize)> {
+pub fn field_of(heading: &str) -> Option<(Role, usize)> {
     static BY_NAME: LazyLock<HashMap<&str, (Role, usize)>> = LazyLock::new(|| {
         FIELDS
             .iter()
@@ -144,24 +144,6 @@ fn field_of(heading: &str) -> Option<(Role, usize)> {
             .collect()
     });
     BY_NAME.get(folded(heading).as_str()).copied()
-}
-
-/// A heading that keeps a score from being taken at its face, and so is heeded in the run format too.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Alarm {
-    Error,
-    Status,
-    Judge,
-}
-
-impl Alarm {
-    pub fn named(heading: &str) -> Option<Self> {
-        match field_of(heading) {
-            Some((Role::Error, _)) => Some(Self::Error),
-            Some((Role::Status, _)) => Some(Self::Status),
-            _ => JUDGES.contains(&folded(heading).as_str()).then_some(Self::Judge),
-        }
-    }
 }
 
 pub fn is_id(heading: &str) -> bool {

@@ -4,7 +4,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::cell::{Cell, Reading, is_null, verdict};
+use super::alarm::{http_status, is_http_failure, is_measurement, is_outage, reason};
+use super::cell::{Cell, Reading};
 use super::plan::{Column, Content, Detail, Plan, Role, is_judge_version};
 use super::tally::{Sighting, Tally};
 use crate::problem::Problem;
@@ -276,40 +277,4 @@ fn set_content(rows: &mut Rows, content: Content, digest: Digest) {
 pub fn joined(parts: impl Iterator<Item = (String, Value)>) -> Value {
     let parts: Map<_, _> = parts.filter(|(_, part)| !part.is_null()).collect();
     if parts.len() > 1 { parts.into() } else { parts.into_values().next().unwrap_or_default() }
-}
-
-/// What an error, an exclusion or a flag says, unless it says no.
-#[inline]
-pub fn reason(cell: Cell, unexplained: &str) -> Option<String> {
-    let text = cell.label()?;
-    match (verdict(&text), text.parse::<f64>()) {
-        (Some(true), _) => Some(unexplained.into()),
-        // In an `error` column these words are no denial.
-        (Some(false), _) if !text.to_ascii_lowercase().starts_with("fail") => None,
-        (_, Ok(0.0)) => None,
-        _ => json::reason(&cell.value(), unexplained).filter(|text| !is_null(text.trim())),
-    }
-}
-
-fn is_http_failure(code: f64) -> bool {
-    code.fract() == 0.0 && (400.0..600.0).contains(&code)
-}
-
-/// A number that is neither a flag nor a status code: the column may hold a regression's error, not an outage.
-fn is_measurement(cell: Cell) -> bool {
-    matches!(cell.reading(false), Reading::Value(Score::Number(number), _) if number != 0.0 && number != 1.0 && !is_http_failure(number))
-}
-
-fn http_status(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|code: &f64| code.fract() == 0.0 && (100.0..600.0).contains(code))
-}
-
-pub fn is_outage(status: &str) -> bool {
-    if let Some(code) = http_status(status) {
-        return is_http_failure(code);
-    }
-    const SIGNS: [&str; 9] =
-        ["error", "timeout", "timedout", "exception", "crashed", "cancel", "ratelimit", "unavailable", "aborted"];
-    let status = crate::read::names::folded(status);
-    !status.starts_with("no") && SIGNS.iter().any(|sign| status.contains(sign))
 }

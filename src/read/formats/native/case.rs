@@ -7,7 +7,7 @@ use super::header::Judges;
 use crate::problem::Problem;
 use crate::read::json::{self, Kind, Splitter, Token};
 use crate::read::lines::Line;
-use crate::read::table::{self, Alarm};
+use crate::read::table::Alarm;
 use crate::read::windows::Scratch;
 use crate::run::{Judge, Rows, Score};
 use crate::text::clipped;
@@ -109,9 +109,8 @@ impl<'a> CaseParser<'a> {
                 (Field::Alarm(Alarm::Judge), Kind::True | Kind::False | Kind::Number(_)) => {}
                 (Field::Alarm(Alarm::Judge), Kind::Nested) if token.value()["model"].is_null() => {}
                 (Field::Alarm(Alarm::Judge), _) => judge_of_all = Some(self.judges.index(token, rows)),
-                (Field::Alarm(alarm), _) => {
-                    raised(alarm, token, rows).iter().for_each(|message| rows.set_error(message))
-                }
+                (Field::Alarm(_), _) if rows.errors.get(rows.current()).is_some() => {}
+                (Field::Alarm(alarm), _) => alarm.error(token).iter().for_each(|message| rows.set_error(message)),
                 (Field::Part(column, Part::Value), _) => parts.value = Some(score(column, token, rows)?),
                 (Field::Part(_, Part::Error), _) => parts.error = reason(token, "error"),
                 (Field::Part(_, Part::Excluded), _) => parts.excluded = reason(token, "excluded"),
@@ -158,17 +157,6 @@ fn replicate(token: Token) -> Result<Option<u32>, Problem> {
 
 fn reason(token: Token, unexplained: &str) -> Option<String> {
     json::reason(&token.value(), unexplained)
-}
-
-/// The error that a field outside the format tells of, unless the case has one. A number may be a count of mistakes.
-fn raised(alarm: Alarm, token: Token, rows: &Rows) -> Option<String> {
-    let message = match (alarm, token.kind) {
-        (Alarm::Error, Kind::Number(_)) | (Alarm::Status, _) => {
-            token.text().filter(|text| table::is_outage(text))?.into()
-        }
-        _ => reason(token, "error")?,
-    };
-    rows.errors.get(rows.current()).is_none().then_some(message)
 }
 
 #[cold]

@@ -32,7 +32,7 @@ pub fn parse(run: &Value) -> Result<(Header, Judges), Problem> {
         created_at: text("created_at"),
         suite_size,
         scales: scales.collect::<Result<_, Problem>>()?,
-        scorers: entries(run, "scorers")?.filter_map(|(name, scorer)| Some((name.clone(), scorer.label()?))).collect(),
+        scorers: run["scorers"].entries().filter_map(|(name, scorer)| Some((name.clone(), scorer.label()?))).collect(),
     };
     Ok((header, entries(run, "judges")?.map(|(key, identity)| (key.clone(), Judge::new(identity))).collect()))
 }
