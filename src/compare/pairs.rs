@@ -173,13 +173,26 @@ impl<'a> Pairs<'a> {
         }
     }
 
-    /// The value of the first replicate in one run, for the cases at `positions` among those in scope.
+    /// In no order, the value of the first replicate in one run, for the cases at `positions` among those in scope.
     pub(super) fn first_values(self, side: usize, positions: &FixedBitSet) -> Vec<f64> {
+        let Some(column) = self.columns[side] else { return Vec::new() };
+        let rows = self.blocks().zip((0..).step_by(BLOCK)).flat_map(|(cases, first)| {
+            let rows = self.pairing.first_rows(&cases, side).into_iter().zip(first..first + cases.len());
+            rows.filter(|&(_, position)| positions.contains(position)).map(|(row, _)| row)
+        });
         let mut values = Vec::with_capacity(self.len());
-        for (cases, first) in self.blocks().zip((0..).step_by(BLOCK)) {
-            let fetched = self.fetch(&cases, side);
-            values
-                .extend((0..cases.len()).filter(|index| positions.contains(first + index)).map(|index| fetched[index]));
+        let mut keep = |row| {
+            if let Cell::Value(value) = column.cell(row) {
+                values.push(value)
+            }
+        };
+        if self.slice.is_some() {
+            rows.for_each(keep);
+        } else {
+            // Nearly every row is wanted, and in the file's order none is a cache miss.
+            let mut wanted = FixedBitSet::with_capacity(self.pairing.runs[side].rows.len());
+            rows.for_each(|row| wanted.insert(row as usize));
+            wanted.ones().for_each(|row| keep(row as Row));
         }
         values
     }

@@ -114,7 +114,8 @@ impl CaseIndex {
 /// bits, into piles that fit in the cache and then again within each, leaves almost nothing to compare.
 fn sorted(by_row: &[CaseKey]) -> (Vec<CaseKey>, Vec<Row>) {
     let (mut keys, mut rows) = (vec![CaseKey([0; 3]); by_row.len()], vec![0; by_row.len()]);
-    let bits = bit_length(by_row.len() >> 13);
+    // Writing to many more piles at once would miss the cache as sorting does.
+    let bits = bit_length(by_row.len() >> 13).min(8);
     let ends = deal(by_row, 0, bits, |from, to| (keys[to], rows[to]) = (by_row[from], from as Row));
     let (mut rest, mut start) = ((&mut keys[..], &mut rows[..]), 0);
     let pile = |end: usize| {

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::split::unquoted;
 use crate::read::json::{self, Kind, Token};
+use crate::read::source::utf8_start;
 use crate::read::windows::Scratch;
 use crate::run::{Digest, Score};
 
@@ -31,7 +32,7 @@ impl<'a> Cell<'a> {
             Self::Number(number) if number.is_nan() => "".into(),
             Self::Number(number) => number.to_string().into(),
             Self::Quoted(text) if !text.contains(['"', '\r']) => text.into(),
-            Self::Quoted(text) => String::from_utf8_lossy(unquoted(text, &mut Scratch::default())).into_owned().into(),
+            Self::Quoted(text) => utf8_start(unquoted(text, &mut Scratch::default())).to_owned().into(),
             Self::Json(token) => token.text().unwrap_or_default(),
         }
     }
@@ -40,6 +41,11 @@ impl<'a> Cell<'a> {
     #[inline]
     pub fn label(self) -> Option<Cow<'a, str>> {
         Some(self.trimmed()).filter(|text| !is_null(text))
+    }
+
+    #[inline]
+    pub fn is_blank(self) -> bool {
+        if let Self::Quoted(text) = self { text.is_empty() } else { self.trimmed().is_empty() }
     }
 
     /// Spaces around delimited text are padding.

@@ -61,7 +61,7 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
 }
 
 fn filled(cells: &[(usize, Cell)]) -> usize {
-    cells.iter().filter(|(_, cell)| !cell.trimmed().is_empty()).count()
+    cells.iter().filter(|(_, cell)| !cell.is_blank()).count()
 }
 
 /// Where a block's rows start and end.
@@ -154,7 +154,9 @@ impl Delimited {
             let mut at = start;
             (0..2).all(|_| {
                 let row = self.dialect.split(&text[at..], &mut cells).inspect(|row| at += row.length);
-                row.is_ok() && cells.len() == self.headings.len()
+                // From inside a first cell of several lines, the rest of its row is as wide as any.
+                let is_inside = matches!(cells.first(), Some((_, Cell::Plain(text))) if text.ends_with('"'));
+                row.is_ok() && cells.len() == self.headings.len() && !is_inside
             })
         });
         Some(first + found? as u64)
@@ -190,7 +192,7 @@ impl Delimited {
                 }
                 let reach = split.map_err(|fault| located(misquoted(fault)))?;
                 let (row, rest) = text.split_at(reach.length);
-                if cells.iter().any(|(_, cell)| !cell.trimmed().is_empty()) {
+                if cells.iter().any(|(_, cell)| !cell.is_blank()) {
                     self.fit(&mut cells, &columns).map_err(|problem| located(problem.quoting(row)))?;
                     block.parsed.part.add(place, span_of(block.end, row.as_bytes()), &cells, plan).map_err(located)?;
                 }
