@@ -154,3 +154,21 @@ fn help_completions_and_the_man_page() {
     folder.run(&["man", "--dir", "man"]).exits(0);
     assert!(folder.read("man/marginal-compare.1").contains("junit"));
 }
+
+#[test]
+fn every_link_between_pages_leads_to_a_heading() {
+    let link = regex::Regex::new(r"\]\(([\w./]+\.md)(?:#([\w-]+))?\)").unwrap();
+    let docs = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for path in docs.filter(|path| path.extension() == Some("md".as_ref())).chain([root().join("README.md")]) {
+        for found in link.captures_iter(&std::fs::read_to_string(&path).unwrap()) {
+            let target = std::fs::read_to_string(path.with_file_name(&found[1])).unwrap_or_default();
+            let slug = |heading: &str| {
+                heading.trim().to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+            };
+            let mut headings =
+                target.lines().filter(|line| line.starts_with('#')).map(|line| slug(line.trim_start_matches('#')));
+            let wanted = |heading: String| found.get(2).is_none_or(|anchor| anchor.as_str() == heading);
+            assert!(headings.any(wanted), "{}: {}", path.display(), &found[0]);
+        }
+    }
+}
