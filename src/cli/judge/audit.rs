@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{metadata_key, not_negative, number, range};
+use crate::cli::args::PlainFormat;
 use crate::cli::reading::ReadingArgs;
 use crate::cli::{locate_run, output};
 use crate::compare::Audit;
@@ -46,8 +47,8 @@ pub struct AuditArgs {
     /// The route to show for a family that does not pass: a judge file, or human_review
     #[arg(long, default_value = HUMAN_REVIEW)]
     fallback: String,
-    #[arg(long, default_value = "text", value_parser = ["text", "json"])]
-    format: String,
+    #[arg(long, default_value = "text")]
+    format: PlainFormat,
     /// Write the report to this file
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -75,7 +76,10 @@ pub fn run(args: &AuditArgs) -> Result<u8, Problem> {
     let default = Bar { max_disagreement: args.max_disagreement, fallback: Some(Fallback::named(&args.fallback)) };
     let bars = Bars { default, families: Default::default(), max_bias: args.max_bias };
     let audit = Audit::new(agreement.into(), bars, 1.0 - args.confidence_level);
-    let rendered = if args.format == "json" { judges::audit::json(&audit) } else { judges::audit::text(&audit) };
+    let rendered = match args.format {
+        PlainFormat::Text => judges::audit::text(&audit),
+        PlainFormat::Json => judges::audit::json(&audit),
+    };
     output::write(args.output.as_deref(), &paths, |out| out.write_all(rendered.as_bytes()))?;
     Ok(audit.gate.exit_code)
 }
