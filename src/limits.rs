@@ -1,4 +1,4 @@
-//! Input past any of these is refused at once. `docs/runs.md` lists them.
+//! Input past any of these is refused as soon as that shows. `docs/runs.md` lists them.
 
 pub const RECORD_BYTES: usize = 256 << 20;
 pub const JSON_DEPTH: usize = 128;
