@@ -7,6 +7,9 @@ use super::search::{LARGEST_SIZE, Sizer, boundary};
 use crate::progress::Progress;
 use crate::stats::normal_quantile;
 
+/// A size is taken if its chance is over the one wanted by less than this.
+const CLOSE: f64 = 0.004;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Power {
     /// `None` past the largest size searched.
@@ -24,14 +27,22 @@ impl Power {
             false => sizer.sample.chance_to_show(sizer.criterion.pass_region(), size, sizer.alpha),
         };
         let units = if_it_holds.groups.unwrap_or(if_it_holds.total_cases);
-        // A hundredth more cases adds under half a point of chance.
-        let at_first = chance(units);
+        let start = (units, chance(units));
         let size_for = |wanted: f64| {
-            let least = if at_first >= wanted { sizer.fewest_allowed } else { units + 1 };
-            let guess = |size: u64, chance: f64| (size as f64 * growth(chance, wanted, sizer.alpha)) as u64;
-            let first = guess(units, at_first).clamp(1, LARGEST_SIZE);
-            let second = guess(first, chance(first));
-            boundary(least, (second, (second / 101).max(1)), |size| size / 100, |size| chance(size) >= wanted)
+            let least = if start.1 >= wanted { sizer.fewest_allowed } else { units + 1 };
+            // With no cases, a normal estimate would pass as often as its interval misses.
+            let (mut last, mut before) = (start, (0, sizer.alpha / 2.0));
+            let guess = |last, before| size_at(wanted + CLOSE / 2.0, last, before).max(least).min(LARGEST_SIZE);
+            for _ in 0..4 {
+                let size = guess(last, before);
+                (last, before) = ((size, chance(size)), start);
+                if size >= least && (wanted..wanted + CLOSE).contains(&last.1) {
+                    return Some(size);
+                }
+            }
+            // A chance that rises in steps has to be bracketed. A hundredth more cases adds under half a point.
+            let size = guess(last, before);
+            boundary(least, (size, (size / 101).max(1)), |size| size / 100, |size| chance(size) >= wanted)
         };
         let (for_80, for_90) = rayon::join(|| size_for(0.8), || size_for(0.9));
         let for_90 = for_90.map(|size| size.max(for_80.unwrap_or(0)));
@@ -52,9 +63,10 @@ impl Power {
     }
 }
 
-/// How many times the cases would take a chance from `now` to `wanted`, if the estimate were normal. It is only a place
-/// to start looking, where each look is thousands of imagined suites.
-fn growth(now: f64, wanted: f64, alpha: f64) -> f64 {
-    let signal = |chance: f64| (normal_quantile(chance.clamp(0.05, 0.999)) - normal_quantile(alpha / 2.0)).max(0.3);
-    (signal(wanted) / signal(now)).powi(2)
+/// Where the chance would be `wanted`, from the chances at two sizes, if its normal deviate grew with the root of the size.
+fn size_at(wanted: f64, last: (u64, f64), before: (u64, f64)) -> u64 {
+    let on_line = |(size, chance): (u64, f64)| ((size as f64).sqrt(), normal_quantile(chance.clamp(1e-6, 0.999)));
+    let [(root, deviate), (root_before, deviate_before)] = [last, before].map(on_line);
+    let roots_per_deviate = ((root - root_before) / (deviate - deviate_before)).abs().min(root);
+    (root + (normal_quantile(wanted) - deviate) * roots_per_deviate).max(root / 2.0).powi(2).round() as u64
 }

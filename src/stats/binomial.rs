@@ -31,6 +31,28 @@ pub fn share_ceiling(successes: u64, trials: u64, tail: f64) -> f64 {
     1.0 - share_floor(trials - successes, trials, tail)
 }
 
+/// The quantile of Beta(`a`, `b`) at the normal deviate `z`, by Paulson's approximation. It is for planning only.
+pub fn rough_beta_quantile(a: f64, b: f64, z: f64) -> f64 {
+    let [spread_a, spread_b] = [a, b].map(|shape| 1.0 / (9.0 * shape));
+    let [mean_a, mean_b] = [1.0 - spread_a, 1.0 - spread_b];
+    let [room_a, room_b] = [mean_a * mean_a - spread_a * z * z, mean_b * mean_b - spread_b * z * z];
+    let cross = mean_a * mean_b + z.abs() * (mean_a * mean_a * spread_b + room_b * spread_a).max(0.0).sqrt();
+    let (over, under) = if z < 0.0 { (room_a, cross) } else { (cross, room_b) };
+    let [over, under] = [a * over.max(0.0).powi(3), b * under.max(0.0).powi(3)];
+    over / (over + under)
+}
+
+/// Limits between which [`share_floor`] lies, for a hundredth of its cost. `z` is the normal deviate of its tail.
+pub fn share_floor_limits(successes: u64, trials: u64, z: f64) -> Interval {
+    if successes == 0 {
+        return Interval::point(0.0);
+    }
+    let (a, b) = (successes as f64, (trials - successes + 1) as f64);
+    let doubt = 0.03 * (1.0 + z.abs().powi(3)) / a.min(b) + 1e-5;
+    let near = || Interval::new(rough_beta_quantile(a, b, z - doubt), rough_beta_quantile(a, b, z + doubt));
+    if doubt < 0.3 { near() } else { Interval::new(0.0, 1.0) }
+}
+
 /// The exact two-sided interval for a proportion.
 pub fn clopper_pearson(successes: u64, trials: u64, alpha: f64) -> Interval {
     Interval::new(share_floor(successes, trials, alpha / 2.0), share_ceiling(successes, trials, alpha / 2.0))
@@ -48,23 +70,29 @@ impl Table {
         const NEGLIGIBLE: f64 = 1e-5;
         let chance = chance.clamp(0.0, 1.0);
         let odds = chance / (1.0 - chance);
-        let rise = |count: u64| (trials - count) as f64 / (count + 1) as f64 * odds;
         let mode = (((trials + 1) as f64 * chance) as u64).min(trials);
-        let fading = |mass: &mut f64, ratio: f64| {
-            *mass *= ratio;
-            (*mass > NEGLIGIBLE).then_some(*mass)
+        let mut below = Vec::with_capacity(16 + (10.0 * (mode as f64 * (1.0 - chance)).sqrt()) as usize);
+        // Outward from the mode, each step has one way fewer to be taken and one more to be taken back.
+        let fading = |ways: u64, odds: f64| {
+            let (mut mass, mut back, mut ways) = (1.0, (trials - ways) as f64, ways as f64);
+            std::iter::from_fn(move || {
+                (mass, ways, back) = (mass * (odds * ways / (back + 1.0)), ways - 1.0, back + 1.0);
+                (mass > NEGLIGIBLE).then_some(mass)
+            })
         };
-        let mut masses: Vec<_> = (0..mode).rev().map(|count| rise(count).recip()).scan(1.0, fading).collect();
-        let first = mode - masses.len() as u64;
-        masses.reverse();
-        masses.push(1.0);
-        masses.extend((mode..trials).map(rise).scan(1.0, fading));
+        below.extend(fading(mode, odds.recip()));
+        let first = mode - below.len() as u64;
+        below.push(0.0);
+        below.reverse();
+        below.push(1.0);
+        below.extend(fading(trials - mode, odds));
 
-        let total: f64 = masses.iter().sum();
-        let mut below = vec![0.0];
-        for mass in masses {
-            below.push(below[below.len() - 1] + mass / total);
+        let mut total = 0.0;
+        for entry in &mut below {
+            total += *entry;
+            *entry = total;
         }
+        below.iter_mut().for_each(|entry| *entry /= total);
         Self { first, below }
     }
 
@@ -77,12 +105,21 @@ impl Table {
         (below(counts.end) - below(counts.start)).max(0.0)
     }
 
-    /// The mean of `value`, taken as zero from `end` on. Past a few dozen counts, neighbours share an evaluation.
+    /// The mean of `value`, a chance that is taken as zero from `end` on. Past a few dozen counts, neighbours share an
+    /// evaluation, and fewer of them where it rises or falls as a step.
     pub fn mean_below(&self, end: u64, value: impl Fn(u64) -> f64) -> f64 {
-        let counts = self.first..self.counts().end.min(end);
-        let stride = (counts.end.saturating_sub(counts.start) / 32) | 1;
-        let strata = counts.clone().step_by(stride as usize).map(|start| start..(start + stride).min(counts.end));
-        strata.map(|stratum| value((stratum.start + stratum.end - 1) / 2) * self.chance_of(stratum)).sum()
+        let strata = |counts: Range<u64>| {
+            let stride = (counts.end.saturating_sub(counts.start) / 32) | 1;
+            let strata = counts.clone().step_by(stride as usize).map(|start| start..(start + stride).min(counts.end));
+            Vec::from_iter(strata.map(|stratum| (value((stratum.start + stratum.end - 1) / 2), stratum)))
+        };
+        let coarse = strata(self.first..self.counts().end.min(end));
+        let part = |(value, stratum): &(f64, Range<u64>)| value * self.chance_of(stratum.clone());
+        let refined = |(index, own): (usize, &(f64, Range<u64>))| {
+            let [before, after] = [index.saturating_sub(1), index + 1].map(|near| coarse.get(near).unwrap_or(own).0);
+            if (before - after).abs() > 0.8 { strata(own.1.clone()).iter().map(part).sum() } else { part(own) }
+        };
+        coarse.iter().enumerate().map(refined).sum()
     }
 }
 
@@ -97,4 +134,22 @@ pub fn first_false(mut range: Range<u64>, holds: impl Fn(u64) -> bool) -> u64 {
         }
     }
     range.start
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(3000))]
+        #[test]
+        fn a_shares_floor_lies_within_its_limits(counts in [0.0..14.0f64, 0.0..14.0f64], log_tail in -18.0..-1.4f64) {
+            let ([successes, failures], tail) = (counts.map(|log| log.exp() as u64 - 1), log_tail.exp());
+            let limits = share_floor_limits(successes, successes + failures, crate::stats::normal_quantile(tail));
+            let floor = share_floor(successes, successes + failures, tail);
+            prop_assert!(limits.contains(floor), "{successes} and {failures}: {floor} in {limits:?}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 //! The bound is due to Gaffke (2005) and to Learned-Miller and Thomas (arXiv:1905.06208). The textbook alternating
 //! sum for this distribution cancels catastrophically in floating point.
 
-use std::f64::consts::{FRAC_1_SQRT_2, PI};
+use std::f64::consts::{PI, TAU};
 
 use super::Interval;
 use super::atoms::{Atom, total_weight};
@@ -54,12 +54,15 @@ impl Contour {
         self.log_peak + (integral(&self.factors) / PI).ln()
     }
 
-    /// The integral over π is the density of a sum of gamma variables at its mean. With no weight under 1 that is
-    /// log-concave, and so lies between a uniform's and a Laplace's of the same spread.
+    /// The integral over π is the density of a sum of gamma variables at its mean. Edgeworth's series gives that, and
+    /// what it leaves out is of the order of the sixth cumulant.
     fn log_chance_limits(&self) -> Option<Interval> {
-        let at = |density: f64| self.log_peak + (density * width(&self.factors)).ln();
-        let is_log_concave = self.factors.iter().all(|factor| factor.weight >= 1.0);
-        is_log_concave.then(|| Interval::new(at(12f64.sqrt().recip()), at(FRAC_1_SQRT_2)))
+        let sigma = width(&self.factors);
+        let sum =
+            |power| self.factors.iter().map(|factor| factor.weight * (factor.value * sigma).powi(power)).sum::<f64>();
+        let (density, doubt) = ((1.0 + 0.75 * sum(4) - sum(3).powi(2) / 1.2) / TAU.sqrt(), 3.0 * sum(6) + 1e-6);
+        let log_chance = self.log_peak + (density * sigma).ln();
+        (doubt < 1.0).then(|| Interval::new(log_chance - doubt, log_chance + doubt))
     }
 }
 
@@ -129,13 +132,13 @@ mod tests {
         #![proptest_config(crate::seeded(1500))]
         #[test]
         fn the_shortcut_never_changes_an_answer(
-            atoms in prop::collection::vec((0.0..=1.0f64, 0..12, 0.2..1.5f64), 1..6),
+            atoms in prop::collection::vec((0.0..=1.0f64, -6..20, 0.2..1.5f64), 1..6),
             line in 0.0..1.0f64,
         ) {
             let atom = |&(value, power, weight): &(f64, i32, f64)| Atom { value, weight: weight * 2f64.powi(power) };
             let atoms: Vec<_> = atoms.iter().map(atom).collect();
             let exact = log_chance_at_most(&atoms, line);
-            for gap in [-2.0, -1e-3, 1e-3, 2.0] {
+            for gap in [-2.0, -1e-5, 1e-5, 2.0] {
                 prop_assert_eq!(is_as_rare_as(&atoms, line, exact + gap), gap > 0.0);
             }
         }

@@ -15,8 +15,10 @@ mod ranking;
 mod rate;
 mod score;
 mod shift;
+mod shift_chance;
 mod simulate;
 mod student;
+mod sum;
 
 pub use binomial::{clopper_pearson, first_false};
 pub use method::{MeanMethod, Method, RankingMethod};

@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Interval;
-use super::binomial::at_least;
+use super::binomial::{at_least, share_floor_limits};
 
 /// A quantile's level as an exact decimal: in floating point, 0.07 × 100 is over 7 and would pick the wrong rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub fn normal_quantile(share: f64) -> f64 {
 }
 
 /// How far in from each end of a sorted sample its bounds lie. Zero is no bound.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Depths {
     pub from_bottom: u64,
     pub from_top: u64,
@@ -52,15 +52,30 @@ pub struct Depths {
 
 impl Depths {
     pub fn new(size: u64, level: Fraction, alpha: f64) -> Self {
-        Self { from_bottom: depth(size, level, alpha / 2.0), from_top: depth(size, level.complement(), alpha / 2.0) }
+        Self::by(size, level, alpha, |count, share, _| at_least(count, size, share) <= alpha / 2.0)
+    }
+
+    /// The same, for the thousands of sizes that planning tries. Few of their tails are near enough to need summing.
+    pub fn planned(size: u64, level: Fraction, alpha: f64) -> Self {
+        Self::by(size, level, alpha, |count, share, z| match share_floor_limits(count.min(size), size, z) {
+            limits if count <= size && !limits.contains(share) => share < limits.lower,
+            _ => at_least(count, size, share) <= alpha / 2.0,
+        })
+    }
+
+    fn by(size: u64, level: Fraction, alpha: f64, is_rare: impl Fn(u64, f64, f64) -> bool) -> Self {
+        let z = normal_quantile(alpha / 2.0);
+        let [from_bottom, from_top] = [level, level.complement()].map(|level| depth(size, level, z, &is_rare));
+        Self { from_bottom, from_top }
     }
 }
 
-/// The largest l with P(B < l) ≤ `tail`, for B ~ Binomial(size, level): a short walk from the normal guess.
-fn depth(size: u64, level: Fraction, tail: f64) -> u64 {
+/// The largest l with P(B < l) within the tail, for B ~ Binomial(size, level): a short walk from the normal guess.
+/// `is_rare` says whether a count or more is within the tail at a share, and `z` is the tail's normal deviate.
+fn depth(size: u64, level: Fraction, z: f64, is_rare: impl Fn(u64, f64, f64) -> bool) -> u64 {
     let (share, rest) = (level.value(), level.complement().value());
-    let allowed = |depth: u64| at_least(size + 1 - depth, size, rest) <= tail;
-    let guess = size as f64 * share + normal_quantile(tail) * (size as f64 * share * rest).sqrt();
+    let allowed = |depth: u64| is_rare(size + 1 - depth, rest, z);
+    let guess = size as f64 * share + z * (size as f64 * share * rest).sqrt() + 0.5;
     let mut depth = (guess as u64).min(size);
     while !allowed(depth) {
         depth -= 1;
@@ -113,8 +128,7 @@ impl Ordered {
     }
 
     /// The interval on `size` values in the same proportions, rounded to whole cases, with none missing.
-    pub fn interval_if_scaled(&self, size: u64, alpha: f64) -> Interval {
-        let depths = Depths::new(size, self.level, alpha);
+    pub fn interval_if_scaled(&self, size: u64, depths: Depths) -> Interval {
         let sorted = self.sorted();
         let index = |depth: u64| {
             let doubled = u128::from((2 * depth).checked_sub(1)?);
@@ -122,5 +136,21 @@ impl Ordered {
         };
         let lower = index(depths.from_bottom).map_or(f64::NEG_INFINITY, |index| sorted[index]);
         Interval::new(lower, index(depths.from_top).map_or(f64::INFINITY, |index| sorted[sorted.len() - 1 - index]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+        #[test]
+        fn planning_finds_the_true_depths(log_size in 0.0..14.0f64, level in 1..1000u64, log_alpha in -14.0..-0.7f64) {
+            let (size, level, alpha) = (log_size.exp() as u64, Fraction::new(level, 1000).unwrap(), log_alpha.exp());
+            prop_assert_eq!(Depths::planned(size, level, alpha), Depths::new(size, level, alpha));
+        }
     }
 }

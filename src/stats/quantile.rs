@@ -31,7 +31,7 @@ impl Sample for QuantileSample {
     }
 
     fn would_show(&self, region: Interval, size: u64, alpha: f64) -> bool {
-        self.0.interval_if_scaled(size, alpha).lies_within(region)
+        self.0.interval_if_scaled(size, Depths::planned(size, self.0.level, alpha)).lies_within(region)
     }
 
     /// A bound stays inside the region exactly when fewer values than its depth fall outside on that side.
@@ -39,7 +39,7 @@ impl Sample for QuantileSample {
         let sorted = self.0.sorted();
         let under = sorted.partition_point(|&value| value < region.lower);
         let over = sorted.len() - sorted.partition_point(|&value| value <= region.upper);
-        let depths = Depths::new(size, self.0.level, alpha);
+        let depths = Depths::planned(size, self.0.level, alpha);
         let limit = |line: f64, depth: u64| if line.is_finite() { depth } else { u64::MAX };
         let over_share_of_rest = over as f64 / (sorted.len() - under).max(1) as f64;
         Table::new(size, under as f64 / sorted.len() as f64)

@@ -151,9 +151,17 @@ impl Sample for RankingSample {
             return 0.0;
         };
         let terms = classes.each_ref().map(|class| coarsened(&class.terms));
-        simulate::share_of_suites(&terms.concat(), size, |suite| {
-            let (first, second) = suite.split_at(terms[0].len());
-            let mut drawn = [first, second].map(|terms| Class { size: total_weight(terms), terms: terms.into() });
+        // A row moves the estimate by its term's distance from it, over the size of its class.
+        let pulls = terms.iter().zip(classes).flat_map(|(terms, class)| {
+            terms.iter().map(move |term| Atom { value: (term.value - estimate) / class.size, ..*term })
+        });
+        simulate::chance_within(&pulls.collect::<Vec<_>>(), size, region, |suite, region| {
+            let mut counts = suite.iter().map(|atom| atom.weight);
+            let mut drawn = terms.each_ref().map(|terms| {
+                let terms: Vec<_> =
+                    terms.iter().zip(&mut counts).map(|(term, weight)| Atom { weight, ..*term }).collect();
+                Class { size: total_weight(&terms), terms }
+            });
             drawn.sort_by(|a, b| a.size.total_cmp(&b.size));
             let [smaller, larger] = &drawn;
             let drift = mean_and_squares(&larger.terms).0 - estimate;

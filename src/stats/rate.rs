@@ -1,9 +1,9 @@
 //! Pass/fail pairs, which three counts describe.
 
 use super::atoms::Atom;
-use super::binomial::{Table, first_false, share_ceiling, share_floor};
+use super::binomial::{Table, first_false, share_floor, share_floor_limits};
 use super::floor::Floor;
-use super::{Interval, MeanMethod, Method, Sample};
+use super::{Interval, MeanMethod, Method, Sample, normal_quantile};
 
 /// How many pairs differ by +1, by -1 and not at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,12 +39,25 @@ impl Tally {
         [(-1.0, self.down), (0.0, self.same), (1.0, self.up)].map(|(value, count)| Atom { value, weight: count as f64 })
     }
 
-    /// The least that θ(2π - 1) can be, for the discordant share θ and the candidate's share π of it.
+    /// The least that θ(2π - 1) can be, for the discordant share θ and the candidate's share π of it. It rises with
+    /// `floor`, which bounds a share from its successes and trials.
+    fn least_lead(self, floor: impl Fn(u64, u64) -> f64) -> f64 {
+        let (discordant, total) = (self.up + self.down, self.total());
+        let lead = 2.0 * floor(self.up, discordant) - 1.0;
+        lead * if lead < 0.0 { 1.0 - floor(self.same, total) } else { floor(discordant, total) }
+    }
+
     fn conditional_floor(self, alpha: f64) -> f64 {
-        let (discordant, tail) = (self.up + self.down, alpha / 4.0);
-        let lead = 2.0 * share_floor(self.up, discordant, tail) - 1.0;
-        let discordance = if lead < 0.0 { share_ceiling } else { share_floor };
-        lead * discordance(discordant, self.total(), tail)
+        self.least_lead(|successes, trials| share_floor(successes, trials, alpha / 4.0))
+    }
+
+    /// Planning asks this of thousands of tallies, and few are near the line.
+    fn conditional_floor_reaches(self, line: f64, alpha: f64) -> bool {
+        let z = normal_quantile(alpha / 4.0);
+        let reaches_at = |end: fn(Interval) -> f64| {
+            self.least_lead(|successes, trials| end(share_floor_limits(successes, trials, z))) >= line
+        };
+        reaches_at(|limits| limits.lower) || reaches_at(|limits| limits.upper) && self.conditional_floor(alpha) >= line
     }
 }
 
@@ -82,7 +95,7 @@ impl RateSample {
 
     fn reaches(&self, tally: Tally, line: f64, alpha: f64) -> bool {
         match self.method {
-            MeanMethod::Conditional => line <= -1.0 || tally.conditional_floor(alpha) >= line,
+            MeanMethod::Conditional => line <= -1.0 || tally.conditional_floor_reaches(line, alpha),
             method => Floor::for_method(method).reaches(&tally.atoms(), line, alpha),
         }
     }

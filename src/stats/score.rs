@@ -103,7 +103,9 @@ impl Sample for ScoreSample {
     }
 
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
-        simulate::share_of_suites(&coarsened(&self.observed), size, |suite| self.shows(suite, region, alpha))
+        simulate::chance_within(&coarsened(&self.observed), size, region, |suite, region| {
+            self.shows(suite, region, alpha)
+        })
     }
 
     fn rounds_to_whole_cases(&self) -> bool {

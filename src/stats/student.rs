@@ -70,7 +70,7 @@ impl Sample for StudentSample {
 
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
         let critical = critical_value(size, alpha);
-        simulate::share_of_suites(&self.atoms, size, |suite| {
+        simulate::chance_within(&self.atoms, size, region, |suite, region| {
             let (mean, squares) = mean_and_squares(suite);
             interval_of(size, mean, squares, critical).lies_within(region)
         })

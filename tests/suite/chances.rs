@@ -146,3 +146,39 @@ fn a_quantiles_bounds_are_the_deepest_ranks_that_the_binomial_allows() {
     let tied = QuantileSample::new(vec![0.0; 50], 0, Fraction::new(1, 2).unwrap());
     assert_eq!(tied.chance_to_show(Interval::point(0.0), 50, ALPHA), 1.0);
 }
+
+/// A rate's chance is summed over its outcomes, so the same pairs taken as a score have a reference.
+#[test]
+fn a_scores_chance_is_within_a_point_and_a_half_of_the_summed_one() {
+    for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
+        for (up, down, same) in [(3, 0, 97), (4, 2, 94), (25, 20, 55), (60, 40, 0)] {
+            let (rate, mut score) = (RateSample::new(method, Tally { up, down, same }), ScoreSampleBuilder::new(1.0));
+            [(1.0, up), (-1.0, down), (0.0, same)].into_iter().for_each(|(value, count)| score.add(value, count));
+            let (score, estimate) = (score.finish(method), rate.estimate().unwrap());
+            for size in [30, 150, 900, 40_000] {
+                let reach = 1.5 * rate.interval(ALPHA).width() / 2.0 * (100.0 / size as f64).sqrt();
+                for region in [Interval::at_least(estimate - reach), Interval::new(estimate - reach, estimate + reach)]
+                {
+                    let [said, summed] =
+                        [&score as &dyn Sample, &rate].map(|it| it.chance_to_show(region, size, ALPHA));
+                    assert!((said - summed).abs() < 0.015, "{rate:?} at {size} in {region:?}: {said}, not {summed}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_shifts_chance_is_that_of_every_suite_listed() {
+    const SIZE: u32 = 8;
+    let pairs = [[1.0, 0.5], [2.0, 2.5], [2.0, 1.0], [4.0, 3.0]].map(|pair| pair.map(Some));
+    let (shift, alpha) = (|pairs: &[_]| ShiftSample::new(pairs, 0, Fraction::new(1, 2).unwrap()), 0.2);
+    let suite = |code: usize| Vec::from_iter((0..SIZE).map(|case| pairs[code >> (2 * case) & 3]));
+    let all: Vec<_> = (0..4usize.pow(SIZE)).map(|code| shift(&suite(code)).interval(alpha)).collect();
+    for region in [Interval::at_least(-1.5), Interval::at_least(-1.0), Interval::at_most(3.0), Interval::new(-1.5, 3.0)]
+    {
+        let listed = all.iter().filter(|interval| interval.lies_within(region)).count() as f64 / all.len() as f64;
+        let said = shift(&pairs).chance_to_show(region, SIZE.into(), alpha);
+        assert!((said - listed).abs() < 0.015 && (0.1..0.9).contains(&listed), "{region:?}: {said}, not {listed}");
+    }
+}
