@@ -103,11 +103,12 @@ impl Difference {
             Crossing::new(note, pairs, &judges, slice.is_none(), summary.counts.paired + summary.counts.missing)
         });
         let sample = on_one_scale(evidence.sample, &judges);
+        let (interval, levels) = rayon::join(|| sample.interval(methods.alpha), || summary.levels(pairs));
         Ok(Self {
             estimate: sample.estimate(),
-            interval: sample.interval(methods.alpha),
+            interval,
             sample,
-            levels: if is_ranking { evidence.levels } else { summary.levels(pairs) },
+            levels: if is_ranking { evidence.levels } else { levels },
             counts: summary.counts,
             largest_change: summary.largest_change,
             all_whole: summary.all_whole,

@@ -86,13 +86,14 @@ fn of_values(pairs: Pairs) -> [u8; 32] {
     hasher.text(pairs.metric.measure.field());
     for (side, column) in pairs.columns.into_iter().enumerate() {
         let rows = pairs.pairing.cases_in(side).rows();
+        let (mut bits, mut bytes) = ([0; 2048], [[0; 8]; 2048]);
         for rows in rows.chunks(2048) {
-            let mut bits = [0; 2048];
             match column {
                 Some(column) => column.gather(rows, &mut bits),
                 None => bits.iter_mut().zip(rows).for_each(|(bits, &row)| *bits = pairs.cell(side, row).bits()),
             }
-            hasher.bytes(bits.map(u64::to_le_bytes)[..rows.len()].as_flattened());
+            bytes.iter_mut().zip(&bits).for_each(|(bytes, bits)| *bytes = bits.to_le_bytes());
+            hasher.bytes(bytes[..rows.len()].as_flattened());
         }
         if let Some(column) = column.filter(|column| column.is_judged()) {
             let judges = pairs.pairing.runs[side].rows.judges();

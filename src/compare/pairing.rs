@@ -117,6 +117,11 @@ impl Pairing {
         self.positions.as_ref().map_or(case, |positions| positions[case as usize][side])
     }
 
+    #[inline]
+    pub(super) fn has(&self, case: Case, side: usize) -> bool {
+        self.position(case, side) != ABSENT
+    }
+
     /// The case's replicates in one run; none if that run lacks it.
     #[inline]
     pub fn rows(&self, case: Case, side: usize) -> &[Row] {
@@ -150,7 +155,7 @@ impl Pairing {
 
     /// The side and row that stand for a case: its first in the baseline, or else in the candidate.
     pub fn first_row(&self, case: Case) -> (usize, Row) {
-        let side = if self.position(case, BASELINE) == ABSENT { CANDIDATE } else { BASELINE };
+        let side = if self.has(case, BASELINE) { BASELINE } else { CANDIDATE };
         (side, self.rows(case, side)[0])
     }
 
@@ -162,7 +167,7 @@ impl Pairing {
     /// What identifies a case in any pairing of runs that have it.
     #[inline]
     pub fn key(&self, case: Case) -> CaseKey {
-        let side = if self.position(case, CANDIDATE) == ABSENT { BASELINE } else { CANDIDATE };
+        let side = if self.has(case, CANDIDATE) { CANDIDATE } else { BASELINE };
         self.cases_in(side).keys()[self.position(case, side) as usize]
     }
 

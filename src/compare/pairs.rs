@@ -153,7 +153,8 @@ impl<'a> Pairs<'a> {
         self.blocks().flat_map(move |cases| {
             let values = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
             let pair = move |(index, case)| {
-                self.plain(case, [values[0][index], values[1][index]]).unwrap_or_else(|| self.get(case))
+                let values = [values[0][index], values[1][index]];
+                self.plain(case, values).or_else(|| self.blank(case, values)).unwrap_or_else(|| self.get(case))
             };
             cases.into_iter().enumerate().map(pair)
         })
@@ -165,8 +166,10 @@ impl<'a> Pairs<'a> {
         for cases in self.blocks() {
             let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
             for (&case, values) in cases.iter().zip(ours.iter().zip(&theirs)) {
-                match self.plain(case, [*values.0, *values.1]) {
+                let values = [*values.0, *values.1];
+                match self.plain(case, values) {
                     Some(pair) => visit(&pair),
+                    None if let Some(pair) = self.blank(case, values) => visit(&pair),
                     None => visit(&self.get(case)),
                 }
             }
@@ -220,6 +223,19 @@ impl<'a> Pairs<'a> {
         let sides = [Side::Observed(Reading::single(ours)), Side::Observed(Reading::single(theirs))];
         let pair = Pair { case, sides, outcome: Outcome::Paired(ours - theirs), better: self.metric.better };
         (self.may_be_plain && !(ours - theirs).is_nan() && !self.pairing.is_changed(case)).then_some(pair)
+    }
+
+    /// The pair, if both runs have the case and neither mentions the metric, as with most pairs of a suite of tasks.
+    #[inline(always)]
+    fn blank(&self, case: Case, values: [f64; 2]) -> Option<Pair> {
+        let is_blank = |side: usize| {
+            values[side].to_bits() == Cell::Unattempted.bits()
+                && self.columns[side].is_some()
+                && self.pairing.has(case, side)
+        };
+        let sides = [Side::Unobserved(Cell::Unattempted); 2];
+        let pair = Pair { case, sides, outcome: Outcome::Excluded, better: self.metric.better };
+        (self.may_be_plain && is_blank(CANDIDATE) && is_blank(BASELINE)).then_some(pair)
     }
 
     #[inline(never)]

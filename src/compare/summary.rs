@@ -95,7 +95,8 @@ impl Summary {
         let Some(level) = pairs.metric.quantile() else {
             return (self.counts.paired > 0).then(|| self.sums.map(|sum| sum / self.counts.paired as f64));
         };
-        let [ours, theirs] = [0, 1].map(|side| level.of(&mut pairs.first_values(side, &self.paired_cases)));
+        let of = |side| level.of(&mut pairs.first_values(side, &self.paired_cases));
+        let (ours, theirs) = rayon::join(|| of(0), || of(1));
         Some([ours?, theirs?])
     }
 }

@@ -213,7 +213,7 @@ fn decisions(request: &Request, policy: &Policy) -> Result<Option<Vec<RuleUnderB
 fn cost(request: &Request, decisions: Option<&[RuleUnderBoth]>) -> Cost {
     let systems = || [&request.baseline].into_iter().chain(&request.candidate);
     let total = |column: &dyn Fn(&BothWays) -> Option<&Column>| {
-        systems().map(|runs| Some(column(runs)?.mean? * runs[1].rows.len() as f64)).sum::<Option<f64>>()
+        systems().map(|runs| Some(column(runs)?.mean()? * runs[1].rows.len() as f64)).sum::<Option<f64>>()
     };
     // A run keeps one sum of judging costs for a case, which is this score's only if no other is judged.
     let stands_alone =

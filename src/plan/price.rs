@@ -17,7 +17,7 @@ impl Price {
         let per_case = |column: fn(&Rows) -> &Column| {
             [0, 1].map(|side| {
                 let rows = &pairing.runs[side].rows;
-                Some(column(rows).mean? * rows.len() as f64 / pairing.cases_in(side).len() as f64)
+                Some(column(rows).mean()? * rows.len() as f64 / pairing.cases_in(side).len() as f64)
             })
         };
         let both = |[ours, theirs]: [Option<f64>; 2]| Some(ours? + theirs?);

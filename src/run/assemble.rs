@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::sparse::{append_at, make_room};
-use super::{Cell, Column, Row, Rows, Usage};
+use super::{Cell, Row, Rows, Usage};
 use crate::limits;
 use crate::problem::Problem;
 use crate::text::grouped;
@@ -76,7 +76,5 @@ impl Rows {
             column.survey();
         });
         self.judging_cost.survey();
-        let [latency, cost, ..] = &mut self.usage;
-        [latency, cost, &mut self.judging_cost].into_par_iter().for_each(Column::take_mean);
     }
 }

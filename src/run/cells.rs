@@ -1,6 +1,9 @@
 //! What a row can hold for a measurement, and a compact list of such cells.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::Row;
 use super::sparse::{append_at, gather, make_room, put};
@@ -62,7 +65,10 @@ pub enum Cells {
     Narrow(Vec<u8>),
     Wide(Vec<u64>),
     /// For a metric that few rows have, or a run with one for each task would take its cases times its tasks.
-    Scattered(BTreeMap<Row, u64>),
+    Scattered {
+        cells: IndexMap<Row, u64, RandomState>,
+        last: Row,
+    },
 }
 
 impl Default for Cells {
@@ -77,7 +83,7 @@ impl Cells {
         match self {
             Self::Narrow(codes) => widened(*codes.get(row as usize).unwrap_or(&0)),
             Self::Wide(cells) => *cells.get(row as usize).unwrap_or(&NAN_BITS),
-            Self::Scattered(cells) => *cells.get(&row).unwrap_or(&NAN_BITS),
+            Self::Scattered { cells, .. } => *cells.get(&row).unwrap_or(&NAN_BITS),
         }
     }
 
@@ -89,7 +95,7 @@ impl Cells {
                 bits.iter_mut().for_each(|code| *code = widened(*code as u8));
             }
             Self::Wide(cells) => gather(cells, rows, bits, NAN_BITS, |bits| bits),
-            Self::Scattered(_) => bits.iter_mut().zip(rows).for_each(|(bits, &row)| *bits = self.bits(row)),
+            Self::Scattered { .. } => bits.iter_mut().zip(rows).for_each(|(bits, &row)| *bits = self.bits(row)),
         }
     }
 
@@ -98,7 +104,7 @@ impl Cells {
         let (narrow, wide, scattered) = match self {
             Self::Narrow(codes) => (&codes[..], &[][..], None),
             Self::Wide(cells) => (&[][..], &cells[..], None),
-            Self::Scattered(cells) => (&[][..], &[][..], Some(cells)),
+            Self::Scattered { cells, .. } => (&[][..], &[][..], Some(cells)),
         };
         let listed = narrow.iter().map(|&code| widened(code)).chain(wide.iter().copied()).enumerate();
         listed
@@ -111,13 +117,22 @@ impl Cells {
         self.entries().map(|(_, bits)| f64::from_bits(bits))
     }
 
+    /// The bits of every different cell, once or more.
+    pub fn each_kind(&self) -> Cow<'_, [u64]> {
+        match self {
+            Self::Narrow(codes) => (0..8).filter(|code| codes.contains(code)).map(widened).collect(),
+            Self::Wide(cells) => cells.into(),
+            Self::Scattered { cells, .. } => cells.values().copied().collect(),
+        }
+    }
+
     /// How many are stored.
     #[inline(always)]
     fn len(&self) -> usize {
         match self {
             Self::Narrow(codes) => codes.len(),
             Self::Wide(cells) => cells.len(),
-            Self::Scattered(cells) => cells.len(),
+            Self::Scattered { cells, .. } => cells.len(),
         }
     }
 
@@ -141,15 +156,16 @@ impl Cells {
     fn reshape_and_set(&mut self, row: Row, bits: u64) {
         let is_far = self.is_far(row);
         match self {
-            Self::Scattered(cells) => {
+            Self::Scattered { cells, last } => {
                 cells.insert(row, bits);
-                if cells.last_key_value().is_some_and(|(&last, _)| 16 * cells.len() > last as usize) {
+                *last = row.max(*last);
+                if 16 * cells.len() > *last as usize {
                     self.wide();
                 }
             }
             _ if is_far => {
-                *self =
-                    Self::Scattered(self.entries().filter(|entry| entry.1 != NAN_BITS).chain([(row, bits)]).collect());
+                let cells = self.entries().filter(|entry| entry.1 != NAN_BITS).chain([(row, bits)]).collect();
+                *self = Self::Scattered { cells, last: row };
             }
             _ => put(self.wide(), row, bits, NAN_BITS),
         }
@@ -181,7 +197,7 @@ impl Cells {
         match self {
             Self::Narrow(codes) => make_room(codes, times),
             Self::Wide(cells) => make_room(cells, times),
-            Self::Scattered(_) => {}
+            Self::Scattered { .. } => {}
         }
     }
 }

@@ -1,5 +1,7 @@
 //! One measurement across the rows of a run.
 
+use std::sync::OnceLock;
+
 use super::cells::Cells;
 use super::sparse::{append_at, make_room, put};
 use super::{Cell, Labels, Row};
@@ -17,8 +19,7 @@ pub struct Column {
     pub has_fractions: bool,
     /// The least and the greatest value.
     pub extremes: Option<[f64; 2]>,
-    /// Taken only of what a case costs to run.
-    pub mean: Option<f64>,
+    mean: OnceLock<Option<f64>>,
 }
 
 impl Column {
@@ -69,24 +70,37 @@ impl Column {
     }
 
     pub(super) fn survey(&mut self) {
-        let (mut least, mut greatest, mut has_fractions) = (f64::INFINITY, f64::NEG_INFINITY, false);
+        // Each lane has its own extremes, so that no step waits for the one before.
+        const LANES: usize = 8;
+        let (mut least, mut greatest, mut has_fractions) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES], false);
+        let cells = self.cells.each_kind();
+        let (whole, rest) = cells.as_chunks::<LANES>();
         // Every comparison with a NaN is false, which passes over the cells that hold no value.
-        self.cells.floats().for_each(|value| {
-            least = if value < least { value } else { least };
-            greatest = if value > greatest { value } else { greatest };
-            has_fractions |= (value * (value - 1.0)).abs() > 0.0;
-        });
-        self.has_fractions = has_fractions;
+        let mut add = |cells: &[u64; LANES]| {
+            for (lane, value) in cells.map(f64::from_bits).into_iter().enumerate() {
+                least[lane] = if value < least[lane] { value } else { least[lane] };
+                greatest[lane] = if value > greatest[lane] { value } else { greatest[lane] };
+            }
+            has_fractions =
+                has_fractions || cells.map(f64::from_bits).iter().any(|value| (value * (value - 1.0)).abs() > 0.0);
+        };
+        whole.iter().for_each(&mut add);
+        rest.iter().for_each(|&bits| add(&[bits; LANES]));
+        let (least, greatest) =
+            (least.into_iter().fold(f64::INFINITY, f64::min), greatest.into_iter().fold(f64::NEG_INFINITY, f64::max));
+        (self.has_fractions, self.mean) = (has_fractions, OnceLock::new());
         self.extremes = (least <= greatest).then_some([least, greatest]);
     }
 
     /// Sums in fixed point, so that the order of the rows cannot change the last bit.
-    pub(super) fn take_mean(&mut self) {
-        let Some([least, greatest]) = self.extremes else { return };
-        let unit = (least.abs().max(greatest.abs()) / (1u64 << 62) as f64).max(f64::MIN_POSITIVE);
-        let values = self.cells.floats().filter(|value| !value.is_nan());
-        let (sum, count) =
-            values.fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));
-        self.mean = Some(sum as f64 / f64::from(count) * unit);
+    pub fn mean(&self) -> Option<f64> {
+        *self.mean.get_or_init(|| {
+            let [least, greatest] = self.extremes?;
+            let unit = (least.abs().max(greatest.abs()) / (1u64 << 62) as f64).max(f64::MIN_POSITIVE);
+            let values = self.cells.floats().filter(|value| !value.is_nan());
+            let (sum, count) =
+                values.fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));
+            Some(sum as f64 / f64::from(count) * unit)
+        })
     }
 }

@@ -82,8 +82,12 @@ impl Rows {
 
     #[inline]
     pub fn id(&self, row: Row) -> &str {
-        let start = row.checked_sub(1).map_or(0, |before| self.id_ends[before as usize]);
-        &self.id_text[start as usize..self.id_ends[row as usize] as usize]
+        &self.id_text[self.id_start(row)..self.id_ends[row as usize] as usize]
+    }
+
+    #[inline]
+    fn id_start(&self, row: Row) -> usize {
+        row.checked_sub(1).map_or(0, |before| self.id_ends[before as usize] as usize)
     }
 
     /// The row's line, or other number, in its file.
@@ -168,7 +172,7 @@ impl Rows {
     #[inline(always)]
     pub fn set_id(&mut self, id: &str) {
         let row = self.current();
-        self.id_text.truncate(self.id_text.len() - self.id(row).len());
+        self.id_text.truncate(self.id_start(row));
         self.id_text.push_str(id);
         self.id_ends[row as usize] = self.id_text.len().try_into().expect("a part's ids are within the limit");
     }

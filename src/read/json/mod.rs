@@ -1,8 +1,10 @@
 //! JSON as evaluation tools write it, which includes Python's `NaN` and halves of emoji.
 
+mod known;
 mod stencil;
 mod string;
 mod token;
+mod value;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -205,7 +207,7 @@ pub fn parse_only(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Value, 
         if peek != Peek::Object {
             return Err(not_an_object());
         }
-        let mut object = serde_json::Map::new();
+        let mut object = serde_json::Map::with_capacity(7);
         let key = |_: &mut _, name: &str| Ok(wanted(name).then(|| name.to_owned()));
         members(json, &mut object, key, |object, name, json, peek| match name {
             Some(name) => value(json, peek, Depth::FIELD).map(|value| drop(object.insert(name, value))),

@@ -9,8 +9,9 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use jiter::{Jiter, Peek};
 
+use super::known::Known;
 use super::token::{Kind, Token};
-use super::{Depth, members, mended, not_an_object, parser, string};
+use super::{Depth, members, mended, not_an_object, parser, value};
 use crate::problem::Problem;
 
 /// Enough for a run's usual record, its errored one and a few with a field more or less.
@@ -27,26 +28,32 @@ pub struct Member<'a, K> {
 }
 
 /// What to make of a member, and the key to hand it over with.
+#[derive(Clone, Copy)]
 pub enum Take<K> {
     Whole(K),
     /// Only for an object: its own members come first, and then this key with no token.
     Opened(K),
 }
 
-struct Hole<K> {
-    key: K,
+pub(super) struct Found<K> {
+    pub key: K,
+    /// `None` where it only marks the end of an opened object.
+    pub value: Option<(Kind, Range<usize>)>,
+}
+
+struct Hole {
     /// Where the text before its value is, in the stencil's.
     before: Range<usize>,
     depth: Depth,
     /// An object here would not be opened.
     takes_object: bool,
-    /// Its value in the last record; `None` where it only marks the end of an opened object.
-    value: Option<(Kind, Range<usize>)>,
 }
 
 struct Stencil<K> {
     text: Vec<u8>,
-    holes: Vec<Hole<K>>,
+    holes: Vec<Hole>,
+    /// One a hole, from the last record.
+    found: Vec<Found<K>>,
     /// Where the text after the last value is. A stencil whose record was not valid has none, and fits nothing.
     tail: Option<Range<usize>>,
 }
@@ -57,11 +64,21 @@ pub struct Splitter<K> {
     path: String,
     /// How many records in a row none has fitted.
     misses: usize,
+    /// Learnt only while stencils keep missing.
+    known: Known<K>,
+    /// How many records `known` has been tried on, and the last one's values if no stencil holds them.
+    unstencilled: (usize, Vec<Found<K>>),
 }
 
 impl<K> Default for Splitter<K> {
     fn default() -> Self {
-        Self { stencils: Vec::new(), path: String::new(), misses: 0 }
+        Self {
+            stencils: Vec::new(),
+            path: String::new(),
+            misses: 0,
+            known: Known::default(),
+            unstencilled: (0, Vec::new()),
+        }
     }
 }
 
@@ -75,9 +92,13 @@ impl<K: Copy> Splitter<K> {
     ) -> Result<(), Problem> {
         let fits =
             |stencil: &mut Stencil<K>| dispatch!(Level::new(), simd => stencil.fit(simd, record.as_bytes()).is_some());
-        // A program that writes its keys in a random order is not worth trying for each time.
-        let is_worth_trying = self.misses < 2 * KEPT || self.misses.is_multiple_of(16);
-        let Some(fitting) = self.stencils.iter_mut().take_while(|_| is_worth_trying).position(fits) else {
+        self.unstencilled.1.clear();
+        // A program that writes its keys in a random order is not worth trying stencils on each time.
+        if self.is_irregular() && !self.misses.is_multiple_of(64) && self.split_known(record) {
+            self.misses += 1;
+            return Ok(());
+        }
+        let Some(fitting) = self.stencils.iter_mut().position(fits) else {
             self.misses += 1;
             return self.cut(record, take);
         };
@@ -92,18 +113,35 @@ impl<K: Copy> Splitter<K> {
     #[inline]
     pub fn values<'a>(&self, record: &'a str) -> impl Iterator<Item = (K, Option<Token<'a>>)> {
         let token = |(kind, range): (Kind, Range<usize>)| Token { kind, written: &record[range] };
-        self.stencils[0].holes.iter().map(move |hole| (hole.key, hole.value.clone().map(token)))
+        let found = if self.unstencilled.1.is_empty() { &self.stencils[0].found } else { &self.unstencilled.1 };
+        found.iter().map(move |found| (found.key, found.value.clone().map(token)))
+    }
+
+    fn is_irregular(&self) -> bool {
+        self.misses > KEPT
+    }
+
+    #[inline(never)]
+    fn split_known(&mut self, record: &str) -> bool {
+        let (tried, found) = &mut self.unstencilled;
+        *tried += 1;
+        if dispatch!(Level::new(), simd => self.known.split(simd, record.as_bytes(), *tried, found)).is_none() {
+            found.clear();
+        }
+        !found.is_empty()
     }
 
     #[inline(never)]
     fn cut(&mut self, record: &str, take: impl FnMut(Member<K>) -> Result<Take<K>, Problem>) -> Result<(), Problem> {
         if self.stencils.len() < KEPT {
-            self.stencils.push(Stencil { text: Vec::new(), holes: Vec::new(), tail: None });
+            self.stencils.push(Stencil { text: Vec::new(), holes: Vec::new(), found: Vec::new(), tail: None });
         }
         self.stencils.rotate_right(1);
+        let known = self.is_irregular().then_some(&mut self.known);
         let stencil = &mut self.stencils[0];
         stencil.text.clear();
         stencil.holes.clear();
+        stencil.found.clear();
         stencil.tail = None;
         self.path.clear();
 
@@ -114,7 +152,7 @@ impl<K: Copy> Splitter<K> {
             return Err(not_an_object());
         }
         let mut cutter = Cutter { record: record.as_bytes(), copied: 0, stencil, path: &mut self.path, take };
-        cutter.object(&mut json, None, Depth::FIELD)?;
+        cutter.object(&mut json, None, Depth::FIELD, known)?;
         json.finish()?;
         cutter.stencil.tail = Some(cutter.copy_until(record.len()));
 
@@ -126,23 +164,32 @@ impl<K> Stencil<K> {
     #[inline(always)]
     fn fit(&mut self, simd: impl Simd, record: &[u8]) -> Option<()> {
         let mut at = 0;
-        for Hole { before, depth, takes_object, value, .. } in &mut self.holes {
-            let Some(value) = value else { continue };
-            let rest = record[at..].strip_prefix(&self.text[before.clone()])?;
-            let start = record.len() - rest.len();
-            let (end, kind) = match Peek::new(*rest.first()?) {
-                Peek::String => string::end(simd, record, start)?,
-                Peek::Object if !*takes_object => return None,
-                peek if peek.into_inner().is_ascii_whitespace() => return None,
-                peek => {
-                    let mut json = parser(rest);
-                    let kind = Kind::read(&mut json, peek, *depth).ok()?;
-                    (start + json.current_index(), kind)
-                }
-            };
+        for (hole, found) in self.holes.iter().zip(&mut self.found) {
+            let Some(value) = &mut found.value else { continue };
+            let start = at + hole.before.len();
+            let is_opened = *record.get(start)? == b'{' && !hole.takes_object;
+            if is_opened || !are_equal(&record[at..start], &self.text[hole.before.clone()]) {
+                return None;
+            }
+            let (end, kind) = value::end(simd, record, start, hole.depth)?;
             (*value, at) = ((kind, start..end), end);
         }
-        (record[at..] == self.text[self.tail.clone()?]).then_some(())
+        are_equal(&record[at..], &self.text[self.tail.clone()?]).then_some(())
+    }
+}
+
+/// A call to `memcmp` costs more than comparing the usual key does.
+#[inline(always)]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    match b.len() {
+        length if length != a.len() => false,
+        1..=2 => ends::<1>(a, b),
+        8..=16 => ends::<8>(a, b),
+        17..=32 => ends::<16>(a, b),
+        _ => a == b,
     }
 }
 
@@ -156,7 +203,13 @@ struct Cutter<'a, K, T> {
 }
 
 impl<K: Copy, T: FnMut(Member<K>) -> Result<Take<K>, Problem>> Cutter<'_, K, T> {
-    fn object(&mut self, json: &mut Jiter, within: Option<K>, depth: Depth) -> Result<(), Problem> {
+    fn object(
+        &mut self,
+        json: &mut Jiter,
+        within: Option<K>,
+        depth: Depth,
+        mut known: Option<&mut Known<K>>,
+    ) -> Result<(), Problem> {
         let prefix = self.path.len();
         let name = |this: &mut Self, name: &str| {
             this.path.truncate(prefix);
@@ -166,21 +219,24 @@ impl<K: Copy, T: FnMut(Member<K>) -> Result<Take<K>, Problem>> Cutter<'_, K, T> 
         members(json, self, name, |this, (), json, peek| {
             let is_object = peek == Peek::Object;
             let member = Member { within, name: &this.path[prefix..], path: this.path, is_object };
-            let hole = match (this.take)(member)? {
+            let take = (this.take)(member)?;
+            let known = known.as_mut().and_then(|known| known.learn(&this.path[prefix..], is_object, take));
+            let (before, found) = match take {
                 Take::Opened(key) => {
                     this.path.push('.');
-                    this.object(json, Some(key), depth.inside()?)?;
-                    Hole { key, before: 0..0, depth, takes_object: false, value: None }
+                    this.object(json, Some(key), depth.inside()?, known)?;
+                    (0..0, Found { key, value: None })
                 }
                 Take::Whole(key) => {
                     let start = json.current_index();
                     let value = Some((Kind::read(json, peek, depth)?, start..json.current_index()));
                     let before = this.copy_until(start);
                     this.copied = json.current_index();
-                    Hole { key, before, depth, takes_object: is_object, value }
+                    (before, Found { key, value })
                 }
             };
-            this.stencil.holes.push(hole);
+            this.stencil.holes.push(Hole { before, depth, takes_object: is_object });
+            this.stencil.found.push(found);
             Ok(())
         })
     }
@@ -194,13 +250,18 @@ impl<K: Copy, T: FnMut(Member<K>) -> Result<Take<K>, Problem>> Cutter<'_, K, T> 
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
     use proptest::prelude::*;
 
     use super::*;
 
     /// Each value under its path, with `m` and the objects in it opened.
     fn split(splitter: &mut Splitter<usize>, paths: &mut Vec<String>, record: &str) -> Result<Vec<String>, Problem> {
+        let first = paths.len();
         splitter.split(record, |member| {
+            if paths[first..].iter().any(|path| path == member.path) {
+                return Err(crate::read::json::given_twice(member.path));
+            }
             paths.push(member.path.into());
             let take = if member.is_object && member.path.starts_with('m') { Take::Opened } else { Take::Whole };
             Ok(take(paths.len() - 1))
@@ -225,10 +286,17 @@ mod tests {
         })
     }
 
+    /// Members in any order, some of them twice.
+    fn shuffled() -> impl Strategy<Value = String> {
+        let inner = r#"\{("[bc]": ?(1|\{"d":2\}),?){0,2}\}"#;
+        let member = format!(r#""([a-e]|\\u0061|m\.b)": ?(-?1|"x"|\{{\}})|"m":({inner}|null)"#);
+        prop::string::string_regex(&format!(r"\{{(({member}), ?){{0,3}}({member})\}}( |\}}|){{1}}")).unwrap()
+    }
+
     proptest! {
         #![proptest_config(crate::seeded(300))]
         #[test]
-        fn earlier_records_change_nothing(records in prop::collection::vec(record(), 1..40)) {
+        fn earlier_records_change_nothing(records in prop_oneof![vec(record(), 1..40), vec(shuffled(), 1..120)]) {
             let (mut splitter, mut paths) = (Splitter::default(), Vec::new());
             for record in &records {
                 let alone = split(&mut Splitter::default(), &mut Vec::new(), record);

@@ -149,7 +149,12 @@ pub fn verdict(text: &str) -> Option<bool> {
     ];
     const NO: [&str; 12] =
         ["false", "no", "n", "fail", "failed", "incorrect", "✗", "❌", "falsch", "faux", "falso", "onwaar"];
-    if is_among(text, &YES) { Some(true) } else { is_among(text, &NO).then_some(false) }
+    match text {
+        "true" | "True" | "TRUE" => Some(true),
+        "false" | "False" | "FALSE" => Some(false),
+        _ if is_among(text, &YES) => Some(true),
+        _ => is_among(text, &NO).then_some(false),
+    }
 }
 
 /// What a number shows of its file's decimal mark.
@@ -179,7 +184,7 @@ impl Reading {
     /// One mark before three digits is read as a decimal mark, unless it is a comma and `commas_group`.
     #[inline(always)]
     fn of(text: &str, commas_group: bool) -> Self {
-        if let Ok(number) = text.parse() {
+        if let Ok(number) = fast_float2::parse(text) {
             Self::of_number(number, mark_of(text, b'.'))
         } else if let Some(passed) = verdict(text) {
             Self::Value(Score::Verdict(passed), Mark::None)

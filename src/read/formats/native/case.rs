@@ -71,8 +71,7 @@ impl<'a> CaseParser<'a> {
 
     #[inline]
     fn fields(&mut self, line: &str, rows: &mut Rows) -> Result<(), Problem> {
-        let (mut parts, mut output, mut is_judged) = (Parts::default(), Token::NULL, false);
-        let mut judge_of_all = None;
+        let (mut parts, mut is_judged, mut judge_of_all) = (Parts::default(), false, None);
         for (field, token) in self.splitter.values(line) {
             let Some(token) = token else {
                 if let Field::Score(column) = field {
@@ -85,7 +84,7 @@ impl<'a> CaseParser<'a> {
             match (field, token.kind) {
                 (Field::Usage(usage), Kind::Null) => rows.set_usage(usage, f64::NAN)?,
                 (Field::Score(column), _) => rows.set_score(column, score(column, token, rows)?)?,
-                (Field::Other, _) | (_, Kind::Null) => {}
+                (Field::Other | Field::Output, _) | (_, Kind::Null) => {}
                 (Field::Usage(usage), _) => rows.set_usage(usage, number(usage.field(), token)?)?,
                 (Field::Id, Kind::Nested | Kind::True | Kind::False) => {
                     return Err(wrong("id", token, "a string or an integer"));
@@ -95,7 +94,6 @@ impl<'a> CaseParser<'a> {
                 (Field::Expected, _) => {
                     token.digest(&mut self.scratch).into_iter().for_each(|it| rows.set_expected(it))
                 }
-                (Field::Output, _) => output = token,
                 (Field::Label(key), _) => token.text().iter().for_each(|value| rows.set_label(key, value)),
                 (Field::Scores, _) => return Err(wrong("scores", token, r#"an object such as {"correct": true}"#)),
                 (Field::Metadata, _) => return Err(wrong("metadata", token, r#"an object such as {"lang": "en"}"#)),
@@ -124,6 +122,7 @@ impl<'a> CaseParser<'a> {
         }
         judge_of_all.into_iter().for_each(|judge| rows.set_judge_of_rest(judge));
         if (is_judged || judge_of_all.is_some())
+            && let Some((_, Some(output))) = self.splitter.values(line).find(|(field, _)| *field == Field::Output)
             && let Some(digest) = output.digest(&mut self.scratch)
         {
             rows.set_output(digest);

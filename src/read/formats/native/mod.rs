@@ -90,7 +90,12 @@ impl Texts for NativeTexts {
     }
 
     fn read(&self, span: Span) -> Result<CaseTexts, Problem> {
-        let mut case = json::parse(&self.0.record(span)?)?;
+        let record = self.0.record(span)?;
+        // Scores are slow to build, and wanted only for the judges' replies, whose key could be written with escapes.
+        let may_have_replies =
+            [&b"\"raw\""[..], b"\\u00"].iter().any(|mark| memchr::memmem::find(&record, mark).is_some());
+        let is_text = |name: &str| ["input", "expected", "output", "error", "metadata"].contains(&name);
+        let mut case = json::parse_only(&record, |name| is_text(name) || may_have_replies && name == "scores")?;
         let mut take = |field: &str| case.get_mut(field).map(Value::take).unwrap_or_default();
         let members = |value| if let Value::Object(members) = value { members } else { Default::default() };
         let reply = |(name, mut score): (String, Value)| Some((name, score.get_mut("raw")?.take()));
