@@ -31,6 +31,7 @@ pub mod compare;
 pub mod explorer;
 pub mod judge;
 mod limits;
+mod pieces;
 pub mod plan;
 pub mod policy;
 pub mod problem;

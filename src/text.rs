@@ -7,9 +7,17 @@ fn is_command(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Whether it has a byte that such a character, or a non-character, could start with, other than `kept`. Most texts have none, and this
+/// has no branch for each byte.
+fn may_command(text: &str, kept: [u8; 2]) -> bool {
+    let is_suspect =
+        |byte: u8| (byte < b' ') & (byte != kept[0]) & (byte != kept[1]) | matches!(byte, 0x7F | 0xC2 | 0xE2 | 0xEF);
+    text.bytes().fold(false, |found, byte| found | is_suspect(byte))
+}
+
 /// `text` on one line, with each control character written out.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_command) {
+    if !may_command(text, *b"  ") || !text.contains(is_command) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len() + 8);
@@ -21,6 +29,9 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 
 /// `text` with its line breaks and tabs kept, and every other control character written out.
 pub fn visible_lines(text: &str) -> String {
+    if !may_command(text, *b"\n\t") {
+        return text.into();
+    }
     let piece = |piece| match str::strip_suffix(piece, "\r\n").or(piece.strip_suffix(['\n', '\t'])) {
         Some(body) => visible(body) + &piece[body.len()..],
         None => visible(piece),
@@ -39,7 +50,7 @@ pub fn inert(text: &str) -> String {
 /// The same JSON, with the control characters that it need not escape escaped too.
 pub fn json_for_terminal(json: String) -> String {
     let is_loose = |c: char| c != '\n' && is_command(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-    if !json.contains(is_loose) {
+    if !may_command(&json, *b"\n\n") || !json.contains(is_loose) {
         return json;
     }
     json.chars().map(|c| if is_loose(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()

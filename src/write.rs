@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
+use crate::pieces;
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::run::{Cell, Column, Row, Run, Usage};
@@ -137,15 +137,15 @@ pub fn cases(
     progress: &Progress,
     amend: impl Fn(Row, Object) -> Option<Object> + Sync,
 ) -> io::Result<()> {
-    const BATCH: usize = 2048;
     progress.expect(run.rows.len() as u64);
-    for first in (0..run.rows.len()).step_by(BATCH) {
-        let line =
-            |row: usize| Ok(amend(row as Row, case(run, row as Row)?).map(|case| format!("{}\n", Value::from(case))));
-        let lines: Result<Vec<_>, Problem> =
-            (first..run.rows.len().min(first + BATCH)).into_par_iter().map(line).collect();
-        out.write_all(lines.map_err(io::Error::other)?.into_iter().flatten().collect::<String>().as_bytes())?;
-        progress.advance(BATCH as u64);
-    }
-    out.flush()
+    pieces::write(run.rows.len(), out, |rows| {
+        progress.advance(rows.len() as u64);
+        let mut lines = Vec::new();
+        for row in rows.map(|row| row as Row) {
+            let Some(case) = amend(row, case(run, row)?) else { continue };
+            serde_json::to_writer(&mut lines, &case).expect("writing to memory does not fail");
+            lines.push(b'\n');
+        }
+        Ok(lines)
+    })
 }

@@ -1,5 +1,6 @@
 //! The comparison as JSON: unrounded, in each metric's own unit, and null where there is no value.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Report;
@@ -18,23 +19,39 @@ pub fn render(report: &Report) -> String {
             "unpaired_cases": comparison.pairing.only_in[side],
         })
     };
-    let shown = comparison.differences.iter().map(|shown| difference(shown, false));
-    let differences: Vec<_> = shown.chain(report.exploratory.iter().map(|slice| difference(slice, true))).collect();
     let decisions: Vec<_> =
         comparison.decisions.iter().zip(&report.advice).map(|(found, &advice)| decision(found, advice)).collect();
-    pretty(&json!({
+    let head = json!({
         "schema": 1,
         "id": report.id,
         "candidate": run(CANDIDATE),
         "baseline": run(BASELINE),
         "confidence_level": comparison.policy.confidence_level,
         "paired_cases": comparison.paired_cases,
-        "differences": differences,
+    });
+    let tail = json!({
         "decisions": decisions,
         "notes": report.notes,
         "policy_loosened": report.loosened.as_ref().map(|all| all.iter().map(ToString::to_string).collect::<Vec<_>>()),
         "gate": {"action": gate.action.code(), "exit_code": gate.exit_code},
-    }))
+    });
+    pretty(&Whole { head, differences: report, tail })
+}
+
+#[derive(Serialize)]
+struct Whole<'a> {
+    #[serde(flatten)]
+    head: Value,
+    /// There may be tens of thousands, so each is made only as it is written.
+    #[serde(serialize_with = "differences")]
+    differences: &'a Report<'a>,
+    #[serde(flatten)]
+    tail: Value,
+}
+
+fn differences<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+    let shown = report.comparison.differences.iter().map(|shown| difference(shown, false));
+    serializer.collect_seq(shown.chain(report.exploratory.iter().map(|slice| difference(slice, true))))
 }
 
 /// An infinite bound becomes null, as JSON has no such number.
@@ -106,6 +123,6 @@ pub(super) fn advice(advice: Advice) -> Value {
     value
 }
 
-pub(super) fn pretty(value: &Value) -> String {
-    crate::text::json_for_terminal(format!("{value:#}\n"))
+pub(super) fn pretty(value: &impl Serialize) -> String {
+    crate::text::json_for_terminal(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::Notation;
 use crate::cases::{self, Cause, Status};
 use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Pair};
+use crate::pieces;
 use crate::problem::Problem;
 use crate::run::display_text;
 use crate::text::{inert, json_for_terminal, visible};
@@ -46,33 +46,32 @@ pub fn export(difference: &Difference, cases: &[Case], format: Format, out: &mut
         }
         Format::Csv => {
             let metadata = keys.iter().map(|key| format!("metadata.{key}"));
-            out.write_all(&csv_row(COLUMNS.map(String::from).into_iter().chain(metadata).map(Value::from)))?;
+            out.write_all(&csv_rows([COLUMNS.map(String::from).into_iter().chain(metadata).map(Value::from)]))?;
         }
         Format::Jsonl | Format::Ids => {}
     }
-    let row = |&case: &Case| {
-        Ok(match format {
-            Format::Ids => format!("{}\n", visible(pairing.id(case))).into_bytes(),
-            Format::Text => text_row(text_cells(difference, case)?.each_ref().map(String::as_str), id_width),
-            Format::Jsonl => {
-                let (fields, metadata) = record(difference, case)?;
-                let object: Value = COLUMNS.into_iter().zip(fields).chain([("metadata", metadata)]).collect();
-                json_for_terminal(format!("{object}\n")).into_bytes()
-            }
-            Format::Csv => {
-                let (fields, metadata) = record(difference, case)?;
-                // Nested values have dotted keys, and only their labels are at hand.
-                let cell =
-                    |key: &&str| metadata.get(key).cloned().unwrap_or_else(|| pairing.metadata(case, key).into());
-                csv_row(fields.into_iter().chain(keys.iter().map(cell)))
-            }
-        })
+    let id = |&case: &Case| format!("{}\n", visible(pairing.id(case))).into_bytes();
+    let text = |&case: &Case| Ok(text_row(text_cells(difference, case)?.each_ref().map(String::as_str), id_width));
+    let line = |&case: &Case| {
+        let (fields, metadata) = record(difference, case)?;
+        let object: Value = COLUMNS.into_iter().zip(fields).chain([("metadata", metadata)]).collect();
+        Ok(json_for_terminal(serde_json::to_string(&object).expect("every key is a string") + "\n").into_bytes())
     };
-    for batch in cases.chunks(2048) {
-        let rows: Result<Vec<_>, Problem> = batch.par_iter().map(row).collect();
-        out.write_all(&rows.map_err(io::Error::other)?.concat())?;
-    }
-    out.flush()
+    let cells = |&case: &Case| {
+        let (fields, metadata) = record(difference, case)?;
+        // Nested values have dotted keys, and only their labels are at hand.
+        let cell = move |key: &&str| metadata.get(key).cloned().unwrap_or_else(|| pairing.metadata(case, key).into());
+        Ok(fields.into_iter().chain(keys.iter().map(cell)))
+    };
+    pieces::write(cases.len(), out, |piece| {
+        let cases = cases[piece].iter();
+        Ok(match format {
+            Format::Ids => cases.flat_map(id).collect(),
+            Format::Text => cases.map(text).collect::<Result<Vec<_>, Problem>>()?.concat(),
+            Format::Jsonl => cases.map(line).collect::<Result<Vec<_>, Problem>>()?.concat(),
+            Format::Csv => csv_rows(cases.map(cells).collect::<Result<Vec<_>, Problem>>()?),
+        })
+    })
 }
 
 /// One value for each of [`COLUMNS`], and the metadata.
@@ -121,10 +120,10 @@ fn text_row([id, status, baseline, candidate, change, rest]: [&str; 6], id_width
     format!("{}\n", row.trim_end()).into_bytes()
 }
 
-fn csv_row(cells: impl Iterator<Item = Value>) -> Vec<u8> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    let written = writer
-        .write_record(cells.map(|cell| if cell.is_number() { cell.to_string() } else { inert(&display_text(&cell)) }));
+fn csv_rows(rows: impl IntoIterator<Item = impl Iterator<Item = Value>>) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let text = |cell: Value| if cell.is_number() { cell.to_string() } else { inert(&display_text(&cell)) };
+    let written = rows.into_iter().try_for_each(|cells| writer.write_record(cells.map(text)));
     written.ok().and_then(|()| writer.into_inner().ok()).expect("writing to memory does not fail")
 }
 
