@@ -26,6 +26,8 @@ const WORDS: [&str; 14] = [
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Lines,
+    /// Each line has its keys in an order of its own.
+    ShuffledLines,
     Csv,
     /// A row for each case and score, which is what oloproof imports.
     LongCsv,
@@ -40,6 +42,8 @@ pub struct Workload {
     pub text_bytes: usize,
     /// Besides a verdict and a score. They are `m0`, `m1` and so on, by turns a verdict and a score.
     pub more_metrics: usize,
+    /// Each case has only one of those, as in a suite of many tasks.
+    pub is_sparse: bool,
     pub slices: u64,
     pub replicates: u64,
     /// A judge gave the verdicts, and `reference.jsonl` has a second judge's on the baseline.
@@ -54,6 +58,7 @@ impl Workload {
             form: Form::Lines,
             text_bytes: 120,
             more_metrics: 0,
+            is_sparse: false,
             slices: 12,
             replicates: 1,
             is_judged: false,
@@ -65,7 +70,7 @@ impl Workload {
     }
 
     pub fn extension(self) -> &'static str {
-        if self.form == Form::Lines { "jsonl" } else { "csv" }
+        if matches!(self.form, Form::Lines | Form::ShuffledLines) { "jsonl" } else { "csv" }
     }
 
     pub fn write(self) -> TempDir {
@@ -93,12 +98,16 @@ impl Workload {
             (BufWriter::new(File::create(path).unwrap()), ChaCha8Rng::seed_from_u64(self.seed + run));
         let mut keys = ["id", "input", "output", "error", "replicate", "latency_ms", "cost_usd", "scores", "metadata"];
         keys.shuffle(&mut rng);
+        let mut order = rng.clone();
         // A prime stride reorders the rows with no list of them, which would count toward each child's peak memory.
         let stride = [1, 2_147_483_647, 1][run as usize];
         let rows =
             (0..cases * self.replicates).map(|row| self.case(row * stride % cases, row / cases, run, texts, &mut rng));
         match self.form {
-            Form::Lines => rows.for_each(|case| {
+            Form::Lines | Form::ShuffledLines => rows.for_each(|case| {
+                if self.form == Form::ShuffledLines {
+                    keys.shuffle(&mut order);
+                }
                 let members = keys.iter().filter_map(|&key| Some(format!("\"{key}\": {}", case.get(key)?)));
                 writeln!(file, "{{{}}}", Vec::from_iter(members).join(", ")).unwrap();
             }),
@@ -150,7 +159,10 @@ impl Workload {
         let judged = |value| json!({"value": value, "judge": if run == 2 { "big" } else { "small" }});
         let verdict = if self.is_judged { judged(score(true)) } else { score(true) };
         case["scores"] = json!({"exact_label": verdict, "faithfulness": score(false)});
-        (0..self.more_metrics).for_each(|index| case["scores"][format!("m{index}")] = score(index % 2 == 0));
+        let has = |index: &usize| !self.is_sparse || *index == number as usize % self.more_metrics;
+        (0..self.more_metrics)
+            .filter(has)
+            .for_each(|index| case["scores"][format!("m{index}")] = score(index % 2 == 0));
         let latency = (200.0 + 800.0 * length) * rng.random_range(0.9..1.1);
         case["output"] = text(1 + run % 2).as_str().into();
         case["latency_ms"] = rounded(latency, 3).into();

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::decision::{Action, Gate};
 use crate::policy::{Agreement, Bar, Bars, Fallback, State, Tally};
-use crate::stats::{Interval, Sample, clopper_pearson};
+use crate::stats::{Interval, Sample, clopper_pearson, share_floor_reaches};
 
 /// No one will label more than this, so the search for a size stops here.
 const MOST_LABELS: u64 = 1_000_000;
@@ -45,7 +47,7 @@ impl Audit {
     pub fn new(agreement: Arc<Agreement>, bars: Bars, alpha: f64) -> Self {
         let audit = |name: &str, tally, bar| Trial { tally, bar, max_bias: bars.max_bias, alpha }.audit(name);
         let mut families: Vec<_> =
-            agreement.families.iter().map(|(name, tally)| audit(name, tally, bars.of(name))).collect();
+            agreement.families.par_iter().map(|(name, tally)| audit(name, tally, bars.of(name))).collect();
         let fails = |&[cases, differing]: &[u64; 2]| {
             clopper_pearson(differing, cases, alpha / agreement.slices.len() as f64).lower
                 > bars.default.max_disagreement
@@ -100,13 +102,17 @@ impl Trial<'_> {
     fn audit(&self, family: &str) -> FamilyAudit {
         let tally = self.tally;
         let bias = tally.bias.as_ref().map_or(Interval::UNBOUNDED, |bias| bias.interval(self.alpha));
-        let state = self.state(tally.cases, |region| bias.lies_within(region));
+        let bounds = |count: u64| clopper_pearson(count, tally.cases, self.alpha);
+        let interval =
+            Interval::new(bounds(tally.disagreements).lower, bounds(tally.disagreements + tally.ungraded).upper);
+        let most = self.bar.max_disagreement;
+        let state = self.state([interval.lower > most, interval.upper <= most], |region| bias.lies_within(region));
         FamilyAudit {
             family: family.into(),
             cases: tally.cases,
             disagreements: tally.disagreements,
             ungraded: tally.ungraded,
-            interval: self.interval(tally.cases),
+            interval,
             max_disagreement: self.bar.max_disagreement,
             bias: tally.is_numeric.then_some(bias),
             state,
@@ -115,25 +121,23 @@ impl Trial<'_> {
         }
     }
 
-    /// On `size` cases with the same shares.
-    fn interval(&self, size: u64) -> Interval {
-        let Tally { cases, disagreements, ungraded, .. } = *self.tally;
-        let bounds =
-            |count: u64| clopper_pearson((count as f64 / cases as f64 * size as f64).round() as u64, size, self.alpha);
-        Interval::new(bounds(disagreements).lower, bounds(disagreements + ungraded).upper)
+    /// Whether the share of disagreements would be shown over its bar, and under it, on `size` cases like these.
+    fn sides_at(&self, size: u64) -> [bool; 2] {
+        let (Tally { cases, disagreements, ungraded, .. }, most) = (self.tally, self.bar.max_disagreement);
+        let scaled = |count: u64| (count as f64 / *cases as f64 * size as f64).round() as u64;
+        [(scaled(*disagreements), most), (size - scaled(disagreements + ungraded), 1.0 - most)]
+            .map(|(count, share)| share_floor_reaches(count, size, self.alpha / 2.0, share))
     }
 
-    fn state(&self, size: u64, bias_lies_within: impl Fn(Interval) -> bool) -> State {
-        let (interval, max_bias) = (self.interval(size), self.max_bias.filter(|_| self.tally.is_numeric));
+    fn state(&self, [is_over, is_under]: [bool; 2], bias_lies_within: impl Fn(Interval) -> bool) -> State {
+        let max_bias = self.max_bias.filter(|_| self.tally.is_numeric);
         let is_past = |most: f64| {
             let above = Interval::at_least(most.next_up());
             bias_lies_within(above) || bias_lies_within(above.mirrored())
         };
-        if interval.lower > self.bar.max_disagreement || max_bias.is_some_and(is_past) {
+        if is_over || max_bias.is_some_and(is_past) {
             State::Fail
-        } else if interval.upper <= self.bar.max_disagreement
-            && max_bias.is_none_or(|most| bias_lies_within(Interval::new(-most, most)))
-        {
+        } else if is_under && max_bias.is_none_or(|most| bias_lies_within(Interval::new(-most, most))) {
             State::Pass
         } else {
             State::Open
@@ -143,7 +147,8 @@ impl Trial<'_> {
     fn size_that_decides(&self) -> Option<u64> {
         let bias = self.tally.bias.as_ref().filter(|bias| bias.size() > 0);
         let decides = |size| {
-            self.state(size, |region| bias.is_some_and(|bias| bias.would_show(region, size, self.alpha))) != State::Open
+            self.state(self.sides_at(size), |region| bias.is_some_and(|bias| bias.would_show(region, size, self.alpha)))
+                != State::Open
         };
         let doubled = std::iter::successors(Some(2 * self.tally.cases), |size| Some(2 * size));
         let mut enough = doubled.take_while(|&size| size <= MOST_LABELS).find(|&size| decides(size))?;

@@ -6,6 +6,13 @@ pub struct Atom {
     pub weight: f64,
 }
 
+impl Atom {
+    /// Its weight, if that is so few whole cases that multiplying for each is quicker than one logarithm.
+    pub fn few_cases(self) -> Option<u8> {
+        Some(self.weight as u8).filter(|&count| count <= 8 && f64::from(count) == self.weight)
+    }
+}
+
 pub fn total_weight(atoms: &[Atom]) -> f64 {
     atoms.iter().map(|atom| atom.weight).sum()
 }

@@ -6,6 +6,7 @@ use statrs::function::beta::beta_reg;
 
 use super::Interval;
 use super::floor::last_refuted;
+use super::order::normal_quantile;
 
 /// P(B ≥ `count`). Accurate in the tails only: near the centre of a very large binomial the series stops early.
 pub fn at_least(count: u64, trials: u64, chance: f64) -> f64 {
@@ -51,6 +52,12 @@ pub fn share_floor_limits(successes: u64, trials: u64, z: f64) -> Interval {
     let doubt = 0.03 * (1.0 + z.abs().powi(3)) / a.min(b) + 1e-5;
     let near = || Interval::new(rough_beta_quantile(a, b, z - doubt), rough_beta_quantile(a, b, z + doubt));
     if doubt < 0.3 { near() } else { Interval::new(0.0, 1.0) }
+}
+
+/// Whether [`share_floor`] is at least `share`. Planning asks this of thousands of sizes, and few are near the line.
+pub fn share_floor_reaches(successes: u64, trials: u64, tail: f64, share: f64) -> bool {
+    let limits = share_floor_limits(successes, trials, normal_quantile(tail));
+    if limits.contains(share) { at_least(successes, trials, share) <= tail } else { share < limits.lower }
 }
 
 /// The exact two-sided interval for a proportion.
@@ -147,7 +154,7 @@ mod tests {
         #[test]
         fn a_shares_floor_lies_within_its_limits(counts in [0.0..14.0f64, 0.0..14.0f64], log_tail in -18.0..-1.4f64) {
             let ([successes, failures], tail) = (counts.map(|log| log.exp() as u64 - 1), log_tail.exp());
-            let limits = share_floor_limits(successes, successes + failures, crate::stats::normal_quantile(tail));
+            let limits = share_floor_limits(successes, successes + failures, normal_quantile(tail));
             let floor = share_floor(successes, successes + failures, tail);
             prop_assert!(limits.contains(floor), "{successes} and {failures}: {floor} in {limits:?}");
         }

@@ -4,11 +4,17 @@
 //! sum for this distribution cancels catastrophically in floating point.
 
 use std::f64::consts::{PI, TAU};
+use std::sync::LazyLock;
+
+use num_complex::Complex64;
 
 use super::Interval;
 use super::atoms::{Atom, total_weight};
 
 const STEP: f64 = 0.1;
+/// The sinh and the cosh of each step.
+static NODES: LazyLock<Vec<(f64, f64)>> =
+    LazyLock::new(|| (1..1000).map(|index| f64::from(index) * STEP).map(|v| (v.sinh(), v.cosh())).collect());
 
 /// The log chance that a random weighting of the values, in [0, 1], and of one extra zero is at most `line`.
 ///
@@ -96,19 +102,22 @@ fn saddle_point(gaps: &[Atom], pole: f64) -> f64 {
 fn integral(factors: &[Atom]) -> f64 {
     let sigma = width(factors);
     let mut sum = 0.5;
-    for index in 1..1000 {
-        let sinh = (f64::from(index) * STEP).sinh();
-        let cosh = sinh.hypot(1.0);
-        let (mut decay, mut phase, mut spin) = (0.0, 0.0, 0.0);
+    for &(sinh, cosh) in NODES.iter() {
+        let (mut product, mut decay, mut phase, mut spin) = (Complex64::ONE, 0.0, 0.0, 0.0);
         for factor in factors {
             let x = sigma * sinh * factor.value;
-            decay += factor.weight * (x * x).ln_1p();
-            phase += factor.weight * x.atan();
+            if let Some(count) = factor.few_cases() {
+                (0..count).for_each(|_| product *= Complex64::new(1.0, x));
+            } else {
+                decay += factor.weight * (x * x).ln_1p();
+                phase += factor.weight * x.atan();
+            }
             spin += factor.weight * factor.value / (1.0 + x * x);
         }
-        let size = (-decay / 2.0).exp() * cosh * taper(spin * sigma * cosh);
-        sum += size * phase.cos();
-        if size < 1e-14 * sum.abs() {
+        let inverse = Complex64::from_polar((-decay / 2.0).exp(), -phase) / product;
+        let scale = cosh * taper(spin * sigma * cosh);
+        sum += scale * inverse.re;
+        if scale * inverse.norm_sqr().sqrt() < 1e-14 * sum.abs() {
             break;
         }
     }

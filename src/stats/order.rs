@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Interval;
-use super::binomial::{at_least, share_floor_limits};
+use super::binomial::{at_least, share_floor_reaches};
 
 /// A quantile's level as an exact decimal: in floating point, 0.07 × 100 is over 7 and would pick the wrong rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,30 +52,29 @@ pub struct Depths {
 
 impl Depths {
     pub fn new(size: u64, level: Fraction, alpha: f64) -> Self {
-        Self::by(size, level, alpha, |count, share, _| at_least(count, size, share) <= alpha / 2.0)
+        Self::by(size, level, alpha, |count, share| at_least(count, size, share) <= alpha / 2.0)
     }
 
-    /// The same, for the thousands of sizes that planning tries. Few of their tails are near enough to need summing.
+    /// The same, by a shortcut that is kept away from decisions.
     pub fn planned(size: u64, level: Fraction, alpha: f64) -> Self {
-        Self::by(size, level, alpha, |count, share, z| match share_floor_limits(count.min(size), size, z) {
-            limits if count <= size && !limits.contains(share) => share < limits.lower,
-            _ => at_least(count, size, share) <= alpha / 2.0,
+        Self::by(size, level, alpha, |count, share| {
+            count > size || share_floor_reaches(count, size, alpha / 2.0, share)
         })
     }
 
-    fn by(size: u64, level: Fraction, alpha: f64, is_rare: impl Fn(u64, f64, f64) -> bool) -> Self {
-        let z = normal_quantile(alpha / 2.0);
-        let [from_bottom, from_top] = [level, level.complement()].map(|level| depth(size, level, z, &is_rare));
+    fn by(size: u64, level: Fraction, alpha: f64, is_rare: impl Fn(u64, f64) -> bool) -> Self {
+        let [from_bottom, from_top] =
+            [level, level.complement()].map(|level| depth(size, level, alpha / 2.0, &is_rare));
         Self { from_bottom, from_top }
     }
 }
 
-/// The largest l with P(B < l) within the tail, for B ~ Binomial(size, level): a short walk from the normal guess.
-/// `is_rare` says whether a count or more is within the tail at a share, and `z` is the tail's normal deviate.
-fn depth(size: u64, level: Fraction, z: f64, is_rare: impl Fn(u64, f64, f64) -> bool) -> u64 {
+/// The largest l with P(B < l) ≤ `tail`, for B ~ Binomial(size, level): a short walk from the normal guess. `is_rare`
+/// says whether a count or more has at most that chance, at a share.
+fn depth(size: u64, level: Fraction, tail: f64, is_rare: impl Fn(u64, f64) -> bool) -> u64 {
     let (share, rest) = (level.value(), level.complement().value());
-    let allowed = |depth: u64| is_rare(size + 1 - depth, rest, z);
-    let guess = size as f64 * share + z * (size as f64 * share * rest).sqrt() + 0.5;
+    let allowed = |depth: u64| is_rare(size + 1 - depth, rest);
+    let guess = size as f64 * share + normal_quantile(tail) * (size as f64 * share * rest).sqrt() + 0.5;
     let mut depth = (guess as u64).min(size);
     while !allowed(depth) {
         depth -= 1;

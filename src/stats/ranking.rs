@@ -3,7 +3,8 @@
 use super::atoms::{Atom, Bins, coarsened, mean_and_squares, scaled_to, total_weight};
 use super::floor::Floor;
 use super::order::normal_quantile;
-use super::{Interval, Method, RankingMethod, Sample, simulate};
+use super::simulate::{Sway, chance_within};
+use super::{Interval, Method, RankingMethod, Sample};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RankedRow {
@@ -155,7 +156,7 @@ impl Sample for RankingSample {
         let pulls = terms.iter().zip(classes).flat_map(|(terms, class)| {
             terms.iter().map(move |term| Atom { value: (term.value - estimate) / class.size, ..*term })
         });
-        simulate::chance_within(&pulls.collect::<Vec<_>>(), size, region, |suite, region| {
+        chance_within(&pulls.collect::<Vec<_>>(), size, region, Sway::ByClasses, |suite, region| {
             let mut counts = suite.iter().map(|atom| atom.weight);
             let mut drawn = terms.each_ref().map(|terms| {
                 let terms: Vec<_> =

@@ -2,7 +2,8 @@
 
 use super::atoms::{Atom, Bins, coarsened, scaled_to};
 use super::floor::Floor;
-use super::{Interval, MeanMethod, Method, Sample, simulate};
+use super::simulate::{Sway, chance_within};
+use super::{Interval, MeanMethod, Method, Sample};
 
 /// Gathers differences one at a time, in constant memory.
 #[derive(Debug)]
@@ -103,7 +104,7 @@ impl Sample for ScoreSample {
     }
 
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
-        simulate::chance_within(&coarsened(&self.observed), size, region, |suite, region| {
+        chance_within(&coarsened(&self.observed), size, region, Sway::Bounded, |suite, region| {
             self.shows(suite, region, alpha)
         })
     }

@@ -19,11 +19,41 @@ pub fn generator() -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(0)
 }
 
+/// How much an interval depends on more than its suite's sum.
+#[derive(Clone, Copy)]
+pub enum Sway {
+    /// A known range steadies it.
+    Bounded,
+    /// Its width is all from the suite's spread.
+    BySpread,
+    /// It also turns on the sizes of two classes.
+    ByClasses,
+}
+
+impl Sway {
+    /// From how many cases, for each unit of kurtosis, the cuts err by less than draws would. Found by trial, on
+    /// skewed and heavy-tailed values, at levels up to 99.9%.
+    fn settles_at(self) -> f64 {
+        match self {
+            Self::Bounded => 8.0,
+            Self::BySpread => 40.0,
+            Self::ByClasses => f64::INFINITY,
+        }
+    }
+}
+
 /// The chance that `shows` holds of `region` on `size` draws from `atoms`. A suite is `atoms` with other weights, and
 /// higher values must raise its interval.
-pub fn chance_within(atoms: &[Atom], size: u64, region: Interval, shows: impl Fn(&[Atom], Interval) -> bool) -> f64 {
+pub fn chance_within(
+    atoms: &[Atom],
+    size: u64,
+    region: Interval,
+    sway: Sway,
+    shows: impl Fn(&[Atom], Interval) -> bool,
+) -> f64 {
     let Some(suites) = Suites::new(atoms, size) else {
-        return f64::from(shows(&scaled_to(atoms, size as f64), region));
+        let usual = f64::from(shows(&scaled_to(atoms, size as f64), region));
+        return usual + mean_over_draws(atoms, size, |suite| f64::from(shows(suite, region)) - usual);
     };
     let cut =
         |line: f64, is_under: &dyn Fn(&[Atom]) -> bool| if line.is_finite() { suites.cut(is_under) } else { line };
@@ -35,7 +65,8 @@ pub fn chance_within(atoms: &[Atom], size: u64, region: Interval, shows: impl Fn
         let sum = suites.sum(suite);
         f64::from(shows(suite, region)) - share_over(sum, lower) + share_over(sum, upper)
     };
-    (by_cuts + if suites.spread_alike() && spectrum.is_smooth() { 0.0 } else { suites.mean(miss) }).clamp(0.0, 1.0)
+    let cuts_suffice = size as f64 >= sway.settles_at() * suites.kurtosis() && spectrum.is_smooth();
+    (by_cuts + if cuts_suffice { 0.0 } else { mean_over_draws(atoms, size, miss) }).clamp(0.0, 1.0)
 }
 
 struct Suites<'a> {
@@ -46,7 +77,7 @@ struct Suites<'a> {
 }
 
 impl<'a> Suites<'a> {
-    /// `None` if all suites are alike.
+    /// `None` if all suites have one sum.
     fn new(atoms: &'a [Atom], size: u64) -> Option<Self> {
         let mut terms = scaled_to(atoms, 1.0);
         let (mean, variance) = mean_and_squares(&terms);
@@ -59,10 +90,9 @@ impl<'a> Suites<'a> {
         self.terms.iter().zip(suite).map(|(term, atom)| term.value * atom.weight).sum()
     }
 
-    /// Whether the suites have so nearly one spread that the cuts err by under a point, which draws would not better.
-    fn spread_alike(&self) -> bool {
-        let kurtosis = self.terms.iter().map(|term| term.weight * (term.value.powi(2) * self.size as f64).powi(2));
-        self.size as f64 >= 8.0 * kurtosis.sum::<f64>()
+    /// Of one case.
+    fn kurtosis(&self) -> f64 {
+        self.terms.iter().map(|term| term.weight * (term.value.powi(2) * self.size as f64).powi(2)).sum()
     }
 
     /// The likeliest suite among those whose sum is about `tilt`.
@@ -79,17 +109,17 @@ impl<'a> Suites<'a> {
         let tilt = halved.fold(0.0, |tilt, step| if is_under(&self.tilted(tilt)) { tilt + step } else { tilt - step });
         self.sum(&self.tilted(tilt)).clamp(-6.0, 6.0)
     }
+}
 
-    /// The mean of `value`, which is at most 1 in size, over enough suites for [`STANDARD_ERROR`].
-    fn mean(&self, value: impl Fn(&[Atom]) -> f64) -> f64 {
-        // The squares start from one, or a rare miss that had not yet come up would end the draws.
-        let (mut rng, mut draws, mut sum, mut squares) = (generator(), 0.0, 0.0, 1.0);
-        while draws < MOST_DRAWS && squares > (STANDARD_ERROR * draws).powi(2) {
-            let value = value(&draw(self.atoms, self.size, &mut rng));
-            (draws, sum, squares) = (draws + 1.0, sum + value, squares + value * value);
-        }
-        sum / draws
+/// The mean of `value`, which is at most 1 in size, over enough suites for [`STANDARD_ERROR`].
+fn mean_over_draws(atoms: &[Atom], size: u64, value: impl Fn(&[Atom]) -> f64) -> f64 {
+    // The squares start from one, or a rare miss that had not yet come up would end the draws.
+    let (mut rng, mut draws, mut sum, mut squares) = (generator(), 0.0, 0.0, 1.0);
+    while draws < MOST_DRAWS && squares > (STANDARD_ERROR * draws).powi(2) {
+        let value = value(&draw(atoms, size, &mut rng));
+        (draws, sum, squares) = (draws + 1.0, sum + value, squares + value * value);
     }
+    sum / draws
 }
 
 /// How often each of `atoms` comes up in `size` draws.

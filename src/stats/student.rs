@@ -5,7 +5,8 @@ use statrs::function::beta::beta_reg;
 use super::atoms::{Atom, Bins, coarsened, mean_and_squares};
 use super::floor::last_refuted;
 use super::order::normal_quantile;
-use super::{Interval, Method, Sample, simulate};
+use super::simulate::{Sway, chance_within};
+use super::{Interval, Method, Sample};
 
 #[derive(Clone, Debug)]
 pub struct StudentSample {
@@ -70,7 +71,7 @@ impl Sample for StudentSample {
 
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
         let critical = critical_value(size, alpha);
-        simulate::chance_within(&self.atoms, size, region, |suite, region| {
+        chance_within(&self.atoms, size, region, Sway::BySpread, |suite, region| {
             let (mean, squares) = mean_and_squares(suite);
             interval_of(size, mean, squares, critical).lies_within(region)
         })
