@@ -69,10 +69,13 @@ fn of_cases(pairing: &Pairing) -> [u8; 32] {
     let mut hasher = Hasher::default();
     hasher.number(pairing.len() as u64);
     hasher.number(pairing.never_run);
+    let are_single = pairing.only_in == [0, 0] && !pairing.has_replicates();
     for case in pairing.cases() {
-        hasher.bytes(pairing.key(case).bytes().as_flattened());
-        let replicates = [CANDIDATE, BASELINE].map(|side| pairing.rows(case, side).len() as u64);
-        hasher.bytes(&[u8::from(pairing.is_changed(case)) | u8::from(replicates != [1, 1]) << 1]);
+        let count = |side| pairing.rows(case, side).len() as u64;
+        let replicates = if are_single { [1, 1] } else { [count(CANDIDATE), count(BASELINE)] };
+        let mut entry = [u8::from(pairing.is_changed(case)) | u8::from(replicates != [1, 1]) << 1; 13];
+        entry[..12].copy_from_slice(pairing.key(case).bytes().as_flattened());
+        hasher.bytes(&entry);
         if replicates != [1, 1] {
             replicates.into_iter().for_each(|count| hasher.number(count));
         }

@@ -42,6 +42,17 @@ pub struct Parsed<T> {
 }
 
 impl<T: Part> Parsed<T> {
+    /// Counts the lines of a block's next record, with `read` of the block's bytes before it.
+    #[inline]
+    pub fn advance(&mut self, lines: u32, read: u64) {
+        /// Enough lines to tell how many a block has.
+        const SAMPLED: u32 = 32;
+        if (self.lines..self.lines + lines).contains(&SAMPLED) {
+            self.part.make_room(1.2 * BLOCK as f64 / read as f64);
+        }
+        self.lines += lines;
+    }
+
     /// Adds the next block, or gives its problem the line that it has in the whole file, which is of `length` bytes.
     pub fn append(&mut self, block: Result<Self, Problem>, length: u64) -> Result<(), Problem> {
         /// Enough blocks to tell how long a record is.

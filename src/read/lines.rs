@@ -72,7 +72,7 @@ fn parse_block<T: Part>(
     let valid = utf8_start(text);
     let mut block = Parsed::<T>::default();
     for (start, bytes) in split(text) {
-        block.lines += 1;
+        block.advance(1, start as u64);
         let (end, place) = (start + bytes.len(), block.lines);
         let located = |problem: Problem| problem.at_line(place.into());
         if end == text.len() && json::is_cut_short(bytes) {

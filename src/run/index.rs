@@ -129,7 +129,7 @@ fn sorted(by_row: &[CaseKey]) -> (Vec<CaseKey>, Vec<Row>) {
 
 /// The keys all start with the same `shared` bits.
 fn sort_pile(keys: &mut [CaseKey], rows: &mut [Row], shared: u32) {
-    let (mut entries, bits) = (vec![0; keys.len()], bit_length(keys.len()).min(16));
+    let (mut entries, bits) = (vec![0; keys.len()], bit_length(2 * keys.len()).min(16));
     let packed =
         |from: usize| keys[from].0.into_iter().chain([rows[from]]).fold(0, |all, part| all << 32 | u128::from(part));
     deal(keys, shared, bits, |from, to| entries[to] = packed(from));

@@ -197,7 +197,7 @@ impl Delimited {
                     block.parsed.part.add(place, span_of(block.end, row.as_bytes()), &cells, plan).map_err(located)?;
                 }
                 (text, block.end) = (rest, block.end + row.len() as u64);
-                block.parsed.lines += reach.lines;
+                block.parsed.advance(reach.lines, block.end - start);
             }
         }
         Ok(block)
