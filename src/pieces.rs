@@ -27,3 +27,16 @@ pub fn write(
     }
     out.flush()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_item_is_written_once_and_in_order() {
+        for count in [0, 1, 64, 2048, 2049, 5000] {
+            let (mut out, bytes) =
+                (Vec::new(), |items: std::ops::Range<usize>| items.flat_map(usize::to_le_bytes).collect());
+            super::write(count, &mut out, |items| Ok(bytes(items))).unwrap();
+            assert!(out == bytes(0..count), "{count}");
+        }
+    }
+}

@@ -7,8 +7,8 @@ fn is_command(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Whether it has a byte that such a character, or a non-character, could start with, other than `kept`. Most texts have none, and this
-/// has no branch for each byte.
+/// Whether it has a byte, other than `kept`, that could start such a character or a non-character. Most texts have
+/// none, and this finds that out with no branch for each byte.
 fn may_command(text: &str, kept: [u8; 2]) -> bool {
     let is_suspect =
         |byte: u8| (byte < b' ') & (byte != kept[0]) & (byte != kept[1]) | matches!(byte, 0x7F | 0xC2 | 0xE2 | 0xEF);

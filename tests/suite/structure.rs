@@ -328,3 +328,16 @@ fn a_judge_command_never_writes_over_another_run_or_a_rubric() {
         folder.run(&command.split(' ').collect::<Vec<_>>()).is_refused(&["not an earlier output"]);
     }
 }
+
+#[test]
+fn a_task_that_neither_run_mentions_is_excluded_but_an_absent_or_errored_case_is_missing() {
+    let run = |count| {
+        cases(count, |index| match index {
+            7 => json!({"error": "timeout"}),
+            _ => json!({"scores": {format!("task{}", index % 150): index % 4 > 0}}),
+        })
+    };
+    let report = Folder::with(&run(2998), &run(3000), "rules: [{id: r, kind: superiority, metric: task3}]").json();
+    let task = report["differences"].as_array().unwrap().iter().find(|found| found["metric"] == "task3").unwrap();
+    assert_eq!(["paired", "missing", "excluded"].map(|count| task[count].as_u64().unwrap()), [20, 3, 2977]);
+}

@@ -66,8 +66,10 @@ pub struct Splitter<K> {
     misses: usize,
     /// Learnt only while stencils keep missing.
     known: Known<K>,
-    /// How many records `known` has been tried on, and the last one's values if no stencil holds them.
-    unstencilled: (usize, Vec<Found<K>>),
+    /// How many records `known` has been tried on.
+    tried: usize,
+    /// The last record's values, if no stencil holds them.
+    unstencilled: Vec<Found<K>>,
 }
 
 impl<K> Default for Splitter<K> {
@@ -77,7 +79,8 @@ impl<K> Default for Splitter<K> {
             path: String::new(),
             misses: 0,
             known: Known::default(),
-            unstencilled: (0, Vec::new()),
+            tried: 0,
+            unstencilled: Vec::new(),
         }
     }
 }
@@ -92,7 +95,7 @@ impl<K: Copy> Splitter<K> {
     ) -> Result<(), Problem> {
         let fits =
             |stencil: &mut Stencil<K>| dispatch!(Level::new(), simd => stencil.fit(simd, record.as_bytes()).is_some());
-        self.unstencilled.1.clear();
+        self.unstencilled.clear();
         // A program that writes its keys in a random order is not worth trying stencils on each time.
         if self.is_irregular() && !self.misses.is_multiple_of(64) && self.split_known(record) {
             self.misses += 1;
@@ -113,7 +116,7 @@ impl<K: Copy> Splitter<K> {
     #[inline]
     pub fn values<'a>(&self, record: &'a str) -> impl Iterator<Item = (K, Option<Token<'a>>)> {
         let token = |(kind, range): (Kind, Range<usize>)| Token { kind, written: &record[range] };
-        let found = if self.unstencilled.1.is_empty() { &self.stencils[0].found } else { &self.unstencilled.1 };
+        let found = if self.unstencilled.is_empty() { &self.stencils[0].found } else { &self.unstencilled };
         found.iter().map(move |found| (found.key, found.value.clone().map(token)))
     }
 
@@ -123,9 +126,9 @@ impl<K: Copy> Splitter<K> {
 
     #[inline(never)]
     fn split_known(&mut self, record: &str) -> bool {
-        let (tried, found) = &mut self.unstencilled;
-        *tried += 1;
-        if dispatch!(Level::new(), simd => self.known.split(simd, record.as_bytes(), *tried, found)).is_none() {
+        self.tried += 1;
+        let found = &mut self.unstencilled;
+        if dispatch!(Level::new(), simd => self.known.split(simd, record.as_bytes(), self.tried, found)).is_none() {
             found.clear();
         }
         !found.is_empty()
