@@ -65,10 +65,22 @@ impl<'a> Roster<'a> {
     /// The side and the judge of each score that a case has, the baseline's first.
     fn grades(&self, case: Case) -> impl Iterator<Item = (usize, Option<usize>)> + Clone {
         let scored = self.rows(case).filter(|&(side, row)| matches!(self.pairs.cell(side, row), Cell::Value(_)));
-        scored.map(|(side, row)| {
-            let own = self.pairs.columns[side].and_then(|column| column.judge(row));
-            (side, own.map(|own| self.numbers[side][own]))
-        })
+        scored.map(|(side, row)| (side, self.number(side, row)))
+    }
+
+    fn number(&self, side: usize, row: Row) -> Option<usize> {
+        Some(self.numbers[side][self.pairs.columns[side]?.judge(row)?])
+    }
+
+    /// The one judge of every score in both runs, if each run has a score. In the files' order that is quick to see.
+    fn sole_judge(&self) -> Option<usize> {
+        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+            let rows = 0..self.pairs.pairing.runs[side].rows.len() as Row;
+            let scored = rows.filter(|&row| matches!(self.pairs.cell(side, row), Cell::Value(_)));
+            let mut judges = scored.map(|row| self.number(side, row));
+            judges.next()?.filter(|&first| judges.all(|judge| judge == Some(first)))
+        });
+        ours.filter(|_| ours == theirs)
     }
 
     fn rows(&self, case: Case) -> impl Iterator<Item = (usize, Row)> + Clone {
@@ -103,7 +115,9 @@ impl JudgeCheck {
         let (pairing, roster) = (pairs.pairing, Roster::new(pairs));
         let (mut used, mut clashes) = ([(); 2].map(|()| BTreeSet::new()), BTreeSet::new());
         let mut mismatch = JudgeMismatch::default();
-        for pair in pairs.iter() {
+        let sole = (pairs.len() == pairing.len()).then(|| roster.sole_judge()).flatten();
+        used.iter_mut().for_each(|used| used.extend(sole.map(Some)));
+        for pair in pairs.iter().take_while(|_| sole.is_none()) {
             // Some methods use the observed side of a missing pair, so its judge counts too.
             let mut judges = roster.grades(pair.case).map(|(side, judge)| {
                 used[side].insert(judge);
