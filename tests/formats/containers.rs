@@ -122,3 +122,10 @@ fn zeros_that_a_crash_left_neither_hide_a_failure_nor_join_two_rows() {
     assert_refused(try_parse(format!("\n{xml}")), &["holds a NUL"]);
     assert_refused(try_parse(format!("id,input,ok\na,x,1\nb,y{zeros}z,1\n")), &["run:3", "NUL bytes"]);
 }
+
+#[test]
+fn damage_inside_a_text_that_is_not_read_does_not_join_two_records() {
+    let mut list = include_bytes!("../../fixtures/formats/alpaca-eval.json").to_vec();
+    list[377..786].fill(0xFF);
+    assert_refused(try_parse(list), &["record 2", "not valid UTF-8"]);
+}

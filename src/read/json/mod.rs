@@ -203,6 +203,9 @@ pub fn parse(bytes: &[u8]) -> Result<Value, Problem> {
 
 /// An object with only the `wanted` members. The rest, which may be long transcripts, are checked but never built.
 pub fn parse_only(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Value, Problem> {
+    // Skipping a string does not check it, and damage inside one can join the start of a record to the end of another.
+    simdutf8::basic::from_utf8(bytes)
+        .map_err(|_| Problem::new("this record is not valid UTF-8", "save the file as UTF-8"))?;
     whole(bytes, |json, peek| {
         if peek != Peek::Object {
             return Err(not_an_object());
