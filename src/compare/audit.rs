@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::decision::{Action, Gate};
 use crate::policy::{Agreement, Bar, Bars, Fallback, State, Tally};
-use crate::stats::{Interval, Sample, clopper_pearson, share_floor_reaches};
+use crate::stats::{Interval, Sample, share_ceiling, share_floor, share_floor_reaches};
 
 /// No one will label more than this, so the search for a size stops here.
 const MOST_LABELS: u64 = 1_000_000;
@@ -49,8 +49,7 @@ impl Audit {
         let mut families: Vec<_> =
             agreement.families.par_iter().map(|(name, tally)| audit(name, tally, bars.of(name))).collect();
         let fails = |&[cases, differing]: &[u64; 2]| {
-            clopper_pearson(differing, cases, alpha / agreement.slices.len() as f64).lower
-                > bars.default.max_disagreement
+            share_floor(differing, cases, alpha / agreement.slices.len() as f64 / 2.0) > bars.default.max_disagreement
         };
         let failed_slice = agreement.slices.iter().find(|(_, counts)| fails(counts)).map(|(name, _)| name.clone());
         for all in families.iter_mut().filter(|_| failed_slice.is_some()) {
@@ -102,9 +101,10 @@ impl Trial<'_> {
     fn audit(&self, family: &str) -> FamilyAudit {
         let tally = self.tally;
         let bias = tally.bias.as_ref().map_or(Interval::UNBOUNDED, |bias| bias.interval(self.alpha));
-        let bounds = |count: u64| clopper_pearson(count, tally.cases, self.alpha);
-        let interval =
-            Interval::new(bounds(tally.disagreements).lower, bounds(tally.disagreements + tally.ungraded).upper);
+        let interval = Interval::new(
+            share_floor(tally.disagreements, tally.cases, self.alpha / 2.0),
+            share_ceiling(tally.disagreements + tally.ungraded, tally.cases, self.alpha / 2.0),
+        );
         let most = self.bar.max_disagreement;
         let state = self.state([interval.lower > most, interval.upper <= most], |region| bias.lies_within(region));
         FamilyAudit {

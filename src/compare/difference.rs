@@ -103,12 +103,13 @@ impl Difference {
             Crossing::new(note, pairs, &judges, slice.is_none(), summary.counts.paired + summary.counts.missing)
         });
         let sample = on_one_scale(evidence.sample, &judges);
-        let (interval, levels) = rayon::join(|| sample.interval(methods.alpha), || summary.levels(pairs));
+        let levels = || if is_ranking { evidence.levels } else { summary.levels(pairs) };
+        let (interval, levels) = rayon::join(|| sample.interval(methods.alpha), levels);
         Ok(Self {
             estimate: sample.estimate(),
             interval,
             sample,
-            levels: if is_ranking { evidence.levels } else { levels },
+            levels,
             counts: summary.counts,
             largest_change: summary.largest_change,
             all_whole: summary.all_whole,

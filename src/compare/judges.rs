@@ -115,6 +115,7 @@ impl JudgeCheck {
         let (pairing, roster) = (pairs.pairing, Roster::new(pairs));
         let (mut used, mut clashes) = ([(); 2].map(|()| BTreeSet::new()), BTreeSet::new());
         let mut mismatch = JudgeMismatch::default();
+        // With one judge throughout, no pair can clash.
         let sole = (pairs.len() == pairing.len()).then(|| roster.sole_judge()).flatten();
         used.iter_mut().for_each(|used| used.extend(sole.map(Some)));
         for pair in pairs.iter().take_while(|_| sole.is_none()) {

@@ -20,7 +20,7 @@ mod simulate;
 mod student;
 mod sum;
 
-pub use binomial::{clopper_pearson, first_false, share_floor_reaches};
+pub use binomial::{clopper_pearson, first_false, share_ceiling, share_floor, share_floor_reaches};
 pub use method::{MeanMethod, Method, RankingMethod};
 pub use order::{Fraction, normal_quantile};
 pub use quantile::QuantileSample;

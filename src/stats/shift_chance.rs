@@ -15,6 +15,8 @@ use super::simulate::generator;
 
 /// How many equally likely levels stand for a bound's distribution.
 const LEVELS: u32 = 128;
+/// Enough for the overlap of two misses, which is a small part of a chance.
+const DRAWS: u32 = 1500;
 const LARGEST_DRAWN_WHOLE: u64 = 2000;
 
 pub struct Suites<'a> {
@@ -102,7 +104,7 @@ impl Suites<'_> {
                 suite.select_nth_unstable_by(index, |a, b| a[side].total_cmp(&b[side])).1[side]
             })
         };
-        (0..DEVIATES.len()).map(bounds).collect()
+        (0..DRAWS).map(bounds).collect()
     }
 
     /// Deep in a suite, the four levels go together as a case's being under one bound does with its being under another.
@@ -136,7 +138,7 @@ impl Suites<'_> {
 /// Standard normal points that fill space more evenly than random ones: multiples of irrational numbers.
 static DEVIATES: LazyLock<Vec<[f64; 4]>> = LazyLock::new(|| {
     let point = |index| [2f64, 3.0, 5.0, 7.0].map(|prime| normal_quantile((f64::from(index) * prime.sqrt()).fract()));
-    (1..=1500).map(point).collect()
+    (1..=DRAWS).map(point).collect()
 });
 
 /// The lower triangle whose product with its transpose is `matrix`, which may be singular.
