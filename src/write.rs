@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::pieces;
 use crate::problem::Problem;
 use crate::progress::Progress;
-use crate::run::{Cell, Column, Row, Run, Usage};
+use crate::run::{Cell, Column, Row, Run, ScoreFacts, Usage};
 
 pub type Object = Map<String, Value>;
 
@@ -37,6 +37,7 @@ pub fn header(run: &Run) -> Object {
         ("suite_size", json!(header.suite_size)),
         ("metrics", unless_empty(scales.collect())),
         ("scorers", unless_empty(header.scorers.iter().map(|(name, scorer)| (name.clone(), json!(scorer))).collect())),
+        ("score_facts", json!((header.facts != ScoreFacts::default()).then_some(&header.facts))),
     ])
 }
 
@@ -110,6 +111,7 @@ fn converted(run: &Run, row: Row) -> Result<Object, Problem> {
         ("input", texts.input),
         ("expected", texts.expected),
         ("output", texts.output),
+        ("transcript_digest", json!(rows.transcript(row).map(|digest| format!("{:016x}", digest.bits())))),
         ("error", json!(error)),
         ("excluded", json!(rows.exclusions.get(row).map(|why| if why.is_empty() { "excluded" } else { why }))),
         ("cached", json!(rows.is_cached(row).then_some(true))),

@@ -6,7 +6,7 @@ use sha2::{Digest as _, Sha256};
 use super::json::{self, Loosely};
 use super::names::id_of_input;
 use crate::problem::Problem;
-use crate::run::{Better, CaseTexts, Judge, Rows, Scale, Score, Span, Usage, display_text, flattened};
+use crate::run::{Better, CaseTexts, Digest, Judge, Rows, Scale, Score, Span, Usage, display_text, flattened};
 use crate::stats::Interval;
 
 #[derive(Debug, Default)]
@@ -18,6 +18,10 @@ pub struct Case {
     pub check: u32,
     pub replicate: Option<u32>,
     pub group: Option<String>,
+    /// Why the case is left out of every metric, as a skipped test is.
+    pub excluded: Option<String>,
+    /// Of the steps that led to the output, without the ids and times that differ in every run.
+    pub transcript: Option<Digest>,
     /// An `error` here makes the case missing for every metric.
     pub texts: CaseTexts,
     /// In the order of [`Usage::ALL`]: milliseconds, USD, tokens in and tokens out.
@@ -37,8 +41,8 @@ pub enum Outcome {
     /// The scorer or its judge broke down.
     Failed(String),
     Excluded(String),
-    /// A list or a text. A score that is never anything else is left out.
-    Unaveraged,
+    /// A list or a text, as it is written. A score that is never anything else is left out.
+    Unaveraged(String),
 }
 
 impl Outcome {
@@ -47,9 +51,15 @@ impl Outcome {
             Value::Null => Self::Unscored,
             Value::Bool(passed) => Self::Verdict(*passed),
             // An infinity is kept as text, and must be refused rather than left out.
-            Value::String(text) if text.ends_with("Infinity") => text.parse().map_or(Self::Unaveraged, Self::Number),
-            other => other.as_f64().map_or(Self::Unaveraged, Self::Number),
+            Value::String(text) if text.ends_with("Infinity") => {
+                text.parse().map_or_else(|_| Self::unaveraged(value), Self::Number)
+            }
+            other => other.as_f64().map_or_else(|| Self::unaveraged(other), Self::Number),
         }
+    }
+
+    pub fn unaveraged(value: &Value) -> Self {
+        Self::Unaveraged(crate::text::clipped(&display_text(value), 40).into())
     }
 
     /// A failure if `error` holds one.
@@ -61,7 +71,7 @@ impl Outcome {
         match self {
             Self::Verdict(passed) => Score::Verdict(*passed),
             Self::Number(value) => Score::Number(*value),
-            Self::Unscored | Self::Unaveraged => Score::Unscored,
+            Self::Unscored | Self::Unaveraged(_) => Score::Unscored,
             Self::Failed(reason) => Score::Failed(reason),
             Self::Excluded(reason) => Score::Excluded(reason),
         }
@@ -73,6 +83,10 @@ pub struct Grade {
     pub name: String,
     pub outcome: Outcome,
     pub scale: Scale,
+    /// The format itself defines it as a verdict, so passing is good whatever it is called.
+    pub is_check: bool,
+    /// It depends on more than the output, as a latency assertion or a likelihood does.
+    pub is_beyond_output: bool,
     /// The judge's identity, as in the run format. Null if a program gave the score.
     pub judge: Value,
     pub reply: Value,
@@ -82,6 +96,10 @@ pub struct Grade {
 impl Grade {
     pub fn new(name: impl Into<String>, outcome: Outcome) -> Self {
         Self { name: name.into(), outcome, ..Self::default() }
+    }
+
+    pub fn check(name: impl Into<String>, outcome: Outcome) -> Self {
+        Self { is_check: true, ..Self::new(name, outcome) }
     }
 }
 
@@ -186,9 +204,9 @@ impl Case {
                 judges.name(&grade.judge, column, rows);
             }
         }
-        if self.grades.iter().any(|grade| !grade.judge.is_null()) {
-            json::digest_of(&self.texts.output).into_iter().for_each(|output| rows.set_output(output));
-        }
+        json::digest_of(&self.texts.output).into_iter().for_each(|output| rows.set_output(output));
+        self.transcript.into_iter().for_each(|transcript| rows.set_transcript(transcript));
+        self.excluded.iter().for_each(|why| rows.set_excluded(why));
         Ok(())
     }
 }

@@ -21,6 +21,8 @@ use crate::run::{CaseTexts, Header, Origin, Rows, Run, Scale, Span, Texts};
 use crate::text::{clipped, counted, some_of};
 
 const KEPT_IN_MEMORY: usize = 16 << 20;
+/// How many values of a score that cannot be averaged are kept, for `init` to show.
+const EXAMPLES: usize = 4;
 
 pub struct Collector<'a> {
     pub header: Header,
@@ -36,20 +38,48 @@ pub struct Collector<'a> {
 struct Findings {
     scales: BTreeMap<String, Scale>,
     remarks: BTreeMap<String, u64>,
-    unaveraged: BTreeSet<String>,
+    /// Each with the first few of its values in sorted order, which the order of the file cannot change.
+    unaveraged: BTreeMap<String, BTreeSet<String>>,
+    /// Whether every value of a score was a verdict by the format's definition.
+    checks: BTreeMap<String, bool>,
+    beyond_output: BTreeSet<String>,
 }
 
 impl Findings {
     fn note(&mut self, case: Case) -> Result<(), Problem> {
         case.remarks.into_iter().for_each(|remark| *self.remarks.entry(remark).or_default() += 1);
         for grade in case.grades {
-            if matches!(grade.outcome, Outcome::Unaveraged) {
-                self.unaveraged.insert(grade.name);
-            } else if grade.scale != Scale::default() {
+            if grade.is_beyond_output {
+                self.beyond_output.insert(grade.name.clone());
+            }
+            match grade.outcome {
+                Outcome::Unaveraged(value) => {
+                    self.add_unaveraged(grade.name, [value]);
+                    continue;
+                }
+                Outcome::Verdict(_) | Outcome::Number(_) => self.add_check(&grade.name, grade.is_check),
+                Outcome::Unscored | Outcome::Failed(_) | Outcome::Excluded(_) => {}
+            }
+            if grade.scale != Scale::default() {
                 self.declare(grade.name, grade.scale)?;
             }
         }
         Ok(())
+    }
+
+    fn add_unaveraged(&mut self, name: String, values: impl IntoIterator<Item = String>) {
+        let examples = self.unaveraged.entry(name).or_default();
+        examples.extend(values);
+        while examples.len() > EXAMPLES {
+            examples.pop_last();
+        }
+    }
+
+    fn add_check(&mut self, name: &str, is_check: bool) {
+        match self.checks.get_mut(name) {
+            Some(so_far) => *so_far &= is_check,
+            None => _ = self.checks.insert(name.into(), is_check),
+        }
     }
 
     fn declare(&mut self, name: String, scale: Scale) -> Result<(), Problem> {
@@ -64,7 +94,9 @@ impl Findings {
 
     fn append(&mut self, later: Self) -> Result<(), Problem> {
         later.remarks.into_iter().for_each(|(remark, count)| *self.remarks.entry(remark).or_default() += count);
-        self.unaveraged.extend(later.unaveraged);
+        later.unaveraged.into_iter().for_each(|(name, values)| self.add_unaveraged(name, values));
+        later.checks.iter().for_each(|(name, &is_check)| self.add_check(name, is_check));
+        self.beyond_output.extend(later.beyond_output);
         later.scales.into_iter().try_for_each(|(name, scale)| self.declare(name, scale))
     }
 }
@@ -150,9 +182,9 @@ impl<'a> Collector<'a> {
 
     pub fn finish(self) -> Result<Run, Problem> {
         let Self { mut header, mut origin, mut rows, findings, spool, .. } = self;
-        rows.retain_scores(|name, column| !findings.unaveraged.contains(name) || column.has_values());
+        rows.retain_scores(|name, column| !findings.unaveraged.contains_key(name) || column.has_values());
         let (partly, wholly): (Vec<_>, Vec<_>) =
-            findings.unaveraged.iter().partition(|name| rows.scores().contains_key(*name));
+            findings.unaveraged.keys().partition(|name| rows.scores().contains_key(*name));
         if !wholly.is_empty() {
             origin.notes.push(format!("left out, since their values cannot be averaged: {}", some_of(wholly, 8)));
         }
@@ -163,6 +195,10 @@ impl<'a> Collector<'a> {
             .notes
             .extend(findings.remarks.iter().map(|(remark, &count)| format!("in {}, {remark}", counted(count, "row"))));
         header.scales.extend(findings.scales);
+        let left_out = findings.unaveraged.into_iter().filter(|(name, _)| !rows.scores().contains_key(name));
+        header.facts.unaveraged.extend(left_out.map(|(name, values)| (name, Vec::from_iter(values))));
+        header.facts.checks.extend(findings.checks.into_iter().filter_map(|(name, is_check)| is_check.then_some(name)));
+        header.facts.scored_beyond_output.extend(findings.beyond_output);
         Run::new(header, origin, rows, Arc::new(spool))
     }
 }

@@ -73,6 +73,7 @@ pub fn reconcile(runs: &mut [Run; 2]) {
         if let Some(scale) = run.header.scales.remove(from) {
             run.header.scales.insert(to.clone(), scale);
         }
+        run.header.facts.rename(from, to);
         run.origin.notes.push(format!("`{from}` is read as the other run's `{to}`"));
     }
 }

@@ -16,7 +16,7 @@ impl Rows {
         make_room(&mut self.places, times);
         make_room(&mut self.spans, times);
         make_room(&mut self.replicates, times);
-        [&mut self.inputs, &mut self.expecteds, &mut self.outputs]
+        [&mut self.inputs, &mut self.expecteds, &mut self.outputs, &mut self.transcripts]
             .into_iter()
             .for_each(|digests| make_room(digests, times));
         self.scores.values_mut().chain(&mut self.usage).for_each(|column| column.make_room(times));
@@ -41,6 +41,7 @@ impl Rows {
         append_at(&mut self.inputs, first, &part.inputs, None);
         append_at(&mut self.expecteds, first, &part.expecteds, None);
         append_at(&mut self.outputs, first, &part.outputs, None);
+        append_at(&mut self.transcripts, first, &part.transcripts, None);
         self.cached.extend(part.cached.iter().map(|row| first + row));
 
         let judges: Vec<_> = part.judges().iter().map(|judge| self.judge_index(judge)).collect();

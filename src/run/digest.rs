@@ -30,7 +30,7 @@ impl Digest {
         self.0.get()
     }
 
-    fn of_bits(bits: u64) -> Self {
+    pub fn of_bits(bits: u64) -> Self {
         Self(NonZeroU64::new(bits).unwrap_or(NonZeroU64::MAX))
     }
 }

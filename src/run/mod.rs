@@ -5,6 +5,7 @@ mod assemble;
 mod cells;
 mod column;
 mod digest;
+mod facts;
 mod index;
 mod judge;
 mod labels;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 pub use cells::Cell;
 pub use column::Column;
 pub use digest::Digest;
+pub use facts::{Reducer, Reduction, ScoreFacts, ToolFigure};
 pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};
 pub use labels::Labels;
@@ -74,6 +76,7 @@ pub struct Header {
     pub scales: BTreeMap<String, Scale>,
     /// For a metric that a program scored: the program and its settings, in any words.
     pub scorers: BTreeMap<String, String>,
+    pub facts: ScoreFacts,
 }
 
 /// Where a run was read from, and what its reader has to say about it.

@@ -56,6 +56,7 @@ pub struct Rows {
     pub(super) inputs: Vec<Option<Digest>>,
     pub(super) expecteds: Vec<Option<Digest>>,
     pub(super) outputs: Vec<Option<Digest>>,
+    pub(super) transcripts: Vec<Option<Digest>>,
     pub(super) cached: Vec<Row>,
     pub(super) usage: [Column; 4],
     pub(super) scores: IndexMap<String, Column, RandomState>,
@@ -120,9 +121,13 @@ impl Rows {
         }
     }
 
-    /// Recorded only for rows that a judge graded.
     pub fn output(&self, row: Row) -> Option<Digest> {
         *self.outputs.get(row as usize)?
+    }
+
+    /// Of the steps that led to the output, where the file has them.
+    pub fn transcript(&self, row: Row) -> Option<Digest> {
+        *self.transcripts.get(row as usize)?
     }
 
     pub fn is_cached(&self, row: Row) -> bool {
@@ -196,6 +201,11 @@ impl Rows {
     pub fn set_output(&mut self, digest: Digest) {
         let row = self.current();
         put(&mut self.outputs, row, Some(digest), None);
+    }
+
+    pub fn set_transcript(&mut self, digest: Digest) {
+        let row = self.current();
+        put(&mut self.transcripts, row, Some(digest), None);
     }
 
     pub fn set_group(&mut self, group: &str) {

@@ -91,7 +91,7 @@ fn case(test: &Value) -> Case {
     };
     // DeepEval fails the whole case when one judge breaks down.
     let outage = case.grades.iter().map(|grade| &grade.outcome).find(|outcome| matches!(outcome, Outcome::Failed(_)));
-    let success = Grade::new("success", outage.cloned().unwrap_or(Outcome::of(&test["success"])));
+    let success = Grade::check("success", outage.cloned().unwrap_or(Outcome::of(&test["success"])));
     // What it takes to succeed is part of who decides it: a lowered threshold must not pass for a gain.
     let bars = test["metricsData"]
         .items()

@@ -114,13 +114,16 @@ fn case(test: &Test, place: u32, scores: &BTreeSet<&String>) -> Case {
             case.texts.error = if error.is_empty() { "error" } else { error }.into();
             Outcome::Unscored
         }
-        (None, None, Some(_)) => Outcome::Unscored,
+        (None, None, Some(why)) => {
+            case.excluded = Some(if why.is_empty() { "skipped" } else { why }.into());
+            Outcome::Unscored
+        }
         (None, None, None) => Outcome::Verdict(true),
     };
     // A skipped test takes no time, which says nothing of the system.
     case.usage[0] = test.seconds.map(|seconds| if test.skipped.is_some() { f64::NAN } else { seconds * 1000.0 });
     case.texts.output = test.failure.as_deref().or(test.skipped.as_deref()).into();
-    case.grades.push(Grade::new("outcome", outcome));
+    case.grades.push(Grade::check("outcome", outcome));
     for (name, text) in test.properties.iter().filter(|(name, _)| !scores.contains(name)) {
         case.texts.metadata.insert(name.clone(), text.as_str().into());
     }
@@ -128,7 +131,7 @@ fn case(test: &Test, place: u32, scores: &BTreeSet<&String>) -> Case {
     let stopped = test.failure.is_some() || test.skipped.is_some();
     for &name in scores {
         let outcome = match test.properties.iter().rfind(|(own, _)| own == name) {
-            Some((_, text)) => score_in(text).unwrap_or(Outcome::Unaveraged),
+            Some((_, text)) => score_in(text).unwrap_or_else(|| Outcome::unaveraged(&text.as_str().into())),
             None if stopped => Outcome::Unscored,
             None => continue,
         };

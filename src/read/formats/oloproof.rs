@@ -114,6 +114,7 @@ fn grade(criterion: &str, judgment: &Value, evaluators: &[Value]) -> Grade {
         })
     });
     Grade {
+        is_check: result["passed"].is_boolean(),
         judge: judge.into(),
         reply: result["rationale"].clone(),
         judging_cost: result["usage"]["cost_usd"].as_f64(),

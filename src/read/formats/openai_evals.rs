@@ -74,6 +74,7 @@ fn grades(result: &Value) -> impl Iterator<Item = Grade> {
     let (name, grader) = (result["name"].label().unwrap_or_default(), &result["sample"]);
     let judge = grader["model"].label().map(|model| json!({"model": model, "decoding": decoding(grader)}));
     let grade = |name: String, value: &Value| Grade {
+        is_check: value.is_boolean(),
         judge: judge.clone().into(),
         ..Grade::new(name, Outcome::of(value).unless(&error_of(grader)))
     };

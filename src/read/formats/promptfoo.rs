@@ -192,6 +192,8 @@ fn grades(row: &Value) -> Vec<Grade> {
             .filter_map(|check| check.result["reason"].as_str())
             .collect();
         Grade {
+            // A derived metric, or one that an assertion's own code names, has no assertion behind it.
+            is_check: !is_named || behind.clone().next().is_some(),
             judge: panel(behind.map(|check| &check.judge)),
             reply: Some(replies.join("\n\n")).filter(|reply| !reply.is_empty()).into(),
             ..Grade::new(name, outage.map_or(Outcome::of(value), Outcome::Failed))

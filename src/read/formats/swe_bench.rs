@@ -70,7 +70,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
 
 fn case(id: &str, place: u32, resolved: Outcome, error: Option<String>) -> Case {
     let mut case =
-        Case { id: Some(id.into()), place, grades: vec![Grade::new("resolved", resolved)], ..Case::default() };
+        Case { id: Some(id.into()), place, grades: vec![Grade::check("resolved", resolved)], ..Case::default() };
     case.texts.error = error.into();
     case.texts.metadata.extend(id.rsplit_once('-').map(|(repo, _)| ("repo".into(), repo.replace("__", "/").into())));
     case

@@ -97,6 +97,7 @@ impl<'a> Task<'a> {
                     name: format!("{scorer}{key}"),
                     outcome: outage(score, outcome),
                     scale,
+                    is_check: matches!(value.as_str(), Some("C" | "P" | "I" | "N")),
                     judge: judge.clone(),
                     ..Grade::default()
                 };
@@ -197,7 +198,7 @@ fn graded(value: &Value) -> (Outcome, Scale) {
         ("I" | "N", _) => (Outcome::Verdict(false), share(None)),
         (_, "yes" | "true") => (Outcome::Verdict(true), Scale::default()),
         (_, "no" | "false") => (Outcome::Verdict(false), Scale::default()),
-        _ => (text.trim().parse().map_or(Outcome::Unaveraged, Outcome::Number), Scale::default()),
+        _ => (text.trim().parse().map_or_else(|_| Outcome::unaveraged(value), Outcome::Number), Scale::default()),
     }
 }
 

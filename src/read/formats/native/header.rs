@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::problem::{Problem, suggest};
 use crate::read::json::Loosely;
 use crate::read::names::folded;
-use crate::run::{Better, Header, Judge, Scale};
+use crate::run::{Better, Header, Judge, Scale, ScoreFacts};
 use crate::stats::Interval;
 
 /// The judges that scores may refer to by key.
@@ -33,8 +34,16 @@ pub fn parse(run: &Value) -> Result<(Header, Judges), Problem> {
         suite_size,
         scales: scales.collect::<Result<_, Problem>>()?,
         scorers: run["scorers"].entries().filter_map(|(name, scorer)| Some((name.clone(), scorer.label()?))).collect(),
+        facts: facts(&run["score_facts"])?,
     };
     Ok((header, entries(run, "judges")?.map(|(key, identity)| (key.clone(), Judge::new(identity))).collect()))
+}
+
+fn facts(written: &Value) -> Result<ScoreFacts, Problem> {
+    let facts = Option::<ScoreFacts>::deserialize(written).map_err(|error| {
+        Problem::new(format!("the header's `score_facts` cannot be read: {error}"), "import the tool's file again")
+    })?;
+    Ok(facts.unwrap_or_default())
 }
 
 /// Other keys are the user's own, but these three guard a verdict, and misspelt they would guard nothing.
