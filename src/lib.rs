@@ -40,6 +40,7 @@ pub mod read;
 pub mod report;
 pub mod run;
 mod save;
+pub mod starter;
 pub mod stats;
 pub mod store;
 mod text;

@@ -61,6 +61,11 @@ pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     text.char_indices().nth(limit).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
+/// A name without its case, spaces and punctuation: `Latency (ms)` and `latency_ms` are both `latencyms`.
+pub fn folded(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// `1,234,567`
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::pieces;
 use crate::problem::Problem;
 use crate::progress::Progress;
-use crate::run::{Cell, Column, Row, Run, ScoreFacts, Usage};
+use crate::run::{Cell, Column, Header, Row, Run, ScoreFacts, Usage};
 
 pub type Object = Map<String, Value>;
 
@@ -20,8 +20,7 @@ fn unless_empty(object: Object) -> Value {
 }
 
 /// What stands under `run` on the first line.
-pub fn header(run: &Run) -> Object {
-    let header = &run.header;
+pub fn header(header: &Header) -> Object {
     let scales = header.scales.iter().map(|(name, scale)| {
         let range = json!(scale.range.map(|range| [range.lower, range.upper]));
         (

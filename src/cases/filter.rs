@@ -1,6 +1,6 @@
 //! What became of a case, and which cases a list shows.
 
-use crate::compare::{Difference, Outcome, Pair, Void};
+use crate::compare::{Difference, Metric, Outcome, Pair, Void};
 
 /// In the order in which lists show them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,8 +23,9 @@ impl Status {
         }
     }
 
-    pub fn word(self) -> &'static str {
-        ["regressed", "improved", "missing", "same", "excluded"][self as usize]
+    pub fn word(self, metric: &Metric) -> &'static str {
+        let [improved, regressed] = metric.change_words();
+        [regressed, improved, "missing", "same", "excluded"][self as usize]
     }
 }
 
@@ -47,9 +48,9 @@ pub enum Filter {
 }
 
 impl Filter {
-    pub fn word(self) -> &'static str {
-        ["discordant", "regressed", "improved", "missing", "partial", "excluded", "flaky", "changed", "all"]
-            [self as usize]
+    pub fn word(self, metric: &Metric) -> &'static str {
+        let [improved, regressed] = metric.change_words();
+        ["discordant", regressed, improved, "missing", "partial", "excluded", "flaky", "changed", "all"][self as usize]
     }
 
     pub fn keeps(self, pair: &Pair) -> bool {

@@ -57,9 +57,11 @@ pub enum Command {
   marginal cases new.jsonl old.jsonl --metric correct --show regressed
   marginal cases new.jsonl old.jsonl --metric correct --show missing --format ids")]
     Cases(CasesArgs),
-    /// Write a commented compare.yaml that fits two runs; it never overwrites
-    #[command(after_help = "Example:\n  marginal init new.jsonl old.jsonl", mut_arg("no_policy", |flag| flag.hide(true)))]
-    Init(Inputs),
+    /// Write a first compare.yaml for two runs, or answer its questions; it never overwrites
+    #[command(mut_arg("no_policy", |flag| flag.hide(true)), after_help = "Examples:
+  marginal init new.jsonl old.jsonl
+  marginal init new.csv old.csv --lower 'has_*' --higher rating --range rating=1..5 --ignore '*'")]
+    Init(super::init::InitArgs),
     /// Store a run and print its id
     #[command(after_help = "Example:\n  marginal import results.eval && marginal compare latest latest~1")]
     Import(ImportArgs),

@@ -10,6 +10,7 @@ use crate::progress::Progress;
 use crate::read;
 use crate::store::{Record, Store};
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const DEFAULT_POLICY: &str = "compare.yaml";
 
 #[derive(clap::Args, Default)]
@@ -97,6 +98,30 @@ impl Inputs {
         Ok([locate_run(candidate)?, locate_run(baseline)?])
     }
 
+    pub fn options(&self) -> read::Options {
+        read::Options {
+            roles_are_by_position: self.runs.len() == 2,
+            may_be_copies: self.no_policy,
+            ..self.reading.options()
+        }
+    }
+
+    /// How to run `command` on the same runs and policy, quoted for a shell.
+    pub fn command_line(&self, command: &str) -> String {
+        let options = self.reading.options();
+        let text = |path: &PathBuf| path.display().to_string();
+        let flags = [
+            ("--candidate", self.candidate.as_ref().map(text)),
+            ("--baseline", self.baseline.as_ref().map(text)),
+            ("--policy", self.policy.as_ref().map(text)),
+            ("--id", options.id),
+            ("--suite", options.suite.as_ref().map(text)),
+        ];
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
+        let words: Vec<_> = self.runs.iter().map(text).chain(flags).collect();
+        format!("marginal {command} {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
+    }
+
     pub fn policy_path(&self) -> PathBuf {
         self.policy.clone().unwrap_or(DEFAULT_POLICY.into())
     }
@@ -115,7 +140,7 @@ impl Inputs {
     }
 
     pub fn compare(&self, policy: Option<&PolicyFile>) -> Result<Comparison, Problem> {
-        compare(&self.run_paths()?, policy, &self.reading.options())
+        compare(&self.run_paths()?, policy, &self.options())
     }
 
     /// Leaves the record from which `plan COMPARISON_ID` works.
@@ -125,6 +150,7 @@ impl Inputs {
         let ([candidate, baseline], options) = (self.arguments()?, self.reading.options());
         Store::here()?.remember(&Record {
             id: id.into(),
+            made_by: Some(VERSION.into()),
             runs: [lasting(candidate)?, lasting(baseline)?],
             stamps: self.run_paths()?.map(|path| stamp(&path)),
             id_column: options.id,
@@ -156,15 +182,28 @@ impl Inputs {
                 .in_file(gone.display()));
         }
         let policy = record.policy.map(|(path, text)| PolicyFile::new(path.display().to_string(), text));
-        let options = read::Options { id: record.id_column, suite: record.suite, ..read::Options::default() };
-        let touched =
-            runs.iter().zip(&record.stamps).find(|(path, before)| stamp(path) != **before).map(|(path, _)| path);
+        let options = read::Options {
+            id: record.id_column,
+            suite: record.suite,
+            may_be_copies: true,
+            ..read::Options::default()
+        };
+        // A stored run never changes, whatever copying the store has done to its age.
+        let is_touched = |&side: &usize| runs[side] == record.runs[side] && stamp(&runs[side]) != record.stamps[side];
+        let touched = (0..2).find(is_touched).map(|side| &runs[side]);
         match (compare(&runs, policy.as_ref(), &options), touched) {
             (Ok(comparison), _) if comparison.id() == record.id => Ok(comparison),
             (_, Some(touched)) => Err(changed(touched)),
             (Err(problem), None) => Err(problem),
+            // Another version may group or read the same files differently, and its advice would be out of date.
+            (Ok(comparison), None) if record.made_by.as_deref() != Some(VERSION) => {
+                output::remark(
+                    "Another version of marginal made that comparison. Its runs and its policy were decided again.",
+                );
+                Ok(comparison)
+            }
             (Ok(_), None) => Err(Problem::new(
-                "the comparison no longer comes out the same: a file that it rests on has changed, or marginal's version",
+                "the comparison no longer comes out the same: a file that it rests on has changed",
                 "run `marginal compare` again",
             )),
         }

@@ -2,6 +2,7 @@
 
 mod args;
 mod demo;
+mod init;
 mod inputs;
 mod judge;
 mod output;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::cases::{Filter, Listing, Order};
-use crate::compare::{Comparison, Gate};
+use crate::compare::Gate;
 use crate::policy::{Policy, Scope, loosenings};
 use crate::problem::Problem;
 use crate::progress::Progress;
@@ -23,7 +24,7 @@ use crate::store::Store;
 use crate::text::counted;
 use crate::{explorer, read};
 use args::{CasesArgs, Cli, Command, CompareArgs, ImportArgs, Look, PlainFormat, ReportFormat};
-use inputs::{Inputs, locate_run};
+use inputs::locate_run;
 
 const BAD_INPUT: u8 = 2;
 
@@ -35,7 +36,7 @@ pub fn main() -> ExitCode {
         Some(Command::Compare(args)) => compare(&args),
         Some(Command::Plan(args)) => done(plan::run(&args)),
         Some(Command::Cases(args)) => done(cases(&args)),
-        Some(Command::Init(inputs)) => done(init(&inputs)),
+        Some(Command::Init(args)) => done(init::run(args)),
         Some(Command::Import(args)) => done(import(&args)),
         Some(Command::Runs { format }) => done(runs(format)),
         Some(Command::Judge(args)) => judge::run(args),
@@ -64,7 +65,7 @@ fn explore(args: CompareArgs, look: Look) -> Result<u8, Problem> {
         runs: if args.inputs.has_runs() { args.inputs.run_paths()? } else { Default::default() },
         policy: (!args.inputs.no_policy).then(|| args.inputs.policy_path()),
         base_policy: base_policy(&args)?,
-        options: read::Options { live: true, ..args.inputs.reading.options() },
+        options: read::Options { live: true, ..args.inputs.options() },
         theme: explorer::Theme::new(std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()), look.ascii),
     };
     let picker = (!args.inputs.has_runs()).then(|| explorer::Picker::find(&Store::here()?, ".".as_ref(), setup.theme));
@@ -118,38 +119,11 @@ fn cases(args: &CasesArgs) -> Result<(), Problem> {
     })
 }
 
-fn init(inputs: &Inputs) -> Result<(), Problem> {
-    let (path, [candidate, baseline], progress) = (inputs.policy_path(), inputs.run_paths()?, Progress::default());
-    if path.symlink_metadata().is_ok() {
-        return Err(Problem::new(
-            "it exists, and `init` never overwrites",
-            "edit it, or name a new file with --policy",
-        )
-        .in_file(path.display()));
-    }
-    let runs = output::with_progress("Reading", &progress, || {
-        read::runs([&candidate, &baseline], &inputs.reading.options(), &progress)
-    })?;
-    let on_input = || {
-        let mut policy = Policy::default();
-        policy.pairing.on_input = true;
-        Comparison::new(&runs, policy, None)
-    };
-    let comparison =
-        Comparison::new(&runs, Policy::default(), None).or_else(|refusal| on_input().map_err(|_| refusal.problem))?;
-    let written = crate::save::create(&path, |out| out.write_all(report::starter_policy(&comparison).as_bytes()));
-    written.map_err(|error| Problem::io("write", &error).in_file(path.display()))?;
-    output::remark(&format!(
-        "Wrote {}. Its margins are starting points: set each to the largest loss that you would accept.",
-        path.display()
-    ));
-    Ok(())
-}
-
 fn import(args: &ImportArgs) -> Result<(), Problem> {
     let (store, progress) = (Store::here()?, Progress::default());
     let run =
         output::with_progress("Reading", &progress, || read::run(&args.file, &args.reading.options(), &progress))?;
+    read::check_id([&run], &args.reading.options())?;
     let progress = Progress::default();
     let (id, is_new) = output::with_progress("Storing", &progress, || store.import(&run, &progress))?;
     run.origin.notes.iter().for_each(|note| output::remark(&format!("{}: {note}.", run.origin.path)));

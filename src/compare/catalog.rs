@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::metric::{Measure, Metric, Statistic};
+use super::{columns, naming};
 use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal, Rule};
 use crate::problem::{Problem, suggest};
 use crate::run::{Better, Cell, Column, Row, Run, Scale, Usage};
 use crate::stats::{Fraction, Interval};
-use crate::text::clipped;
+use crate::text::{clipped, some_of};
 
 const UNIT_RANGE: Interval = Interval::new(0.0, 1.0);
 const PERCENT: Interval = Interval::new(0.0, 100.0);
@@ -30,9 +31,37 @@ impl<'a> Catalog<'a> {
     }
 
     /// Every score, then the median of each operational field that is recorded.
-    pub fn shown_by_default(&self) -> Vec<String> {
+    pub fn all(&self) -> Vec<String> {
         let scores: BTreeSet<_> = self.runs.iter().flat_map(|run| run.rows.scores().keys()).collect();
         scores.into_iter().cloned().chain(self.recorded().map(|usage| format!("{}_p50", usage.stem()))).collect()
+    }
+
+    /// The same, less what a policy that lists its columns takes to be no score.
+    pub fn shown_by_default(&self) -> Vec<String> {
+        let (mut shown, possible) = (self.all(), columns::could_be_scores(self.runs));
+        if self.policy.columns.is_some() {
+            shown.retain(|name| self.score(name).is_none() || possible.contains(&**name) && !self.policy.ignores(name));
+        }
+        shown
+    }
+
+    /// A mean, as the subject of a `relative_margin`.
+    pub fn relative(&self, name: &str) -> Result<Metric, Refusal> {
+        let metric = self.metric(name)?;
+        if !metric.is_mean() {
+            let what = format!("`relative_margin` is for a mean, and `{name}` is not one");
+            return Err(Problem::new(what, "name a score, `latency_mean` or `cost_mean`, or write a `margin`").into());
+        }
+        if self
+            .runs
+            .iter()
+            .filter_map(|run| metric.measure.column(run))
+            .any(|column| outside(column, Interval::at_least(0.0)))
+        {
+            let what = format!("`{name}` has negative values, so a share of its mean is no measure of it");
+            return Err(Problem::new(what, "write a `margin` in its own unit").into());
+        }
+        Ok(Metric { is_relative: true, ..metric })
     }
 
     /// A refusal has no place in the policy unless it is about the metric's own declaration.
@@ -48,6 +77,9 @@ impl<'a> Catalog<'a> {
         } else if !metric.better_is_declared && self.only_capped.get(name) == Some(&true) {
             metric.better = Better::Lower;
         }
+        metric.better_is_known |= metric.better_is_declared || self.only_capped.contains_key(name);
+        metric.scored_beyond_output |= declared.scored_beyond_output;
+        metric.accepts_summary_mismatch |= declared.accept_summary_mismatch;
         let is_capped = |rule: &Rule| rule.metric == name && rule.kind.direction() == Some(Direction::Max);
         let is_unclear = declared.fail_on_error
             && !metric.better_is_declared
@@ -87,7 +119,8 @@ impl<'a> Catalog<'a> {
     }
 
     fn mean(&self, name: &str, measure: Measure) -> Result<Metric, Refusal> {
-        let declared = self.declaration(name).scale;
+        let declaration = self.declaration(name);
+        let declared = declaration.scale;
         let in_files = self.runs.each_ref().map(|run| run.header.scales.get(name).copied().unwrap_or_default());
         for (run, scale) in self.runs.iter().zip(in_files) {
             declared.range.or(scale.range).map_or(Ok(()), |range| within(run, &measure, range))?;
@@ -123,10 +156,18 @@ impl<'a> Catalog<'a> {
         };
         let better = declared.better.or(in_files[0].better).or(in_files[1].better);
         let better = better.or((!is_score).then_some(Better::Lower));
+        let is_beyond_output = |run: &Arc<Run>| run.header.facts.scored_beyond_output.contains(name);
         Ok(Metric {
             name: name.into(),
             measure,
             statistic,
+            is_relative: false,
+            better_is_known: better.is_some() || is_check(self.runs, name) || naming::is_unmistakable(name),
+            scored_beyond_output: declaration.scored_beyond_output
+                || !is_score
+                || naming::is_spent(name)
+                || self.runs.iter().any(is_beyond_output),
+            accepts_summary_mismatch: declaration.accept_summary_mismatch,
             range,
             better: better.unwrap_or(Better::Higher),
             better_is_declared: better.is_some(),
@@ -189,9 +230,18 @@ impl<'a> Catalog<'a> {
     }
 
     fn unknown(&self, name: &str) -> Refusal {
+        let in_words = self.runs.iter().find_map(|run| Some((run, run.header.facts.unaveraged.get(name)?)));
+        if let Some((run, examples)) = in_words.filter(|(_, examples)| !examples.is_empty()) {
+            let what = format!("`{name}` cannot be averaged: in {} it holds {}", run.origin.path, some_of(examples, 4));
+            return Problem::new(
+                what,
+                "write it as numbers or as true and false, with a case that has no score left empty",
+            )
+            .into();
+        }
         let unrecorded =
             Usage::ALL.into_iter().find(|usage| name.starts_with(usage.stem()) && self.usage(usage.stem()).is_none());
-        let mut known = self.shown_by_default();
+        let mut known = self.all();
         known.extend(self.recorded().map(|usage| format!("{}_mean", usage.stem())));
         known.extend(
             self.policy.metrics.iter().filter(|(_, declared)| declared.ranking.is_some()).map(|(name, _)| name.clone()),
@@ -200,6 +250,12 @@ impl<'a> Catalog<'a> {
             .map_or(String::new(), |usage| format!(": no case in either run has a usable `{}`", usage.field()));
         Problem::new(format!("unknown metric `{name}`{why}"), suggest(name, known)).into()
     }
+}
+
+/// Whether every run that has values for a score holds them as verdicts by its format's own definition.
+pub fn is_check(runs: &[Arc<Run>; 2], name: &str) -> bool {
+    let scored = runs.iter().filter(|run| run.rows.scores().get(name).is_some_and(|column| column.extremes.is_some()));
+    scored.map(|run| run.header.facts.checks.contains(name)).min() == Some(true)
 }
 
 fn declared_at(metric: &str, key: &str) -> KeyPath {
@@ -218,13 +274,13 @@ fn percentile(digits: &str) -> Option<Fraction> {
 }
 
 fn outside(column: &Column, range: Interval) -> bool {
-    column.extremes.is_some_and(|extremes| extremes.into_iter().any(|value| !range.contains(value)))
+    column.extremes.is_some_and(|extremes| extremes.into_iter().any(|value| !range.nearly_contains(value)))
 }
 
 fn within(run: &Run, measure: &Measure, range: Interval) -> Result<(), Problem> {
     let Some(column) = measure.column(run).filter(|column| outside(column, range)) else { return Ok(()) };
     (0..run.rows.len() as Row).try_for_each(|row| match column.cell(row) {
-        Cell::Value(value) if !range.contains(value) => Err(run.problem_at(
+        Cell::Value(value) if !range.nearly_contains(value) => Err(run.problem_at(
             row,
             format!(
                 "case `{}`: `{}` is {value}, outside its declared range [{}, {}]",
@@ -263,6 +319,10 @@ fn contradiction(in_policy: Option<Better>, in_files: [Scale; 2]) -> Option<Stri
 fn other_scorer(runs: &[Arc<Run>; 2], name: &str) -> Option<String> {
     let [ours, theirs] = runs.each_ref().map(|run| run.header.scorers.get(name));
     let (ours, theirs) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs)?;
-    let [ours, theirs] = [ours, theirs].map(|scorer| clipped(scorer, 120));
+    // A long configuration is quoted from a little before the first difference.
+    let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
+    let start = ours.floor_char_boundary(if same < 80 { 0 } else { same - 40 });
+    let [ours, theirs] =
+        [ours, theirs].map(|scorer| format!("{}{}", if start > 0 { "…" } else { "" }, clipped(&scorer[start..], 120)));
     Some(format!("it was scored by {ours} in the candidate's file and by {theirs} in the baseline's"))
 }

@@ -1,14 +1,18 @@
 //! A difference between runs that two judges graded, put on one scale by a measured shift.
 
+use std::collections::{BTreeMap, HashSet};
+
 use sha2::{Digest as _, Sha256};
 
+use super::groups::each_weighed;
 use super::judges::JudgeCheck;
 use super::metric::Statistic;
 use super::pairing::{BASELINE, CANDIDATE};
-use super::pairs::Pairs;
-use crate::policy::Migration;
+use super::pairs::{Outcome, Pairs, Side};
+use super::unit::Unit;
+use crate::policy::{CaseShift, Migration};
 use crate::run::{Cell, Digest, Run};
-use crate::stats::{Interval, Method, Sample, ScoreSample};
+use crate::stats::{Interval, MeanMethod, Method, Sample, ScoreSample, ScoreSampleBuilder};
 
 /// What a migration note did for a difference whose judges differ.
 #[derive(Clone, Debug)]
@@ -28,8 +32,10 @@ impl Crossing {
         let graded_by = |side: usize, judge: Option<_>| judge.is_some() && check.sides[side] == [judge];
         let drops_cases = pairing.rules.exclude_unpaired && pairing.only_in[BASELINE] > 0
             || pairing.cases_in(BASELINE).len() < baseline.cases.len();
-        Self::Refused(if !is_whole_suite || !is_mean || pairing.groups.is_some() {
-            "it serves only whole-suite means of ungrouped cases"
+        Self::Refused(if !is_whole_suite || !is_mean || metric.is_relative {
+            "it serves only whole-suite means, with a margin in the score's unit"
+        } else if pairing.groups.is_some() && pairing.rules.equal_group_weight {
+            "it does not serve groups that count equally"
         } else if !graded_by(CANDIDATE, note.new.judge()) || !graded_by(BASELINE, note.old.judge()) {
             "its new judge must have graded all of the candidate, and its old judge all of the baseline"
         } else if measured.baseline_sha256 != digest_of_grades(baseline, metric.measure.field()) {
@@ -40,11 +46,60 @@ impl Crossing {
             "it was measured on all of the baseline, and this comparison leaves out or merges some of its cases"
         } else if metric.range != Some(Interval::new(measured.range[0], measured.range[1])) {
             "it was measured on another range of scores"
+        } else if let Some(shift) = shift_by_units(note, pairs, cases) {
+            return Self::Through(shift);
         } else {
-            // A case that the baseline never graded has a shift too, and it could be anything.
-            return Self::Through(measured.sample(cases.saturating_sub(measured.population)));
+            "it does not list the cases that these runs put in groups; write it again with `marginal judge migrate`"
         })
     }
+}
+
+/// The note's shifts with each group as one unit, or `None` if it does not tell which of them are the groups'.
+///
+/// The method is always the one that stays valid when a sample is enlarged after a look. One case stands for the
+/// repeats of an input, since a random sample of cases would otherwise draw that input more often than the others.
+fn shift_by_units(note: &Migration, pairs: Pairs, cases: u64) -> Option<ScoreSample> {
+    let (pairing, measured) = (pairs.pairing, &note.measurement);
+    let width = measured.range[1] - measured.range[0];
+    let anything = Unit::Unknown(Interval::new(-width, width));
+    let mut alone: BTreeMap<_, _> = measured.shifts.iter().map(|&(shift, count)| (shift.to_bits(), count)).collect();
+    // A case that the baseline never graded has a shift too, and it could be anything.
+    let mut unknown = measured.unknown + cases.saturating_sub(measured.population + pairing.never_run);
+    let (mut grouped, mut inputs) = (Vec::new(), HashSet::new());
+    for (place, case) in
+        pairing.groups.iter().flat_map(|groups| groups.members().filter_map(|case| Some((groups.place(case)?, case))))
+    {
+        let pair = pairs.get(case);
+        let shift = match pair.sides[BASELINE] {
+            _ if pair.outcome == Outcome::Excluded => continue,
+            Side::Absent | Side::Unobserved(Cell::Excluded | Cell::Unattempted) => CaseShift::Ungraded,
+            _ => note.shift_of(pairing.id(case))?,
+        };
+        let unit = match shift {
+            CaseShift::Known(shift) => {
+                let count = alone.get_mut(&shift.to_bits())?;
+                *count = count.checked_sub(1)?;
+                Some(Unit::Known(shift))
+            }
+            CaseShift::Ungraded => {
+                unknown = unknown.checked_sub(1)?;
+                Some(anything)
+            }
+            CaseShift::NotDrawn => None,
+        };
+        if inputs.insert(place.original) {
+            grouped.extend(unit.map(|unit| (place, unit)));
+        }
+    }
+    let (mut sample, mut heaviest) = (ScoreSampleBuilder::new(width), 1f64);
+    alone.into_iter().for_each(|(shift, count)| Unit::Known(f64::from_bits(shift)).add_to(&mut sample, 1.0, count));
+    anything.add_to(&mut sample, 1.0, unknown);
+    each_weighed(grouped, false, |members, weight| {
+        heaviest = heaviest.max(weight);
+        Unit::mean(members).add_to(&mut sample, weight, 1);
+    });
+    anything.add_to(&mut sample, heaviest, pairing.never_run);
+    Some(sample.finish(MeanMethod::Betting))
 }
 
 /// Of a run's cases, their content and their scores for one metric, whatever the order of its rows.

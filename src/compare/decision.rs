@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::columns::Questions;
 use super::criterion::Criterion;
 use super::difference::Difference;
 use super::guard::{Judged, Objections};
 use super::reason::Reason;
 use crate::policy::{Policy, Rule, State};
-use crate::stats::{Interval, Method};
+use crate::stats::Interval;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
@@ -39,12 +40,22 @@ pub struct Decision {
     pub action: Action,
 }
 
+/// What bears on a rule from outside its own difference.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    /// The rule's metric on the whole suite.
+    pub overall: &'a Difference,
+    pub judged: &'a [Judged],
+    /// The outcomes of some score picked the cases, which biases whatever goes with that score.
+    pub subset_is_chosen: bool,
+}
+
 impl Decision {
-    pub(super) fn new(rule: &Rule, difference: &Arc<Difference>, judged: &[Judged], policy: &Policy) -> Self {
+    pub(super) fn new(rule: &Rule, difference: &Arc<Difference>, context: Context, policy: &Policy) -> Self {
         let criterion = Criterion::new(rule.kind, difference.metric.better);
-        let review = reasons_for_review(rule, difference, policy);
+        let review = reasons_for_review(rule, difference, context, policy);
         let mut lacking = lack_of_evidence(rule, difference, policy);
-        lacking.extend(those_that_hold(Objections::to(difference, judged, policy).reasons()));
+        lacking.extend(those_that_hold(Objections::to(difference, context.judged, policy).reasons()));
         let rests_on_interval = review.is_empty() && lacking.is_empty();
         let (state, reasons) = if rests_on_interval {
             let (state, reason) = criterion.verdict(difference.interval);
@@ -78,9 +89,17 @@ impl Decision {
         self.action = action(self.state, &self.reasons, policy);
     }
 
-    /// A PASS is never corrected for its family, so this comes from the difference's own interval.
+    /// The margin at which PASS begins. A PASS is never corrected for its family, so this comes from the difference's
+    /// own interval.
+    ///
+    /// There is none where the estimate is itself outside the margin. More width would then accept the very loss that
+    /// the rule was written to stop.
     pub fn break_even_margin(&self) -> Option<f64> {
-        self.criterion.break_even(self.difference.interval)
+        self.criterion.break_even(self.difference.interval).filter(|_| !self.estimate_is_outside())
+    }
+
+    pub fn estimate_is_outside(&self) -> bool {
+        self.difference.estimate.is_some_and(|estimate| !self.criterion.pass_region().contains(estimate))
     }
 }
 
@@ -98,11 +117,10 @@ fn those_that_hold<const N: usize>(checks: [(Reason, bool); N]) -> Vec<Reason> {
     checks.into_iter().filter_map(|(reason, holds)| holds.then_some(reason)).collect()
 }
 
-fn reasons_for_review(rule: &Rule, difference: &Difference, policy: &Policy) -> Vec<Reason> {
-    let method = difference.method();
-    let cannot_weigh_groups = difference.groups.is_some_and(|groups| {
-        matches!(method, Method::Ranking(_)) || groups.are_unequal() && !policy.equal_group_weight
-    });
+fn reasons_for_review(rule: &Rule, difference: &Difference, context: Context, policy: &Policy) -> Vec<Reason> {
+    let (method, metric) = (difference.method(), &difference.metric);
+    let figures = difference.pairing.tool_figures(metric.measure.field());
+    let is_misread = figures.into_iter().flatten().any(|figure| figure.mismatch.is_some());
     let is_unnamed = policy.judges.metrics.contains_key(difference.metric.measure.field())
         && difference.judges.sides.iter().flatten().any(Option::is_none);
     those_that_hold([
@@ -114,8 +132,14 @@ fn reasons_for_review(rule: &Rule, difference: &Difference, policy: &Policy) -> 
             Reason::JudgeUnpinned,
             policy.require_pinned_judges && (is_unnamed || difference.judges.unpinned().next().is_some()),
         ),
-        (Reason::UnsupportedDependenceStructure, cannot_weigh_groups),
-        (Reason::ApproximateMethodNotPermitted, method.is_approximate() && !policy.allow_approximate_methods),
+        (Reason::SummaryMismatch, is_misread && !metric.accepts_summary_mismatch),
+        // A change of judge that the files record has its own reason, and its own way on.
+        (Reason::ScorerDrift, context.overall.drift.is_some() && difference.judges.mismatch.is_none()),
+        (Reason::SubsetChosenByOutcome, context.subset_is_chosen || context.overall.chosen_subset.is_some()),
+        (
+            Reason::ApproximateMethodNotPermitted,
+            method.is_approximate() && !policy.allow_approximate_methods && !rule.allow_approximate,
+        ),
     ])
 }
 
@@ -131,6 +155,10 @@ fn lack_of_evidence(rule: &Rule, difference: &Difference, policy: &Policy) -> Ve
         (
             Reason::MissingnessExceedsPolicy,
             rule.max_missing_fraction.is_some_and(|most| lost as f64 / support as f64 > most),
+        ),
+        (
+            Reason::ExclusionsExceedPolicy,
+            difference.pairing.excluded_share() > rule.max_excluded_fraction.unwrap_or(policy.max_excluded_fraction),
         ),
         (Reason::MissingnessUnbounded, drops_missing && lost > 0 && rule.max_missing_fraction.is_none()),
         (Reason::IntervalUnavailable, difference.interval == Interval::UNBOUNDED),
@@ -149,8 +177,9 @@ impl Gate {
     pub const ALLOW: Self = Self { action: Action::Allow, exit_code: 0 };
 
     /// With no rules nothing has been shown, so a CI job that has lost its policy is never green.
-    pub(super) fn of(decisions: &[Decision]) -> Self {
-        let worst = decisions.iter().map(|decision| (decision.action, decision.state)).max();
+    pub(super) fn of(decisions: &[Decision], questions: &Questions) -> Self {
+        let unanswered = questions.are_open().then_some((Action::Block, State::Review));
+        let worst = decisions.iter().map(|decision| (decision.action, decision.state)).chain(unanswered).max();
         let (action, state) = worst.unwrap_or((Action::Block, State::Open));
         Self { action, exit_code: if action == Action::Block { state.exit_code() } else { 0 } }
     }

@@ -6,17 +6,21 @@ use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use super::crossing::{Crossing, Shifted};
-use super::evidence::{self, Unknowns};
+use super::evidence;
 use super::groups::GroupSizes;
 use super::judges::JudgeCheck;
 use super::metric::{Measure, Metric, Statistic};
+use super::outputs::Drift;
 use super::pairing::Pairing;
 use super::pairs::Pairs;
 use super::slicing::Slice;
+use super::subset::ChosenSubset;
 use super::summary::{Counts, Summary};
+use super::unit::Unknowns;
 use crate::policy::{Evidence, Policy, Scope};
 use crate::problem::Problem;
 use crate::progress::Progress;
+use crate::run::ToolFigure;
 use crate::stats::{Interval, MeanMethod, Method, RankingMethod, Sample};
 
 /// How intervals are to be made.
@@ -25,17 +29,24 @@ pub struct Methods {
     pub mean: MeanMethod,
     pub ranking: RankingMethod,
     pub alpha: f64,
+    /// False only to show what the groups cost. Such an interval never decides.
+    pub heeds_groups: bool,
 }
 
 impl Methods {
     pub(super) fn of(policy: &Policy) -> Self {
-        Self { mean: policy.difference_method, ranking: policy.ranking_method, alpha: policy.alpha() }
+        Self {
+            mean: policy.difference_method,
+            ranking: policy.ranking_method,
+            alpha: policy.alpha(),
+            heeds_groups: true,
+        }
     }
 }
 
 /// With the pairing, everything that a difference depends on.
 #[derive(Clone)]
-pub(super) struct Question {
+pub(super) struct Request {
     pub metric: Metric,
     pub scope: Scope,
     pub methods: Methods,
@@ -43,7 +54,7 @@ pub(super) struct Question {
     pub evidence: Option<Arc<Evidence>>,
 }
 
-impl Question {
+impl Request {
     pub fn new(metric: Metric, scope: Scope, policy: &Policy) -> Self {
         let rules = if let Measure::Score(name) = &metric.measure { policy.judges.metrics.get(name) } else { None };
         Self { evidence: rules.and_then(|rules| rules.evidence.clone()), metric, scope, methods: Methods::of(policy) }
@@ -70,6 +81,9 @@ pub struct Difference {
     pub all_whole: bool,
     pub groups: Option<GroupSizes>,
     pub judges: JudgeCheck,
+    /// These two are looked for only on the whole suite, and bear on its slices too.
+    pub drift: Option<Drift>,
+    pub chosen_subset: Option<ChosenSubset>,
     pub pairing: Arc<Pairing>,
     pub(super) evidence: Option<Arc<Evidence>>,
     pub(super) paired_cases: FixedBitSet,
@@ -78,8 +92,8 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub(super) fn new(pairing: &Arc<Pairing>, question: Question) -> Result<Self, Problem> {
-        let Question { metric, scope, methods, evidence: attached } = question;
+    pub(super) fn new(pairing: &Arc<Pairing>, request: Request) -> Result<Self, Problem> {
+        let Request { metric, scope, methods, evidence: attached } = request;
         let slice = match &scope {
             Scope::Global => None,
             Scope::Slice { key, value } => Some(pairing.slicing(key).slices.get(value).cloned().unwrap_or_default()),
@@ -103,9 +117,12 @@ impl Difference {
             Crossing::new(note, pairs, &judges, slice.is_none(), summary.counts.paired + summary.counts.missing)
         });
         let sample = on_one_scale(evidence.sample, &judges);
-        let levels = || if is_ranking { evidence.levels } else { summary.levels(pairs) };
+        let levels = || if is_ranking { evidence.levels } else { evidence.levels.or_else(|| summary.levels(pairs)) };
         let (interval, levels) = rayon::join(|| sample.interval(methods.alpha), levels);
+        let is_whole_suite = slice.is_none();
         Ok(Self {
+            drift: (is_whole_suite && !metric.scored_beyond_output).then(|| Drift::of(pairs)).flatten(),
+            chosen_subset: is_whole_suite.then(|| ChosenSubset::among(pairs)).flatten(),
             estimate: sample.estimate(),
             interval,
             sample,
@@ -126,11 +143,11 @@ impl Difference {
         })
     }
 
-    pub(super) fn answers(&self, question: &Question) -> bool {
-        self.metric == question.metric
-            && self.scope == question.scope
-            && self.methods == question.methods
-            && self.evidence == question.evidence
+    pub(super) fn answers(&self, request: &Request) -> bool {
+        self.metric == request.metric
+            && self.scope == request.scope
+            && self.methods == request.methods
+            && self.evidence == request.evidence
     }
 
     pub fn pairs(&self) -> Pairs<'_> {
@@ -141,6 +158,12 @@ impl Difference {
         self.sample.method()
     }
 
+    /// What the tool's own summary gives for the candidate and the baseline, where this is the same kind of figure.
+    pub fn tool_figures(&self) -> [Option<&ToolFigure>; 2] {
+        let figures = self.pairing.tool_figures(self.metric.measure.field());
+        figures.map(|figure| figure.filter(|_| self.scope == Scope::Global && self.metric.is_mean()))
+    }
+
     /// Whether anything in it had to be bounded or left out.
     pub fn has_unknowns(&self) -> bool {
         self.counts.missing + self.counts.partial > 0
@@ -148,9 +171,9 @@ impl Difference {
 
     /// The same metric on other cases.
     pub fn within(&self, scope: Scope) -> Self {
-        let question =
-            Question { metric: self.metric.clone(), scope, methods: self.methods, evidence: self.evidence.clone() };
-        Self::new(&self.pairing, question).expect("every label was checked on the whole suite")
+        let request =
+            Request { metric: self.metric.clone(), scope, methods: self.methods, evidence: self.evidence.clone() };
+        Self::new(&self.pairing, request).expect("every label was checked on the whole suite")
     }
 
     /// The same metric on each slice of `key`, the worst first. These are exploratory, and never gate.
@@ -189,7 +212,7 @@ impl Difference {
 
     /// The other methods that could read this evidence.
     pub fn other_methods(&self) -> Vec<(Method, Methods)> {
-        let can_condition = self.metric.is_rate() && self.pairing.is_plain();
+        let can_condition = self.metric.is_rate() && self.pairing.has_one_pair_an_input();
         let all: Vec<_> = match self.method() {
             Method::Mean(_) => (MeanMethod::ALL.into_iter())
                 .filter(|&mean| can_condition || mean != MeanMethod::Conditional)

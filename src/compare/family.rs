@@ -2,7 +2,7 @@
 
 use super::decision::Decision;
 use super::difference::Methods;
-use super::evidence::Unknowns;
+use super::unit::Unknowns;
 use crate::policy::{Policy, State};
 
 pub fn correct(decisions: &mut [Decision], policy: &Policy) {

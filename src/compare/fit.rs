@@ -8,42 +8,50 @@ use indexmap::IndexMap;
 use super::catalog::Catalog;
 use super::metric::{Metric, Statistic, Unit};
 use super::pairing::metadata_keys;
-use crate::policy::{Direction, KeyPath, Kind, Policy, Refusal, Rule, Scope};
+use crate::policy::{Direction, GroupBy, KeyPath, Kind, Policy, Refusal, Rule, Scope};
 use crate::problem::{Problem, suggest};
 use crate::run::{Better, Run};
 use crate::text::decimal;
 
+/// A metric's name, and whether it is taken relative to the baseline's mean.
+pub type MetricKey = (String, bool);
+
+pub fn key_of(rule: &Rule) -> MetricKey {
+    (rule.metric.clone(), rule.is_relative)
+}
+
 /// Every metric to show: the default ones, and whatever the policy names.
-pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<String, Metric>, Refusal> {
+pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<MetricKey, Metric>, Refusal> {
     let catalog = Catalog::new(runs, policy);
     let by_default = catalog.shown_by_default();
-    if by_default.is_empty() {
+    if by_default.is_empty() && policy.columns.is_none() {
         let what = format!("neither {} nor {} has any measurement", runs[0].origin.path, runs[1].origin.path);
         return Err(Problem::new(what, r#"give the cases scores, as in "scores": {"correct": true}"#).into());
     }
-    let declared = policy.metrics.keys().map(|name| (name, Some(KeyPath::top("metrics").key(name))));
+    let declared = policy.metrics.keys().map(|name| ((name.clone(), false), Some(KeyPath::top("metrics").key(name))));
     let ruled =
-        policy.rules.iter().enumerate().map(|(index, rule)| (&rule.metric, Some(KeyPath::rule(index).key("metric"))));
+        policy.rules.iter().enumerate().map(|(index, rule)| (key_of(rule), Some(KeyPath::rule(index).key("metric"))));
     let mut metrics = IndexMap::new();
-    for (name, at) in by_default.iter().map(|name| (name, None)).chain(declared).chain(ruled) {
-        if !metrics.contains_key(name) {
+    for (key, at) in by_default.into_iter().map(|name| ((name, false), None)).chain(declared).chain(ruled) {
+        if !metrics.contains_key(&key) {
             let placed = |refusal: Refusal| Refusal {
                 at: refusal.at.or(at.filter(|_| refusal.problem.file.is_none())),
                 ..refusal
             };
-            metrics.insert(name.clone(), catalog.metric(name).map_err(placed)?);
+            let metric = if key.1 { catalog.relative(&key.0) } else { catalog.metric(&key.0) };
+            metrics.insert(key, metric.map_err(placed)?);
         }
     }
-    if let Some(key) = &policy.pairing.group_by {
+    if let GroupBy::Metadata(key) = &policy.pairing.group_by {
         known_key(runs, key, &KeyPath::top("group_by"))?;
     }
     for (index, rule) in policy.rules.iter().enumerate() {
-        let at = KeyPath::rule(index);
-        margin_fits(rule, &metrics[&rule.metric], &at)?;
-        direction_is_plain(rule, &metrics[&rule.metric], &at)?;
-        knows_a_gain(rule, &metrics[&rule.metric], policy, &at)?;
-        guards_against_loss(rule, &metrics[&rule.metric], policy, &at)?;
-        is_not_self_declared(rule, &metrics[&rule.metric], runs, policy, &at)?;
+        let (at, metric) = (KeyPath::rule(index), &metrics[&key_of(rule)]);
+        margin_fits(rule, metric, &at)?;
+        direction_is_plain(rule, metric, &at)?;
+        knows_a_gain(rule, metric, policy, &at)?;
+        guards_against_loss(rule, metric, policy, &at)?;
+        is_not_self_declared(rule, metric, runs, policy, &at)?;
         known_slice(runs, &rule.scope, &at.key("scope"))?;
     }
     Ok(metrics)
@@ -51,6 +59,17 @@ pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<String,
 
 fn margin_fits(rule: &Rule, metric: &Metric, at: &KeyPath) -> Result<(), Refusal> {
     let name = &metric.name;
+    if metric.is_relative {
+        let Some(margin) =
+            rule.kind.margin().filter(|&margin| margin >= 1.0 && rule.kind.direction() != Some(Direction::Max))
+        else {
+            return Ok(());
+        };
+        let what = format!(
+            "`{name}` cannot fall by more than all of itself, so a `relative_margin` of {margin} would pass any fall"
+        );
+        return Err(at.key("relative_margin").refuse(what, "write a share: for 5%, 0.05"));
+    }
     if metric.statistic == (Statistic::Score { assumed: true }) {
         return Err(at.key("metric").refuse(
             format!("`{name}` has no declared range: its values lie in [0, 1], but nothing says that they must"),

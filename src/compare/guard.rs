@@ -47,7 +47,10 @@ impl Judged {
         let judged = |difference: &Arc<Difference>| {
             let (name, evidence) = (difference.metric.measure.field(), difference.evidence.as_deref());
             let rules = policy.judges.metrics.get(name);
-            if difference.metric.name != name || rules.is_none() && difference.judges.judges.is_empty() {
+            if difference.metric.name != name
+                || difference.metric.is_relative
+                || rules.is_none() && difference.judges.judges.is_empty()
+            {
                 return None;
             }
             let agreement = evidence.and_then(|evidence| evidence.agreement.as_ref());

@@ -60,7 +60,7 @@ pub fn of(comparison: &Comparison) -> String {
 
     let mut hasher = Hasher::default();
     hasher.text("marginal comparison 1");
-    comparison.policy.meaning().iter().for_each(|line| hasher.text(line));
+    comparison.policy.meaning().iter().chain(&comparison.questions.undecided).for_each(|line| hasher.text(line));
     [cases].iter().chain(&values).chain(&subjects).for_each(|digest| hasher.bytes(digest));
     format!("sha256:{}", base16ct::lower::encode_string(&hasher.finish()))
 }
@@ -80,7 +80,20 @@ fn of_cases(pairing: &Pairing) -> [u8; 32] {
             replicates.into_iter().for_each(|count| hasher.number(count));
         }
     }
-    hasher.list(pairing.groups.as_deref().unwrap_or_default());
+    hasher.list(pairing.groups.as_ref().map_or(&[], |groups| &groups.firsts));
+    let originals = pairing.groups.as_ref().map(|groups| groups.originals.clone()).unwrap_or_default();
+    let unscored = pairing.coverage.unscored.ones().map(|case| case as u32).collect();
+    let failed = [CANDIDATE, BASELINE].map(|side| {
+        let has_failed =
+            |&case: &u32| pairing.rows(case, side).iter().any(|&row| pairing.outages[side].contains(row as usize));
+        if pairing.outages[side].is_empty() { Vec::new() } else { pairing.cases().filter(has_failed).collect() }
+    });
+    for (kind, cases) in (0..).zip([originals, unscored].into_iter().chain(failed)) {
+        if !cases.is_empty() {
+            hasher.number(kind);
+            hasher.list(&cases);
+        }
+    }
     hasher.finish()
 }
 
@@ -117,6 +130,9 @@ fn of_subject(difference: &Difference) -> [u8; 32] {
     }
     metric.range.iter().flat_map(|range| [range.lower, range.upper]).for_each(|end| hasher.number(end.to_bits()));
     difference.slice.iter().flat_map(|slice| [&slice.cases, &slice.disputed]).for_each(|cases| hasher.list(cases));
+    difference.drift.iter().flat_map(|drift| [drift.rose, drift.fell]).for_each(|count| hasher.number(count));
+    let figures = difference.pairing.tool_figures(metric.measure.field()).into_iter().flatten();
+    figures.filter(|figure| figure.mismatch.is_some()).for_each(|figure| hasher.number(figure.stated.to_bits()));
     for graded in &difference.judges.graded {
         hasher.text(&graded.family);
         hasher.bytes(graded.judge.as_ref().map_or(&[0; 32], |judge| judge.fingerprint()));

@@ -1,6 +1,6 @@
 //! What is measured, how it is summed up, and in what unit.
 
-use super::naming::{self, Hint};
+use super::naming;
 use crate::policy::Label;
 use crate::run::{Better, Column, Run, Usage};
 use crate::stats::{Fraction, Interval};
@@ -60,10 +60,18 @@ pub enum Statistic {
 pub enum Unit {
     /// A share, shown times 100.
     Points,
+    /// A share of the baseline's level, shown times 100.
+    Percent,
     Plain,
     Milliseconds,
     Dollars,
     Tokens,
+}
+
+impl Unit {
+    pub fn is_share(self) -> bool {
+        matches!(self, Self::Points | Self::Percent)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,17 +79,31 @@ pub struct Metric {
     pub name: String,
     pub measure: Measure,
     pub statistic: Statistic,
+    /// The difference is the candidate's mean over the baseline's, less one.
+    pub is_relative: bool,
     /// What the measure's values lie in. Every rate and score has one.
     pub range: Option<Interval>,
     pub better: Better,
     /// The policy or a run says which way is better, or it goes without saying.
     pub better_is_declared: bool,
+    /// That, or its format, its name or a rule on it shows which way is better. Otherwise `better` is only a default,
+    /// and no change may be called an improvement.
+    pub better_is_known: bool,
+    /// Equal outputs may rightly give it different values.
+    pub scored_beyond_output: bool,
+    pub accepts_summary_mismatch: bool,
     /// How the two files disagree about this metric's scale.
     pub conflict: Option<String>,
 }
 
 impl Metric {
+    /// Of its differences and margins.
     pub fn unit(&self) -> Unit {
+        if self.is_relative { Unit::Percent } else { self.level_unit() }
+    }
+
+    /// Of each run's own level.
+    pub fn level_unit(&self) -> Unit {
         match self.statistic {
             Statistic::Rate { .. } | Statistic::RocAuc(_) => Unit::Points,
             _ => self.measure.unit(),
@@ -92,21 +114,35 @@ impl Metric {
         matches!(self.statistic, Statistic::Rate { .. })
     }
 
+    pub fn is_mean(&self) -> bool {
+        matches!(self.statistic, Statistic::Rate { .. } | Statistic::Score { .. } | Statistic::UnboundedMean)
+    }
+
+    /// Whether it is about how good the outputs are, and not about what they took.
+    pub fn is_quality(&self) -> bool {
+        matches!(&self.measure, Measure::Score(name) if !naming::is_spent(name))
+    }
+
     pub fn quantile(&self) -> Option<Fraction> {
         if let Statistic::Quantile(level) | Statistic::Shift(level) = self.statistic { Some(level) } else { None }
     }
 
     /// The furthest that the two runs can be apart.
     pub fn widest_difference(&self) -> Option<f64> {
-        if self.unit() == Unit::Points { Some(1.0) } else { self.range.map(Interval::width) }
+        match self.unit() {
+            Unit::Points => Some(1.0),
+            Unit::Percent => None,
+            _ => self.range.map(Interval::width),
+        }
     }
 
-    /// What its name suggests, unless something says which way is better.
-    pub fn hint(&self) -> Hint {
-        if self.better_is_declared { Hint::None } else { naming::hint(&self.name) }
-    }
-
+    /// Whether nothing says which way is better, and its name suggests that the default is wrong.
     pub fn direction_is_in_doubt(&self) -> bool {
-        self.hint() != Hint::None
+        !self.better_is_declared && naming::sounds_like_a_harm(&self.name)
+    }
+
+    /// The word for a case that got better, and for one that got worse.
+    pub fn change_words(&self) -> [&'static str; 2] {
+        if self.better_is_known { ["improved", "regressed"] } else { ["higher", "lower"] }
     }
 }

@@ -2,6 +2,9 @@
 
 mod audit;
 mod catalog;
+mod columns;
+mod copy;
+mod coverage;
 mod criterion;
 mod crossing;
 mod decision;
@@ -15,13 +18,17 @@ mod id;
 mod judge_notes;
 mod judges;
 mod metric;
-mod naming;
+pub mod naming;
 mod notes;
+mod outputs;
 mod pairing;
 mod pairs;
 mod reason;
+mod reduction;
 mod slicing;
+mod subset;
 mod summary;
+mod unit;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -31,25 +38,30 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 pub use audit::{Audit, FamilyAudit};
+pub use catalog::is_check;
+pub use columns::{Questions, could_be_scores};
+pub use copy::shared_timing;
 pub use criterion::Criterion;
 pub use crossing::{Crossing, digest_of_grades};
 pub use decision::{Action, Decision, Gate};
 pub use difference::{Difference, Methods};
-pub use evidence::Unknowns;
-pub use groups::GroupSizes;
+pub use groups::{GroupSizes, Groups};
 pub use guard::{Judged, Objections};
 pub use judges::{Graded, JudgeCheck, JudgeMismatch, judge_changes};
 pub use metric::{Measure, Metric, Statistic, Unit};
-pub use naming::Hint;
+pub use outputs::Drift;
 pub use pairing::{BASELINE, CANDIDATE, Case, Pairing, ROLES};
 pub use pairs::{Outcome, Pair, Pairs, Reading, Side, Void};
 pub use reason::Reason;
 pub use slicing::{Slice, Slicing};
+pub use subset::ChosenSubset;
 pub use summary::Counts;
+pub use unit::Unknowns;
 
 use crate::policy::{Policy, Refusal, Scope};
 use crate::run::Run;
-use difference::Question;
+use decision::Context;
+use difference::Request;
 
 #[derive(Debug)]
 pub struct Comparison {
@@ -61,10 +73,17 @@ pub struct Comparison {
     pub decisions: Vec<Decision>,
     /// Each score that a judge graded, with its audit and its migration note.
     pub judged: Vec<Judged>,
+    /// What the policy has yet to say of the columns. Any of it blocks the gate.
+    pub questions: Questions,
     pub gate: Gate,
     /// Cases paired on at least one metric.
     pub paired_cases: u64,
     pub notes: Vec<String>,
+}
+
+/// What a name means for these runs under this policy, without the work of a difference.
+pub fn metric_named(runs: &[Arc<Run>; 2], policy: &Policy, name: &str) -> Result<Metric, Refusal> {
+    catalog::Catalog::new(runs, policy).metric(name)
 }
 
 impl Comparison {
@@ -74,44 +93,56 @@ impl Comparison {
         let metrics = fit::metrics(runs, &policy)?;
         guard::check_names(runs, &policy)?;
         let judged_earlier = earlier.map_or(&[][..], |earlier| &earlier.judged);
-        let earlier = earlier.filter(|earlier| earlier.pairing.is_of(runs, &policy.pairing));
+        let scores = columns::quality_scores(runs, &policy);
+        let earlier = earlier.filter(|earlier| earlier.pairing.is_of(runs, &policy.pairing, &scores));
         let pairing = match earlier {
             Some(earlier) => earlier.pairing.clone(),
-            None => Arc::new(Pairing::new(runs, &policy.pairing)?),
+            None => Arc::new(Pairing::new(runs, &policy.pairing, scores)?),
         };
 
-        let global = metrics.keys().map(|name| (name, &Scope::Global));
-        let subjects = global.chain(policy.rules.iter().map(|rule| (&rule.metric, &rule.scope)));
-        let questions: IndexMap<_, _> = subjects
-            .map(|(name, scope)| ((name, scope), Question::new(metrics[name].clone(), scope.clone(), &policy)))
-            .collect();
+        let global = metrics.keys().map(|key| (key.clone(), &Scope::Global));
+        let subjects = global.chain(policy.rules.iter().map(|rule| (fit::key_of(rule), &rule.scope)));
+        let request = |(key, scope): (fit::MetricKey, _)| {
+            let request = Request::new(metrics[&key].clone(), Scope::clone(scope), &policy);
+            ((key, scope), request)
+        };
+        let requests: IndexMap<(_, &Scope), _> = subjects.map(request).collect();
         let known = earlier.iter().flat_map(|earlier| &earlier.differences);
-        let known: HashMap<_, _> = known.map(|known| ((&known.metric.name, &known.scope), known)).collect();
+        let known: HashMap<_, _> =
+            known.map(|known| ((&known.metric.name, known.metric.is_relative, &known.scope), known)).collect();
         let answer = |index| {
-            let (subject, question) = questions.get_index(index).expect("in range");
-            match known.get(subject).filter(|known| known.answers(question)) {
+            let (((name, is_relative), scope), request) = requests.get_index(index).expect("in range");
+            match known.get(&(name, *is_relative, *scope)).filter(|known| known.answers(request)) {
                 Some(&known) => Ok(known.clone()),
-                None => Difference::new(&pairing, question.clone()).map(Arc::new),
+                None => Difference::new(&pairing, request.clone()).map(Arc::new),
             }
         };
-        let differences: Vec<_> = (0..questions.len()).into_par_iter().with_max_len(1).map(answer).collect();
+        let differences: Vec<_> = (0..requests.len()).into_par_iter().with_max_len(1).map(answer).collect();
         let differences = differences.into_iter().collect::<Result<Vec<_>, _>>()?;
 
         let overall = differences.iter().filter(|difference| difference.scope == Scope::Global);
         let judged = Judged::all(overall.clone(), &policy, judged_earlier);
+        let subset_is_chosen = overall.clone().any(|overall| {
+            overall.chosen_subset.is_some() && overall.metric.is_quality() && overall.metric.better_is_known
+        });
         let decide = |rule| {
-            let subject = questions.get_index_of(&subject_of(rule)).expect("every rule was asked about");
-            Decision::new(rule, &differences[subject], &judged, &policy)
+            let on = |scope| {
+                &differences[requests.get_index_of(&(fit::key_of(rule), scope)).expect("every rule was asked about")]
+            };
+            let context = Context { overall: on(&Scope::Global), judged: &judged, subset_is_chosen };
+            Decision::new(rule, on(&rule.scope), context, &policy)
         };
         let mut decisions: Vec<_> = policy.rules.iter().map(decide).collect();
         family::correct(&mut decisions, &policy);
 
+        let questions = Questions::new(runs, &policy, decisions.iter().map(|decision| &decision.difference.metric));
         let mut paired = FixedBitSet::new();
         overall.for_each(|difference| paired.union_with(&difference.paired_cases));
         Ok(Self {
-            gate: Gate::of(&decisions),
+            gate: Gate::of(&decisions, &questions),
+            questions,
             paired_cases: paired.count_ones(..) as u64,
-            notes: notes::of(&pairing, &differences, &judged, &policy),
+            notes: notes::of(&pairing, &differences, &decisions, &judged, &policy),
             judged,
             policy,
             pairing,
@@ -131,12 +162,11 @@ impl Comparison {
 
     /// The whole-suite difference of any metric that the runs have, whether or not it is shown by default.
     pub fn difference(&self, metric: &str) -> Result<Arc<Difference>, Refusal> {
-        if let Some(shown) = self.overall().find(|difference| difference.metric.name == metric) {
+        if let Some(shown) = self.overall().find(|found| found.metric.name == metric && !found.metric.is_relative) {
             return Ok(shown.clone());
         }
-        let metric = catalog::Catalog::new(self.runs(), &self.policy).metric(metric)?;
-        let question = Question::new(metric, Scope::Global, &self.policy);
-        Ok(Arc::new(Difference::new(&self.pairing, question)?))
+        let metric = metric_named(self.runs(), &self.policy, metric)?;
+        Ok(Arc::new(Difference::new(&self.pairing, Request::new(metric, Scope::Global, &self.policy))?))
     }
 
     /// What the audit of its judge holds against the rules on a difference.
@@ -153,8 +183,4 @@ impl Comparison {
     pub fn id(&self) -> String {
         id::of(self)
     }
-}
-
-fn subject_of(rule: &crate::policy::Rule) -> (&String, &Scope) {
-    (&rule.metric, &rule.scope)
 }

@@ -7,13 +7,15 @@ use std::sync::{Arc, Mutex};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::groups;
+use super::coverage::{self, Coverage};
+use super::groups::Groups;
+use super::outputs::{self, Twins};
 use super::slicing::Slicing;
-use crate::policy::{KeyPath, PairingRules, Refusal};
+use crate::policy::{PairingRules, Refusal};
 use crate::problem::Problem;
-use crate::run::{CaseIndex, CaseKey, Row, Run};
+use crate::run::{CaseIndex, CaseKey, Row, Run, ToolFigure};
 use crate::stats::first_false;
-use crate::text::{counted, grouped, some_of};
+use crate::text::some_of;
 
 /// Whatever comes in twos is an array in this order.
 pub const CANDIDATE: usize = 0;
@@ -43,13 +45,19 @@ pub struct Pairing {
     pub only_in: [u64; 2],
     /// Cases short of the known suite size, which neither run has.
     pub never_run: u64,
-    /// Each case's group, unless every case stands alone.
-    pub groups: Option<Vec<u32>>,
+    /// `None` if every case stands alone.
+    pub groups: Option<Groups>,
+    /// The scores that say how good an output is, and how much of the suite they cover.
+    scores: BTreeSet<String>,
+    pub coverage: Coverage,
+    pub(super) twins: Vec<Twins>,
+    /// For each run, the rows that hold a score and are taken for failed requests all the same.
+    pub outages: [FixedBitSet; 2],
     slicings: Mutex<HashMap<String, Arc<Slicing>>>,
 }
 
 impl Pairing {
-    pub(super) fn new(runs: &[Arc<Run>; 2], rules: &PairingRules) -> Result<Self, Refusal> {
+    pub(super) fn new(runs: &[Arc<Run>; 2], rules: &PairingRules, scores: BTreeSet<String>) -> Result<Self, Refusal> {
         let by_input = || Ok::<_, Problem>([index_by_input(&runs[0])?, index_by_input(&runs[1])?]);
         let mut pairing = Self {
             runs: runs.clone(),
@@ -62,6 +70,10 @@ impl Pairing {
             only_in: [0; 2],
             never_run: 0,
             groups: None,
+            scores,
+            coverage: Coverage::default(),
+            twins: Vec::new(),
+            outages: Default::default(),
             slicings: Mutex::default(),
         };
         let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| pairing.cases_in(side).keys());
@@ -71,19 +83,26 @@ impl Pairing {
         if pairing.shared == 0 {
             return Err(pairing.nothing_in_common().into());
         }
-        pairing.never_run = pairing.short_of_suite()?;
+        pairing.never_run = coverage::short_of_suite(&pairing)?;
         if !rules.allow_changed_inputs {
             let blocks = pairing.cases().into_par_iter().step_by(BLOCK);
             let changed: Vec<_> = blocks.flat_map_iter(|first| pairing.changed_from(first)).collect();
             pairing.changed = changed.into_iter().collect();
             pairing.changed_count = pairing.changed.count_ones(..) as u64;
         }
-        pairing.groups = groups::of(&pairing);
+        let (groups, (coverage, twins)) = rayon::join(
+            || Groups::of(&pairing),
+            || rayon::join(|| Coverage::of(&pairing, &pairing.scores), || outputs::twins(&pairing)),
+        );
+        pairing.outages = [CANDIDATE, BASELINE].map(|side| outputs::outages(&pairing, side));
+        (pairing.groups, pairing.coverage, pairing.twins) = (groups, coverage, twins);
         Ok(pairing)
     }
 
-    pub(super) fn is_of(&self, runs: &[Arc<Run>; 2], rules: &PairingRules) -> bool {
-        self.runs.iter().zip(runs).all(|(own, run)| Arc::ptr_eq(own, run)) && self.rules == *rules
+    pub(super) fn is_of(&self, runs: &[Arc<Run>; 2], rules: &PairingRules, scores: &BTreeSet<String>) -> bool {
+        self.runs.iter().zip(runs).all(|(own, run)| Arc::ptr_eq(own, run))
+            && self.rules == *rules
+            && self.scores == *scores
     }
 
     pub fn len(&self) -> usize {
@@ -107,9 +126,9 @@ impl Pairing {
         self.cases_in(CANDIDATE).has_replicates() || self.cases_in(BASELINE).has_replicates()
     }
 
-    /// Every case is one independent attempt on each side.
-    pub fn is_plain(&self) -> bool {
-        self.groups.is_none() && !self.has_replicates()
+    /// Whether each case is one attempt on each side, and shares a group only with repeats of its input.
+    pub fn has_one_pair_an_input(&self) -> bool {
+        self.groups.as_ref().is_none_or(Groups::are_only_repeats) && !self.has_replicates()
     }
 
     #[inline]
@@ -131,17 +150,26 @@ impl Pairing {
         }
     }
 
-    /// How many replicates of a case one run should have. Where it is the rule to have a certain number, and the other
-    /// run has more of this case, the rest were lost: a harness may drop its errors, and a file may be cut.
+    /// How many replicates of a case one run should have, since a harness may drop its errors and a file may be cut.
+    ///
+    /// Where the run's counts are uneven, it lost those that the other run has beyond its own. Where they are even, it
+    /// did so only if its replicates are numbered as far as the other run's usual count.
     pub fn planned_replicates(&self, case: Case, side: usize) -> usize {
         let [own, other] = [side, 1 - side].map(|side| self.rows(case, side).len());
-        let rule = |side| {
-            Some(self.cases_in(side))
-                .filter(|index| index.most_are_whole)
-                .map(|index| index.replicate_counts[1] as usize)
-        };
-        let shared = rule(1 - side).filter(|&count| count == self.cases_in(side).replicate_numbers);
-        own.max(other.min(shared.or(rule(side)).unwrap_or(0)))
+        let (ours, theirs) = (self.cases_in(side), self.cases_in(1 - side));
+        let is_uneven = ours.replicate_counts[0] < ours.replicate_counts[1];
+        let is_numbered_as_far = theirs.most_are_whole && theirs.replicate_counts[1] as usize == ours.replicate_numbers;
+        if is_uneven || is_numbered_as_far { own.max(other) } else { own }
+    }
+
+    pub fn tool_figures(&self, score: &str) -> [Option<&ToolFigure>; 2] {
+        self.runs.each_ref().map(|run| run.header.facts.tool_figures.get(score))
+    }
+
+    /// The share of the suite that both runs exclude from every score.
+    pub fn excluded_share(&self) -> f64 {
+        let present = if self.rules.exclude_unpaired { self.shared } else { self.len() as u64 };
+        self.coverage.excluded as f64 / (present + self.never_run) as f64
     }
 
     /// The first of each case's [`Self::rows`], or a row past the end of every column.
@@ -217,7 +245,7 @@ impl Pairing {
         slicings.entry(key.into()).or_insert_with(|| Arc::new(Slicing::new(self, key))).clone()
     }
 
-    /// Those of one block.
+    /// The cases in the block starting at `first` whose input or expected answer differs between the runs.
     fn changed_from(&self, first: Case) -> Vec<usize> {
         let cases: Vec<_> = (first..self.len() as Case).take(BLOCK).collect();
         let content = |side: usize, row: Row| [self.runs[side].rows.input(row), self.runs[side].rows.expected(row)];
@@ -240,28 +268,6 @@ impl Pairing {
             !ours.is_empty() && !theirs.is_empty() && ours != theirs
         };
         cases.iter().filter(|&&case| differs(case, 0) || differs(case, 1)).map(|&case| case as usize).collect()
-    }
-
-    fn short_of_suite(&self) -> Result<u64, Refusal> {
-        let present = if self.rules.exclude_unpaired { self.shared } else { self.len() as u64 };
-        let declared = self.runs.each_ref().map(|run| run.header.suite_size);
-        if let Some(size) = self.rules.suite_size.filter(|&size| size < present) {
-            return Err(KeyPath::top("suite_size").refuse(
-                format!("`suite_size` is {}, but the runs hold {}", grouped(size), counted(present, "case")),
-                "give the number of cases that was planned before the runs, or compare the planned runs",
-            ));
-        }
-        let suite = match (self.rules.exclude_unpaired, self.rules.suite_size) {
-            // A deliberate subset is as large as the policy says, or else as the smaller run does.
-            (true, Some(size)) => size,
-            (true, None) => {
-                let planned = |side: usize| declared[side].unwrap_or(self.cases_in(side).len() as u64);
-                let smaller = if planned(CANDIDATE) <= planned(BASELINE) { CANDIDATE } else { BASELINE };
-                present + planned(smaller).saturating_sub(self.cases_in(smaller).len() as u64)
-            }
-            (false, in_policy) => declared.into_iter().chain([in_policy]).flatten().max().unwrap_or(present),
-        };
-        Ok(suite.saturating_sub(present))
     }
 
     fn nothing_in_common(&self) -> Problem {

@@ -6,10 +6,11 @@ use fixedbitset::FixedBitSet;
 
 use super::metric::{Metric, Statistic};
 use super::pairing::{BASELINE, BLOCK, CANDIDATE, Case, Pairing};
+use super::reduction;
 use super::slicing::Slice;
 use crate::policy::Label;
 use crate::problem::Problem;
-use crate::run::{Better, Cell, Column, Digest, Row};
+use crate::run::{Better, Cell, Column, Digest, Reducer, Row};
 use crate::stats::Interval;
 
 /// What one run measured on a case.
@@ -124,8 +125,8 @@ pub struct Pairs<'a> {
     slice: Option<&'a Slice>,
     pub(super) columns: [Option<&'a Column>; 2],
     on_error: Option<f64>,
-    /// Averaging would shrink a tail, so a quantile takes only a case's first replicate.
-    first_only: bool,
+    /// For a score that a tool reduced over replicates: each replicate's own verdict, and how they were reduced.
+    reductions: [Option<(&'a Column, Reducer)>; 2],
     may_be_plain: bool,
 }
 
@@ -133,11 +134,15 @@ impl<'a> Pairs<'a> {
     pub fn new(pairing: &'a Pairing, metric: &'a Metric, slice: Option<&'a Slice>) -> Self {
         let columns = pairing.runs.each_ref().map(|run| metric.measure.column(run));
         let on_error = if let Statistic::Rate { on_error } = metric.statistic { on_error } else { None };
-        let first_only = metric.quantile().is_some();
-        let may_be_plain = (first_only || !pairing.has_replicates())
+        let reductions = pairing.runs.each_ref().map(|run| {
+            let reduction = run.header.facts.reductions.get(metric.measure.field())?;
+            Some((run.rows.scores().get(&reduction.of)?, reduction.reducer))
+        });
+        let may_be_plain = !pairing.has_replicates()
+            && pairing.outages.iter().all(FixedBitSet::is_empty)
             && slice.is_none_or(|slice| slice.disputed.is_empty())
             && !matches!(metric.statistic, Statistic::RocAuc(_));
-        Self { pairing, metric, slice, columns, on_error, first_only, may_be_plain }
+        Self { pairing, metric, slice, columns, on_error, reductions, may_be_plain }
     }
 
     /// How many cases of the runs are in scope.
@@ -176,7 +181,7 @@ impl<'a> Pairs<'a> {
         }
     }
 
-    /// In no order, the value of the first replicate in one run, for the cases at `positions` among those in scope.
+    /// In no order, the value in one run that has no replicates, for the cases at `positions` among those in scope.
     pub(super) fn first_values(self, side: usize, positions: &FixedBitSet) -> Vec<f64> {
         let Some(column) = self.columns[side] else { return Vec::new() };
         let rows = self.blocks().zip((0..).step_by(BLOCK)).flat_map(|(cases, first)| {
@@ -235,7 +240,7 @@ impl<'a> Pairs<'a> {
         };
         let sides = [Side::Unobserved(Cell::Unattempted); 2];
         let pair = Pair { case, sides, outcome: Outcome::Excluded, better: self.metric.better };
-        (self.may_be_plain && is_blank(CANDIDATE) && is_blank(BASELINE)).then_some(pair)
+        (self.may_be_plain && is_blank(CANDIDATE) && is_blank(BASELINE) && !self.has_no_score(case)).then_some(pair)
     }
 
     #[inline(never)]
@@ -244,7 +249,11 @@ impl<'a> Pairs<'a> {
         let outcome = match (sides, self.void(case)) {
             ([Side::Observed(ours), Side::Observed(theirs)], None) => Outcome::Paired(ours.mean - theirs.mean),
             ([Side::Unobserved(Cell::Excluded), Side::Unobserved(Cell::Excluded)], _) => Outcome::Excluded,
-            ([Side::Unobserved(Cell::Unattempted), Side::Unobserved(Cell::Unattempted)], _) => Outcome::Excluded,
+            ([Side::Unobserved(Cell::Unattempted), Side::Unobserved(Cell::Unattempted)], _)
+                if !self.has_no_score(case) =>
+            {
+                Outcome::Excluded
+            }
             ([Side::Absent, _] | [_, Side::Absent], _) if self.pairing.rules.exclude_unpaired => Outcome::Excluded,
             (_, void) => Outcome::Missing(void),
         };
@@ -253,9 +262,29 @@ impl<'a> Pairs<'a> {
         Pair { case, sides, outcome, better: if is_negative { Better::Lower } else { self.metric.better } }
     }
 
+    /// A metric may not apply to a case, but a case to which nothing applies was never scored.
+    #[inline]
+    fn has_no_score(&self, case: Case) -> bool {
+        self.pairing.coverage.unscored.contains(case as usize)
+    }
+
+    /// Fills `values` with each replicate that one run observed, and gives how many there should be.
+    pub(super) fn replicates(&self, case: Case, side: usize, values: &mut Vec<f64>) -> usize {
+        values.clear();
+        for &row in self.pairing.rows(case, side) {
+            if let Cell::Value(value) = self.counted(self.cell(side, row)) {
+                values.push(value);
+            }
+        }
+        self.pairing.planned_replicates(case, side)
+    }
+
     /// What one row holds, before `on_error` is applied.
     #[inline]
     pub fn cell(&self, side: usize, row: Row) -> Cell {
+        if self.pairing.outages[side].contains(row as usize) {
+            return Cell::CaseFailed;
+        }
         self.columns[side].map_or_else(|| self.pairing.runs[side].rows.unmeasured(row), |column| column.cell(row))
     }
 
@@ -266,6 +295,9 @@ impl<'a> Pairs<'a> {
             .get(row)
             .or(rows.exclusions.get(row))
             .or(self.columns[side].and_then(|column| column.reasons.get(row)))
+            .or(self.pairing.outages[side]
+                .contains(row as usize)
+                .then_some("the response is empty, as a failed request's is"))
     }
 
     #[inline]
@@ -279,7 +311,7 @@ impl<'a> Pairs<'a> {
     fn side(&self, case: Case, side: usize) -> Side {
         match self.pairing.rows(case, side) {
             [] => Side::Absent,
-            [row, rest @ ..] if self.first_only || rest.is_empty() && !self.pairing.has_replicates() => {
+            [row] if !self.pairing.has_replicates() => {
                 let first = self.cell(side, *row);
                 match self.counted(first) {
                     Cell::Value(value) => {
@@ -309,6 +341,9 @@ impl<'a> Pairs<'a> {
         };
         let counts_an_error =
             self.on_error.is_some() && rows.iter().any(|&row| self.cell(side, row) == Cell::CaseFailed);
+        if let Some(reduction) = self.reductions[side].filter(|_| counts_an_error || values.len() < planned) {
+            return self.reduced(reduction, rows, planned, counts_an_error);
+        }
         let mean = (values.iter().sum::<f64>() / values.len() as f64).clamp(least, greatest);
         Side::Observed(Reading {
             mean,
@@ -316,6 +351,29 @@ impl<'a> Pairs<'a> {
             flaky: least < greatest,
             counts_an_error,
         })
+    }
+
+    /// A tool reduces only the replicates that it has, so its value says nothing of those that were lost.
+    fn reduced(
+        &self,
+        (verdicts, reducer): (&Column, Reducer),
+        rows: &[Row],
+        planned: usize,
+        counts_an_error: bool,
+    ) -> Side {
+        let known = rows.iter().filter_map(|&row| match self.counted(verdicts.cell(row)) {
+            Cell::Value(verdict) => Some(verdict >= 1.0),
+            _ => None,
+        });
+        let (passes, unknown) = (known.clone().filter(|&passed| passed).count(), planned - known.count());
+        let possible = reduction::possible(reducer, passes, unknown, planned);
+        // This is the reading that leaves the value exactly that range.
+        match 1.0 - possible.width() {
+            known if known > 0.0 => {
+                Side::Observed(Reading { mean: possible.lower / known, known, flaky: false, counts_an_error })
+            }
+            _ => Side::Unobserved(Cell::Unscored),
+        }
     }
 
     #[inline]

@@ -44,11 +44,13 @@ reasons! {
     ScaleMismatch = "scale_mismatch", "The two files give this metric different directions, ranges or scorers.";
     JudgeMismatch = "judge_mismatch", "The two sides were graded by different judges, so their scores are not on one scale.";
     JudgeUnpinned = "judge_unpinned", "The policy requires pinned judges, and this one's identity is incomplete.";
-    UnsupportedDependenceStructure = "unsupported_dependence_structure", "The cases are in groups that cannot be weighed: a ROC-AUC takes none, and groups of unequal size need `group_weight: equal`.";
-    ApproximateMethodNotPermitted = "approximate_method_not_permitted", "The method has no finite-sample guarantee; declare the metric's `range`, or set `allow_approximate_methods: true`.";
-
+    SummaryMismatch = "summary_mismatch", "The file's own summary does not come out from its cases, so the score may have been misread.";
+    ScorerDrift = "scorer_drift", "Identical outputs got scores that lean one way, so the scorer changed or was failing.";
+    SubsetChosenByOutcome = "subset_chosen_by_outcome", "The cases that were run again were picked by how one run did on them, which favours the other.";
+    ApproximateMethodNotPermitted = "approximate_method_not_permitted", "The method has no finite-sample guarantee; give the rule `allow_approximate: true`, or a `margin` on a metric with a `range`.";
     NoObservations = "no_observations", "No case has a value on both sides.";
     MissingnessExceedsPolicy = "missingness_exceeds_policy", "More cases are missing than the rule's `max_missing_fraction` allows.";
+    ExclusionsExceedPolicy = "exclusions_exceed_policy", "More of the suite is excluded from every score than `max_excluded_fraction` allows.";
     MissingnessUnbounded = "missingness_unbounded", "This method cannot bound missing cases; resolve them, or give the rule a `max_missing_fraction`.";
     IntervalUnavailable = "interval_unavailable", "There are too few observed cases to bound either side.";
     InsufficientSupport = "insufficient_support", "There are fewer cases than the rule's `min_support`.";
@@ -67,6 +69,10 @@ impl Reason {
                 self,
                 NoObservations
                     | MissingnessExceedsPolicy
+                    | ExclusionsExceedPolicy
+                    | SummaryMismatch
+                    | ScorerDrift
+                    | SubsetChosenByOutcome
                     | SuiteMismatch
                     | ScaleMismatch
                     | JudgeMismatch

@@ -73,6 +73,7 @@ pub enum Action {
     TypeMargin,
     BreakEven,
     AddRule,
+    Decide,
     Undo,
     Save,
     Edit,

@@ -164,7 +164,7 @@ impl Explorer {
             Some((decision.rule.id.clone(), *states.get(&decision.rule.id).filter(|&&state| state != decision.state)?))
         });
         self.earlier_states = changed.collect();
-        if self.opened_with.is_none() && !comparison.decisions.is_empty() && !self.draft.is_unsaved() {
+        if self.opened_with.is_none() && !comparison.policy.is_absent() && !self.draft.is_unsaved() {
             self.opened_with = Some(comparison.policy.clone());
         }
         // When the selected rule is gone or renamed, the cursor stays where it was.

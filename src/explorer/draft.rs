@@ -3,10 +3,14 @@
 //! Tuning is a list of edits laid over whatever the file says, so an outside edit loses neither.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::task::Same;
+use crate::compare::Comparison;
 use crate::policy::{Edit, Policy, PolicyFile};
 use crate::problem::Problem;
-use crate::{read, save};
+use crate::starter::{Answers, Proposal};
+use crate::{read, report, save};
 
 pub type OnDisk = Result<Option<PolicyFile>, Problem>;
 
@@ -44,13 +48,13 @@ impl Draft {
         !self.edits.is_empty() && self.saved.rule(&rule.id) != Some(rule)
     }
 
-    /// Each tuned rule, with its settings.
+    /// Each tuned rule with its settings, and each column that was ignored.
     pub fn unsaved(&self) -> impl Iterator<Item = String> {
-        self.policy().rules.into_iter().filter(|rule| self.is_tuned(rule)).map(|rule| {
-            let set =
-                rule.settings().into_iter().filter(|(_, value)| !["none", "false", "global"].contains(&value.as_str()));
-            set.fold(format!("id: {}", rule.id), |all, (key, value)| format!("{all}, {key}: {value}"))
-        })
+        let tuned =
+            self.policy().rules.into_iter().filter(|rule| self.is_tuned(rule)).map(|rule| rule.entries().join(", "));
+        let ignored =
+            |edit: &Edit| if let Edit::Ignore { column } = edit { Some(format!("ignored: {column}")) } else { None };
+        tuned.chain(self.edits.iter().filter_map(ignored))
     }
 
     pub fn push(&mut self, edit: Edit) {
@@ -59,7 +63,7 @@ impl Draft {
 
     pub fn undo(&mut self) -> Option<Edit> {
         let undone = self.edits.pop();
-        self.contested.retain(|rule| self.edits.iter().any(|edit| edit.rule_id() == rule));
+        self.contested.retain(|rule| self.edits.iter().any(|edit| edit.rule_id() == Some(rule)));
         undone
     }
 
@@ -88,16 +92,21 @@ impl Draft {
         // Edits that cancel out must not come back to life over a new value.
         let (tuned, before) = (self.policy(), std::mem::replace(&mut self.saved, now));
         self.edits.retain(|edit| {
-            let [tuned, before, now] = [&tuned, &before, &self.saved].map(|policy| policy.rule(edit.rule_id()));
+            let Some(id) = edit.rule_id() else {
+                let mut answered = self.saved.clone();
+                edit.apply(&mut answered);
+                return answered != self.saved;
+            };
+            let [tuned, before, now] = [&tuned, &before, &self.saved].map(|policy| policy.rule(id));
             tuned.is_none() || tuned != before && tuned != now
         });
-        for id in self.edits.iter().map(Edit::rule_id) {
+        for id in self.edits.iter().filter_map(Edit::rule_id) {
             let [before, now] = [&before, &self.saved].map(|policy| policy.rule(id).map(|rule| rule.kind));
             if now.is_some() && before != now && !self.contested.iter().any(|known| known == id) {
                 self.contested.push(id.into());
             }
         }
-        self.contested.retain(|rule| self.edits.iter().any(|edit| edit.rule_id() == rule));
+        self.contested.retain(|rule| self.edits.iter().any(|edit| edit.rule_id() == Some(rule)));
     }
 
     /// What saving would write, and over what. A file that does not parse is never written over.
@@ -109,7 +118,13 @@ impl Draft {
             }
         }
         let expected = self.on_disk.clone().and_then(Result::ok).flatten();
-        Ok(Saving { expected, file: self.file.clone(), meaning: self.saved.clone(), edits: self.edits.clone() })
+        Ok(Saving {
+            expected,
+            first_for: None,
+            file: self.file.clone(),
+            meaning: self.saved.clone(),
+            edits: self.edits.clone(),
+        })
     }
 
     /// There is no file, there never was, and no rule has been added.
@@ -135,6 +150,8 @@ impl Draft {
 pub struct Saving {
     /// What must still be on disk.
     expected: Option<PolicyFile>,
+    /// With no policy yet: the comparison to write a first one for, which is too slow to make between frames.
+    first_for: Option<Same<Comparison>>,
     file: Option<PolicyFile>,
     meaning: Policy,
     edits: Vec<Edit>,
@@ -148,13 +165,28 @@ pub enum Saved {
 }
 
 impl Saving {
-    pub fn of_new(file: PolicyFile) -> Result<Self, Problem> {
-        Ok(Self { expected: None, meaning: file.parse()?, file: Some(file), edits: Vec::new() })
+    pub fn of_first(comparison: &Arc<Comparison>) -> Self {
+        Self {
+            expected: None,
+            first_for: Some(Same::of(comparison)),
+            meaning: Policy::default(),
+            file: None,
+            edits: Vec::new(),
+        }
+    }
+
+    fn text_for(&self, path: &Path) -> Result<PolicyFile, Problem> {
+        let named = |text| PolicyFile::new(path.display().to_string(), text);
+        match &self.first_for {
+            Some(comparison) => {
+                Ok(named(report::starter::policy(&Proposal::first(comparison, &Answers::default())?, comparison)))
+            }
+            None => self.file.clone().unwrap_or_else(|| named(String::new())).edited(&self.meaning, &self.edits),
+        }
     }
 
     pub fn write_to(&self, path: &Path) -> Saved {
-        let file = self.file.clone().unwrap_or_else(|| PolicyFile::new(path.display().to_string(), ""));
-        let edited = match file.edited(&self.meaning, &self.edits) {
+        let edited = match self.text_for(path) {
             Ok(edited) => edited,
             Err(problem) => return Saved::Failed(problem),
         };

@@ -75,6 +75,7 @@ pub const SECTIONS: [(&str, &[Binding]); 4] = [
         bind("m", "type a margin", ANYWHERE, &[("m", TypeMargin)]).hint("type", PLAN),
         bind("b", "snap to the first step that passes", ANYWHERE, &[("b", BreakEven)]).hint("break-even", OVERVIEW | PLAN),
         bind("a", "add a rule on this metric or slice", ANYWHERE, &[("a", AddRule)]).hint("add rule", SLICES),
+        bind("d", "answer for undecided columns", ANYWHERE, &[("d", Decide)]),
         bind("w", "save the tuning to the policy file", ANYWHERE, &[("w", Save)]).hint("save", OVERVIEW | PLAN),
         bind("u", "undo one step", ANYWHERE, &[("u", Undo)]).hint("undo", OVERVIEW | PLAN),
         bind("e", "open the policy in $EDITOR", ANYWHERE, &[("e", Edit)]).hint("edit", OVERVIEW),

@@ -6,6 +6,7 @@ mod derived;
 mod draft;
 mod keys;
 mod navigate;
+mod offer;
 mod picker;
 mod profile;
 mod shell;

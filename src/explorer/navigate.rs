@@ -46,7 +46,7 @@ impl Explorer {
             (List::Disagreements, _) => (self.disagreement, self.disagreements().len()),
             (List::Page, _) => (self.page.unwrap_or(0), tops(self.screen.scrolled_lines)),
             (List::Sheet, _) => (self.sheet_top, tops(self.screen.scrolled_lines)),
-            (List::Choices, Mode::AddRule { choices, selected }) => (*selected, choices.len()),
+            (List::Choices, Mode::Choosing(offer)) => (offer.selected, offer.choices.len()),
             (List::Choices, _) => (0, 0),
         }
     }
@@ -66,7 +66,7 @@ impl Explorer {
             (List::Disagreements, _) => self.disagreement = position,
             (List::Page, _) => self.page = self.page.and(Some(position)),
             (List::Sheet, _) => self.sheet_top = position,
-            (List::Choices, Mode::AddRule { selected, .. }) => *selected = position,
+            (List::Choices, Mode::Choosing(offer)) => offer.selected = position,
             (List::Choices, _) => {}
         }
     }
@@ -77,7 +77,7 @@ impl Explorer {
             self.in_cases_pane = matches!(list, List::Discordant | List::Disagreements);
         }
         match &self.mode {
-            Mode::AddRule { choices, selected } if is_second_click => self.add_rule(choices[*selected].clone()),
+            Mode::Choosing(_) if is_second_click => self.choose(),
             _ if is_second_click => self.enter(),
             _ => self.move_in(list, Motion::To(row)),
         }

@@ -7,11 +7,12 @@ use super::action::{List, View};
 use super::cursor::CaseList;
 use super::derived::Derived;
 use super::draft::Draft;
+use super::offer::Offer;
 use super::view::Screen;
 use super::{Effect, Setup, keys};
 use crate::cases::{Filter, Order};
 use crate::compare::{Comparison, Decision, Difference, FamilyAudit, Judged};
-use crate::policy::{Disagreement, Edit, Policy, Scope, State};
+use crate::policy::{Disagreement, Policy, Scope, State};
 use crate::problem::Problem;
 use crate::run::Run;
 
@@ -52,10 +53,7 @@ pub enum Mode {
     Typing(Prompt, tui_input::Input),
     Help,
     Notes,
-    AddRule {
-        choices: Vec<Edit>,
-        selected: usize,
-    },
+    Choosing(Offer),
     ConfirmQuit,
     /// Saving would replace a value that was changed on disk.
     ConfirmOverwrite,
@@ -187,7 +185,9 @@ impl Explorer {
         let is_selected = |entry: &Entry| match (&self.subject, entry.decision) {
             (Some(Subject::Rule(id)), Some(decision)) => decision.rule.id == *id,
             (Some(Subject::Metric(name)), _) => {
-                entry.difference.metric.name == *name && entry.difference.scope == Scope::Global
+                entry.difference.metric.name == *name
+                    && !entry.difference.metric.is_relative
+                    && entry.difference.scope == Scope::Global
             }
             _ => false,
         };
@@ -200,8 +200,8 @@ impl Explorer {
 
     /// The selected metric on the whole suite.
     pub(super) fn overall(&self) -> Option<&Arc<Difference>> {
-        let metric = &self.entry()?.difference.metric.name;
-        self.comparison.as_ref()?.overall().find(|overall| overall.metric.name == *metric)
+        let metric = &self.entry()?.difference.metric;
+        self.comparison.as_ref()?.overall().find(|overall| overall.metric == *metric)
     }
 
     /// The metadata keys, those that slice well first.
@@ -223,9 +223,13 @@ impl Explorer {
 
     /// The slices on screen, which may be of older evidence while newer ones are computed.
     pub(super) fn slices(&self) -> &[Arc<Difference>] {
-        let wanted = self.overall().map(|overall| &overall.metric.name).zip(self.key());
+        let wanted = self.overall().map(|overall| (&overall.metric.name, overall.metric.is_relative)).zip(self.key());
         match self.derived.slices.latest() {
-            Some(((overall, key), slices)) if wanted == Some((&overall.metric.name, key)) => slices,
+            Some(((overall, key), slices))
+                if wanted == Some(((&overall.metric.name, overall.metric.is_relative), key)) =>
+            {
+                slices
+            }
             _ => &[],
         }
     }
@@ -275,7 +279,7 @@ impl Explorer {
     pub(super) fn active_list(&self) -> List {
         match (&self.mode, self.view) {
             (Mode::Help | Mode::Notes, _) => List::Sheet,
-            (Mode::AddRule { .. }, _) => List::Choices,
+            (Mode::Choosing(_), _) => List::Choices,
             _ if self.page.is_some() => List::Page,
             (_, View::Overview) if self.in_cases_pane => List::Discordant,
             (_, View::Overview | View::Plan) => List::Rules,

@@ -1,12 +1,11 @@
-//! Tuning: margins, new rules, undo and saving.
+//! Tuning: margins, undo and saving.
 
 use super::draft::{OnDisk, Saved, Saving};
 use super::state::{Explorer, Mode, Prompt, Subject};
-use crate::compare::{Decision, Statistic, Unit};
-use crate::policy::{Direction, Edit, Kind, PolicyFile, Rule, Scope, State};
+use crate::compare::{Decision, Unit};
+use crate::policy::{Direction, Edit, Rule, State};
 use crate::problem::Problem;
-use crate::report::{Notation, starter_policy, starting_margin};
-use crate::run::Better;
+use crate::report::Notation;
 use crate::text::decimal;
 
 /// Half a point, on a rate.
@@ -65,6 +64,9 @@ impl Explorer {
             _ if !decision.rests_on_interval => {
                 self.say(format!("No margin would pass: {}.", decision.reasons[0].code()))
             }
+            None if decision.estimate_is_outside() => {
+                self.say("The difference itself is outside the margin, so there is no break-even to snap to.")
+            }
             None => self.say("No margin would pass: the interval has no bound on that side."),
             Some(margin) => self.set_margin(&decision, margin),
         }
@@ -97,7 +99,9 @@ impl Explorer {
     fn set_margin(&mut self, decision: &Decision, margin: f64) {
         let (rule, notation) = (decision.rule.id.clone(), Notation::plain(&decision.difference));
         let written = |margin| notation.margin(margin) + notation.suffix();
-        match decision.difference.metric.widest_difference() {
+        let widest_share =
+            if decision.rule.kind.direction() == Some(Direction::Max) { Rule::WIDEST_RELATIVE_MARGIN } else { 1.0 };
+        match decision.rule.is_relative.then_some(widest_share).or(decision.difference.metric.widest_difference()) {
             Some(widest) if margin >= widest => self.complain(&Problem::new(
                 format!("a margin of {} would pass anything", written(margin)),
                 format!("keep it under {}", written(widest)),
@@ -108,48 +112,9 @@ impl Explorer {
         }
     }
 
-    pub(super) fn offer_rules(&mut self) {
-        let Some(difference) = self.focus() else { return };
-        let (metric, margin, policy) = (&difference.metric, starting_margin(difference), self.draft.policy());
-        let less_is_better = metric.better == Better::Lower || metric.direction_is_in_doubt();
-        let mut kinds =
-            vec![("not-worse", Kind::NonInferiority { margin, direction: less_is_better.then_some(Direction::Max) })];
-        // Where only a rule's `direction` says that less is better, a superiority rule would be read the other way.
-        kinds.extend((metric.better_is_declared || !less_is_better).then_some(("better", Kind::Superiority)));
-        kinds.push(("same", Kind::Equivalence { margin }));
-
-        let stem = match &difference.scope {
-            Scope::Global => metric.name.clone(),
-            Scope::Slice { value, .. } => format!("{}-{value}", metric.name),
-        };
-        let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
-        let choice = |(word, kind): (&str, Kind)| {
-            let mut ids =
-                (1..).map(|count| if count == 1 { format!("{stem}-{word}") } else { format!("{stem}-{word}-{count}") });
-            let rule = Rule {
-                scope: difference.scope.clone(),
-                min_support: (difference.scope != Scope::Global).then_some(30),
-                ..Rule::new(ids.find(|id| policy.rule(id).is_none()).unwrap_or_default(), kind, &metric.name)
-            };
-            Edit::AddRule {
-                rule,
-                range: metric.range.filter(|_| metric.statistic == Statistic::Score { assumed: true }),
-            }
-        };
-        self.mode = Mode::AddRule { choices: kinds.into_iter().map(choice).collect(), selected: 0 };
-    }
-
-    pub(super) fn add_rule(&mut self, edit: Edit) {
-        self.mode = Mode::Browse;
-        self.subject = Some(Subject::Rule(edit.rule_id().into()));
-        self.say(format!("Added {} to the draft; w saves it, u takes it back.", edit.rule_id()));
-        self.draft.push(edit);
-        self.show_view(super::action::View::Overview);
-    }
-
     pub(super) fn undo(&mut self) {
         match self.draft.undo() {
-            Some(edit) => self.subject = Some(Subject::Rule(edit.rule_id().into())),
+            Some(edit) => self.subject = edit.rule_id().map(|id| Subject::Rule(id.into())).or(self.subject.take()),
             None => self.say("There is nothing to undo."),
         }
     }
@@ -167,10 +132,11 @@ impl Explorer {
 
     /// Whether a save was started.
     pub(super) fn save(&mut self) -> bool {
-        let starter = self.comparison.as_ref().zip(self.setup.policy.as_ref()).filter(|_| self.draft.is_blank());
-        let starter = starter.map(|(comparison, path)| {
-            Saving::of_new(PolicyFile::new(path.display().to_string(), starter_policy(comparison)))
-        });
+        let starter = self
+            .comparison
+            .as_ref()
+            .filter(|_| self.draft.is_blank())
+            .map(|comparison| Ok(Saving::of_first(comparison)));
         let is_due = starter.is_some() || self.draft.is_unsaved() || self.draft.is_gone();
         match starter.unwrap_or_else(|| self.draft.to_save()) {
             _ if self.setup.policy.is_none() => self.say("There is no policy file to save to under --no-policy."),

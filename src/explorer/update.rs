@@ -64,8 +64,15 @@ impl Explorer {
                 self.draft.contested.clear();
                 self.save();
             }
-            (Mode::AddRule { mut choices, selected }, "enter", _) => self.add_rule(choices.swap_remove(selected)),
-            (mode @ (Mode::Help | Mode::Notes | Mode::AddRule { .. }), _, Some(action @ Action::Move(_))) => {
+            (mode @ Mode::Choosing(_), "enter", _) => {
+                self.mode = mode;
+                self.choose();
+            }
+            (mode @ Mode::Choosing(_), _, Some(Action::Decide)) => {
+                self.mode = mode;
+                self.skip_question();
+            }
+            (mode @ (Mode::Help | Mode::Notes | Mode::Choosing(_)), _, Some(action @ Action::Move(_))) => {
                 self.mode = mode;
                 self.act(action);
             }
@@ -121,6 +128,7 @@ impl Explorer {
             Action::TypeMargin => self.ask_for_margin(),
             Action::BreakEven => self.snap_to_break_even(),
             Action::AddRule => self.offer_rules(),
+            Action::Decide => self.ask_about_next(None),
             Action::Undo => self.undo(),
             Action::Save => _ = self.save(),
             Action::Edit => match &self.setup.policy {
@@ -188,7 +196,7 @@ impl Explorer {
             return self.say("There are no cases to export.");
         };
         let metric = difference.metric.name.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
-        let filter = if self.view == View::Overview { "discordant" } else { self.filter.word() };
+        let filter = if self.view == View::Overview { "discordant" } else { self.filter.word(&difference.metric) };
         self.mode = Mode::Typing(Prompt::Export, format!("{metric}-{filter}.csv").into());
     }
 

@@ -204,7 +204,7 @@ fn range(both: [Grades; 2], terms: Terms) -> Result<Option<Interval>, Problem> {
         return Ok(None);
     };
     for grades in both {
-        if let Some(value) = grades.extremes().find(|&value| !range.contains(value)) {
+        if let Some(value) = grades.extremes().find(|&value| !range.nearly_contains(value)) {
             let what = format!("`{}` reaches {value}, outside [{}, {}]", grades.metric, range.lower, range.upper);
             return Err(Problem::new(what, "put both runs' scores on one range").in_file(&grades.run.origin.path));
         }

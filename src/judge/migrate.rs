@@ -1,6 +1,6 @@
 //! Measuring what a change of judge does to scores, to decisions and to the bill.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde_json::json;
@@ -9,7 +9,8 @@ use super::grades::{Grades, check_family_key, check_same_output, counterpart};
 use super::sample::Sample;
 use crate::compare::{BASELINE, CANDIDATE, Comparison, Difference, Side, Statistic, digest_of_grades, judge_changes};
 use crate::policy::{
-    Cost, Declaration, Flip, Grading, Judging, Measurement, Migration, Policy, PolicyFile, RuleUnderBoth, Scope, Shift,
+    CaseShift, Cost, Declaration, Flip, Grading, Judging, Measurement, Migration, Policy, PolicyFile, RuleUnderBoth,
+    Scope, Shift,
 };
 use crate::problem::Problem;
 use crate::run::{Cell, Column, Judge, Row, Run, Scale, Usage};
@@ -104,11 +105,12 @@ fn shift(request: &Request, policy: &Policy, is_sample: bool) -> Result<Arc<Diff
     let Request { baseline: runs @ [new, _], metric, .. } = request;
     let range = request.range.or(policy.metrics.get(*metric).and_then(|declared| declared.scale.range));
     let mut plain = Policy { confidence_level: policy.confidence_level, ..Policy::default() };
+    // The note must know the groups that comparisons under this policy will have.
+    plain.pairing.group_by = policy.pairing.group_by.clone();
     plain
         .metrics
         .insert(metric.to_string(), Declaration { scale: Scale { range, better: None }, ..Declaration::default() });
-    (plain.pairing.exclude_unpaired, plain.pairing.suite_size) =
-        (is_sample, is_sample.then_some(new.cases.len() as u64));
+    (plain.pairing.exclude_unpaired, plain.pairing.is_random_sample) = (is_sample, is_sample);
     let difference = Comparison::new(runs, plain, None).and_then(|compared| compared.difference(metric));
     let difference = difference.map_err(|refusal| refusal.problem)?;
     let (what, mend) = match (&difference.metric.conflict, &difference.metric.statistic) {
@@ -150,15 +152,26 @@ fn flips(difference: &Difference) -> Vec<Flip> {
 fn measurement(difference: &Difference, sample_seed: Option<u64>, unverified_outputs: u64) -> Measurement {
     let (pairing, metric) = (&difference.pairing, &difference.metric);
     let (mut population, mut unknown, mut shifts) = (0, 0, BTreeMap::new());
+    let in_groups: HashSet<_> = pairing.groups.iter().flat_map(|groups| groups.members()).collect();
+    let mut grouped = BTreeMap::new();
     for pair in difference.pairs().iter() {
         if matches!(pair.sides[BASELINE], Side::Absent | Side::Unobserved(Cell::Excluded | Cell::Unattempted)) {
             continue;
         }
         population += 1;
         let [new, old] = [CANDIDATE, BASELINE].map(|side| pairing.rows(pair.case, side).len());
-        match pair.difference().filter(|_| !pair.is_partial() && new == old) {
-            Some(shift) => *shifts.entry(shift.to_bits()).or_insert(0) += 1,
-            None => unknown += u64::from(new > 0 || sample_seed.is_none()),
+        let shift = match pair.difference() {
+            Some(shift) if !pair.is_partial() && new == old => CaseShift::Known(shift),
+            _ if new == 0 && sample_seed.is_some() => CaseShift::NotDrawn,
+            _ => CaseShift::Ungraded,
+        };
+        match shift {
+            CaseShift::Known(shift) => *shifts.entry(shift.to_bits()).or_insert(0) += 1,
+            CaseShift::Ungraded => unknown += 1,
+            CaseShift::NotDrawn => {}
+        }
+        if in_groups.contains(&pair.case) {
+            grouped.insert(pairing.id(pair.case).to_owned(), shift);
         }
     }
     let range = metric.range.unwrap_or(Interval::UNBOUNDED);
@@ -171,6 +184,7 @@ fn measurement(difference: &Difference, sample_seed: Option<u64>, unverified_out
         range: [range.lower, range.upper],
         shifts: shifts.into_iter().map(|(bits, count)| (f64::from_bits(bits), count)).collect(),
         unknown,
+        grouped,
     }
 }
 

@@ -30,8 +30,8 @@ pub fn of(cases: &[Option<[Verdict; 2]>], tolerance: f64, is_numeric: bool, rang
     let gaps = || counts.iter().filter_map(|(verdicts, count)| Some((gap(verdicts)?, *count)));
     let bias = range.filter(|_| is_numeric).map(|range| {
         let mut sample = ScoreSampleBuilder::new(range.width());
-        gaps().for_each(|(gap, count)| sample.add(gap, count));
-        sample.add_unknown(range.minus(range), ungraded);
+        gaps().for_each(|(gap, count)| sample.weighing(1.0).add(gap, count));
+        sample.weighing(1.0).add_unknown(range.minus(range), ungraded);
         sample.finish(MeanMethod::Betting)
     });
     let total_gap: f64 = gaps().map(|(gap, count)| gap * count as f64).sum();

@@ -1,5 +1,6 @@
 //! What would decide an open rule: how many cases, how likely, at what price, and what the missing ones cost.
 
+mod equal;
 mod missing;
 mod power;
 mod price;
@@ -8,13 +9,14 @@ mod unrun;
 
 use rayon::prelude::*;
 
+pub use equal::chance_if_equally_good;
 pub use missing::MissingCost;
 pub use power::Power;
 pub use price::Price;
 pub use search::{LARGEST_SIZE, Outlook, Sizer};
 pub use unrun::Unrun;
 
-use crate::compare::{Comparison, Decision};
+use crate::compare::{Comparison, Decision, Reason};
 use crate::policy::{Policy, State};
 use crate::progress::Progress;
 
@@ -33,7 +35,8 @@ impl Advice {
     pub fn on(decision: &Decision, policy: &Policy) -> Option<Self> {
         let difference = &decision.difference;
         (decision.state == State::Open).then(|| {
-            if decision.reasons.iter().any(|reason| reason.is_about_audit()) || difference.judges.is_crossed() {
+            let stays = |reason: &Reason| reason.is_about_audit() || *reason == Reason::ExclusionsExceedPolicy;
+            if decision.reasons.iter().any(stays) || difference.judges.is_crossed() {
                 Self::NotSized
             } else if difference.has_unknowns() {
                 Self::MissingPairs

@@ -125,7 +125,7 @@ fn child(node: &YamlNode, step: &Step) -> Option<(usize, Option<YamlNode>)> {
     }
 }
 
-fn name_of(key: &YamlNode) -> Option<String> {
+pub(super) fn name_of(key: &YamlNode) -> Option<String> {
     key.as_scalar().map(yaml_edit::Scalar::as_string)
 }
 

@@ -1,6 +1,7 @@
 //! Every way in which one policy could let through what another would have stopped.
 
 use super::{Bar, Declaration, Judging, Policy, Rule, State, or_none};
+use crate::stats::Method;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loosening {
@@ -103,8 +104,8 @@ fn changes(owner: Option<&str>, from: Settings, to: Settings, no_looser: impl Fn
 fn hides_a_fail(key: &str, after: &Policy) -> bool {
     let leads_to = match key {
         "confidence_level" | "suite_size" | "min_clusters" | "min_support" | "range" | "unpaired_cases" => State::Open,
-        "allow_changed_inputs" | "max_missing_fraction" => State::Open,
-        "requires_manual_review" | "allow_approximate_methods" | "group_weight" => State::Review,
+        "allow_changed_inputs" | "max_missing_fraction" | "max_excluded_fraction" => State::Open,
+        "requires_manual_review" | "allow_approximate_methods" | "allow_approximate" => State::Review,
         _ => return false,
     };
     after.block_on.contains(&State::Fail) && !after.block_on.contains(&leads_to)
@@ -118,8 +119,19 @@ fn setting_is_no_looser(key: &str, before: &Policy, after: &Policy) -> bool {
         "warn_on" => (&after.warn_on | &after.block_on).is_superset(&before.warn_on),
         "unpaired_cases" => !after.pairing.exclude_unpaired,
         "allow_changed_inputs" => !after.pairing.allow_changed_inputs,
-        "suite_size" => after.pairing.suite_size > before.pairing.suite_size,
-        "group_weight" => !after.equal_group_weight,
+        // Under a fixed-size method, a suite that grows until its rules pass breaks the promise.
+        "suite_size" => {
+            let is_fixed = |policy: &Policy| Method::Mean(policy.difference_method).needs_fixed_suite();
+            after.pairing.suite_size > before.pairing.suite_size
+                && (before.pairing.suite_size.is_none() || !is_fixed(after))
+        }
+        "max_excluded_fraction" => after.max_excluded_fraction < before.max_excluded_fraction,
+        // A name that leaves this list is still undecided, unless it has a rule or is ignored.
+        "undecided" => true,
+        "ignored" => before
+            .columns
+            .as_ref()
+            .is_none_or(|old| after.columns.as_ref().is_some_and(|new| new.ignored.is_subset(&old.ignored))),
         "min_clusters" => after.min_clusters > before.min_clusters,
         "require_pinned_judges" => after.require_pinned_judges,
         "require_validated_evaluators" => after.require_validated_evaluators,
@@ -129,7 +141,12 @@ fn setting_is_no_looser(key: &str, before: &Policy, after: &Policy) -> bool {
 
 fn rule_is_no_looser(key: &str, old: &Rule, new: &Rule, after: &Policy) -> bool {
     match key {
-        "margin" => new.kind.margin() < old.kind.margin(),
+        "margin" | "relative_margin" => new.is_relative == old.is_relative && new.kind.margin() < old.kind.margin(),
+        "allow_approximate" => !new.allow_approximate,
+        "max_excluded_fraction" => {
+            let [old, new] = [old, new].map(|rule| rule.max_excluded_fraction.unwrap_or(after.max_excluded_fraction));
+            new <= old
+        }
         "min_support" => new.min_support > old.min_support,
         "requires_manual_review" => new.requires_manual_review,
         "max_missing_fraction" => match (old.max_missing_fraction, new.max_missing_fraction) {
@@ -137,6 +154,7 @@ fn rule_is_no_looser(key: &str, old: &Rule, new: &Rule, after: &Policy) -> bool 
             // Where missing cases cannot be bounded, declaring a fraction is what lets them be dropped.
             (None, _) => {
                 !after.allow_approximate_methods
+                    && !new.allow_approximate
                     && after.metrics.get(&new.metric).is_none_or(|declared| declared.ranking.is_none())
             }
             (Some(_), None) => false,
@@ -146,5 +164,10 @@ fn rule_is_no_looser(key: &str, old: &Rule, new: &Rule, after: &Policy) -> bool 
 }
 
 fn metric_is_no_looser(key: &str, old: &Declaration, new: &Declaration) -> bool {
-    key == "range" && old.scale.range.zip(new.scale.range).is_some_and(|(old, new)| old.lies_within(new))
+    match key {
+        "range" => old.scale.range.zip(new.scale.range).is_some_and(|(old, new)| old.lies_within(new)),
+        "scored_beyond_output" => !new.scored_beyond_output,
+        "accept_summary_mismatch" => !new.accept_summary_mismatch,
+        _ => false,
+    }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::run::Judge;
-use crate::stats::{Interval, MeanMethod, ScoreSample, ScoreSampleBuilder};
+use crate::stats::Interval;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Migration {
@@ -117,30 +117,45 @@ pub struct Measurement {
     pub shifts: Vec<(f64, u64)>,
     /// Cases that either judge left wholly or partly ungraded.
     pub unknown: u64,
+    /// What was measured of each case that shares a group, by id, so that a comparison can count groups as units.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub grouped: BTreeMap<String, CaseShift>,
+}
+
+/// What a note holds for one case.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CaseShift {
+    /// It is counted in `shifts`.
+    Known(f64),
+    /// It is counted in `unknown`.
+    Ungraded,
+    /// The random sample left it out.
+    NotDrawn,
 }
 
 impl Measurement {
-    /// With `unseen` further cases that the note knows nothing of. The method is always the one that stays valid
-    /// when a sample is enlarged after a look.
-    pub fn sample(&self, unseen: u64) -> ScoreSample {
-        let width = self.range[1] - self.range[0];
-        let mut sample = ScoreSampleBuilder::new(width);
-        self.shifts.iter().for_each(|&(shift, count)| sample.add(shift, count));
-        sample.add_unknown(Interval::new(-width, width), self.unknown + unseen);
-        sample.finish(MeanMethod::Betting)
-    }
-
     pub fn is_coherent(&self) -> bool {
         let width = self.range[1] - self.range[0];
         let cases = self.shifts.iter().fold(self.unknown, |all, (_, count)| all.saturating_add(*count));
         (width > 0.0 && width.is_finite() && self.population <= crate::limits::CASES as u64)
             && (if self.sample_seed.is_some() { cases <= self.population } else { cases == self.population })
-            && self.shifts.iter().all(|(shift, _)| shift.abs() <= width)
+            && self.shifts.iter().all(|(shift, _)| shift.abs() <= width + 3e-9)
     }
 }
 
 impl Migration {
     pub const SCHEMA: u32 = 1;
+
+    /// `None` if the note does not tell. Where `flips` is whole and every case was graded, that tells of them all.
+    pub fn shift_of(&self, id: &str) -> Option<CaseShift> {
+        let measured = &self.measurement;
+        let changed: u64 = measured.shifts.iter().filter(|(shift, _)| *shift != 0.0).map(|(_, count)| count).sum();
+        let lists_all = measured.sample_seed.is_none() && measured.unknown == 0 && changed == self.flips.len() as u64;
+        let flip = self.flips.binary_search_by(|flip| flip.id.as_str().cmp(id)).map(|index| &self.flips[index]);
+        let listed = lists_all.then(|| CaseShift::Known(flip.map_or(0.0, |flip| flip.new - flip.old)));
+        measured.grouped.get(id).copied().or(listed)
+    }
 
     pub(super) fn meaning(&self) -> String {
         let judges = [&self.new, &self.old].map(|grading| grading.judge().map(|judge| *judge.fingerprint()));

@@ -8,6 +8,7 @@ mod loosened;
 mod migration;
 mod node;
 mod parse;
+mod rewrite;
 mod rule;
 mod yaml;
 
@@ -18,15 +19,16 @@ pub use evidence::{Agreement, Disagreement, Evidence, REVIEWERS, SERVED_MODEL, T
 pub use file::PolicyFile;
 pub use judging::{AuditRules, Bar, Bars, Fallback, HUMAN_REVIEW, JudgeRules, Judging};
 pub use loosened::{Loosening, loosenings};
-pub use migration::{Cost, FieldChange, Flip, Grading, Measurement, Migration, RuleUnderBoth, Shift};
+pub use migration::{CaseShift, Cost, FieldChange, Flip, Grading, Measurement, Migration, RuleUnderBoth, Shift};
 pub(crate) use node::Node;
 pub use node::{KeyPath, Refusal};
 pub use rule::{Direction, Kind, Rule, Scope, State};
 
 use crate::run::Scale;
 use crate::stats::{MeanMethod, RankingMethod};
+use crate::text::yaml_scalar;
 
-/// The default has no rules, which no file may: it stands for there being no policy.
+/// The default has neither rules nor lists of columns, which no file may: it stands for there being no policy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Policy {
     pub confidence_level: f64,
@@ -36,8 +38,10 @@ pub struct Policy {
     pub block_on: BTreeSet<State>,
     pub warn_on: BTreeSet<State>,
     pub pairing: PairingRules,
-    /// Groups of unequal size may decide, each counting once.
-    pub equal_group_weight: bool,
+    /// The largest share of the suite that may be excluded from every score.
+    pub max_excluded_fraction: f64,
+    /// `None` if the policy has neither list, and so rules on what it names and lets other columns be.
+    pub columns: Option<Columns>,
     pub min_clusters: Option<u64>,
     pub require_pinned_judges: bool,
     pub require_validated_evaluators: bool,
@@ -53,10 +57,44 @@ pub struct Policy {
 pub struct PairingRules {
     pub on_input: bool,
     pub exclude_unpaired: bool,
+    /// The smaller run is known to be a random sample of the other, so the rest was never planned. No key sets this.
+    pub is_random_sample: bool,
     pub allow_changed_inputs: bool,
     pub suite_size: Option<u64>,
-    /// A metadata key to use in place of each case's `group_id`.
-    pub group_by: Option<String>,
+    pub group_by: GroupBy,
+    /// Each group counts once, and not by its cases.
+    pub equal_group_weight: bool,
+}
+
+/// What makes cases one group.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum GroupBy {
+    /// A shared `group_id`, a shared conversation, or the same input and expected answer.
+    #[default]
+    Auto,
+    GroupId,
+    Metadata(String),
+    Nothing,
+}
+
+impl GroupBy {
+    pub const WORDS: [(&str, Self); 3] = [("auto", Self::Auto), ("group_id", Self::GroupId), ("none", Self::Nothing)];
+
+    fn written(&self) -> String {
+        match self {
+            Self::Metadata(key) => format!("metadata.{key}"),
+            _ => Self::WORDS.into_iter().filter(|(_, meaning)| meaning == self).map(|(word, _)| word).collect(),
+        }
+    }
+}
+
+/// The columns that no rule names. With these lists, every other such column is undecided too.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Columns {
+    /// They could be scores, and nobody has said. Each blocks the gate.
+    pub undecided: BTreeSet<String>,
+    /// Someone has said that they are no scores.
+    pub ignored: BTreeSet<String>,
 }
 
 /// What the policy says of one metric.
@@ -66,6 +104,10 @@ pub struct Declaration {
     /// A case on which the system errored counts as failed instead of missing.
     pub fail_on_error: bool,
     pub ranking: Option<Ranking>,
+    /// Equal outputs may rightly score differently, so that is no sign of a changed scorer.
+    pub scored_beyond_output: bool,
+    /// Rules may decide though the file's own summary does not come out.
+    pub accept_summary_mismatch: bool,
 }
 
 /// A ROC-AUC: how well `score` ranks the cases whose `label` is true.
@@ -98,7 +140,8 @@ impl Default for Policy {
             block_on: State::NOT_PASSING.into(),
             warn_on: BTreeSet::new(),
             pairing: PairingRules::default(),
-            equal_group_weight: false,
+            max_excluded_fraction: 0.25,
+            columns: None,
             min_clusters: None,
             require_pinned_judges: false,
             require_validated_evaluators: false,
@@ -115,6 +158,14 @@ impl Policy {
         1.0 - self.confidence_level
     }
 
+    pub fn is_absent(&self) -> bool {
+        self.rules.is_empty() && self.columns.is_none()
+    }
+
+    pub fn ignores(&self, column: &str) -> bool {
+        self.columns.as_ref().is_some_and(|columns| columns.ignored.contains(column))
+    }
+
     pub fn rule(&self, id: &str) -> Option<&Rule> {
         self.rules.iter().find(|rule| rule.id == id)
     }
@@ -127,6 +178,11 @@ impl Policy {
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         let states = |states: &BTreeSet<State>| states.iter().map(|state| state.code()).collect::<Vec<_>>().join(", ");
         let either = |flag: bool, set: &str, unset: &str| if flag { set } else { unset }.to_string();
+        let listed = |list: fn(&Columns) -> &BTreeSet<String>| {
+            let names =
+                self.columns.as_ref().map(|columns| Vec::from_iter(list(columns).iter().map(|name| yaml_scalar(name))));
+            or_none(names.map(|names| format!("[{}]", names.join(", "))))
+        };
         let pairing = &self.pairing;
         vec![
             ("confidence_level", self.confidence_level.to_string()),
@@ -139,8 +195,11 @@ impl Policy {
             ("unpaired_cases", either(pairing.exclude_unpaired, "exclude", "missing")),
             ("allow_changed_inputs", pairing.allow_changed_inputs.to_string()),
             ("suite_size", or_none(pairing.suite_size)),
-            ("group_by", pairing.group_by.as_ref().map_or("group_id".into(), |key| format!("metadata.{key}"))),
-            ("group_weight", either(self.equal_group_weight, "equal", "none")),
+            ("max_excluded_fraction", self.max_excluded_fraction.to_string()),
+            ("undecided", listed(|columns| &columns.undecided)),
+            ("ignored", listed(|columns| &columns.ignored)),
+            ("group_by", pairing.group_by.written()),
+            ("group_weight", either(pairing.equal_group_weight, "equal", "none")),
             ("min_clusters", or_none(self.min_clusters)),
             ("require_pinned_judges", self.require_pinned_judges.to_string()),
             ("require_validated_evaluators", self.require_validated_evaluators.to_string()),
@@ -149,10 +208,20 @@ impl Policy {
 
     /// What the policy means, in words that its layout, order and comments do not change.
     pub fn meaning(&self) -> Vec<String> {
-        let settings = self.settings().into_iter().map(|(key, value)| format!("{key}: {value}"));
-        let metrics = self.metrics.iter().map(|(name, declared)| format!("metric {name:?} {:?}", declared.settings()));
+        // The id covers the groups themselves, so it need not say how they were found.
+        let mut settings = without_unused(self.settings());
+        settings
+            .iter_mut()
+            .filter(|setting| **setting == ("group_by", "auto".into()))
+            .for_each(|setting| setting.1 = "group_id".into());
+        let settings = settings.into_iter().map(|(key, value)| format!("{key}: {value}"));
+        let metrics = self
+            .metrics
+            .iter()
+            .map(|(name, declared)| format!("metric {name:?} {:?}", without_unused(declared.settings())));
         let rules = self.rules.iter().map(|rule| {
-            format!("rule {:?} {:?} {:?}", rule.id, rule.settings(), self.family_of(&rule.id).map(|family| &family.id))
+            let family = self.family_of(&rule.id).map(|family| &family.id);
+            format!("rule {:?} {:?} {family:?}", rule.id, without_unused(rule.settings()))
         });
         let mut meaning: Vec<_> = settings.chain(metrics).chain(rules).chain(self.judges.meaning()).collect();
         meaning.sort();
@@ -172,8 +241,26 @@ impl Declaration {
             ("on_error", if self.fail_on_error { "fail" } else { "missing" }.into()),
             ("score", or_none(self.ranking.as_ref().map(|ranking| &ranking.score))),
             ("label", or_none(self.ranking.as_ref().map(label))),
+            ("scored_beyond_output", self.scored_beyond_output.to_string()),
+            ("accept_summary_mismatch", self.accept_summary_mismatch.to_string()),
         ]
     }
+}
+
+/// Stored comparisons are found by ids that were made without these settings, so each counts only where it is used.
+fn without_unused(mut settings: Vec<(&'static str, String)>) -> Vec<(&'static str, String)> {
+    const UNUSED: [(&str, &str); 8] = [
+        ("undecided", "none"),
+        ("ignored", "none"),
+        ("max_excluded_fraction", "0.25"),
+        ("max_excluded_fraction", "none"),
+        ("relative_margin", "none"),
+        ("allow_approximate", "false"),
+        ("scored_beyond_output", "false"),
+        ("accept_summary_mismatch", "false"),
+    ];
+    settings.retain(|(key, value)| !UNUSED.contains(&(key, value)));
+    settings
 }
 
 fn or_none(value: Option<impl ToString>) -> String {

@@ -3,7 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::node::{Node, Refusal};
-use super::{Declaration, Direction, Family, Judging, Kind, Label, PairingRules, Policy, Ranking, Rule, Scope, State};
+use super::{
+    Columns, Declaration, Direction, Family, GroupBy, Judging, Kind, Label, PairingRules, Policy, Ranking, Rule, Scope,
+    State,
+};
 use crate::limits;
 use crate::problem::suggest;
 use crate::run::{Better, Scale};
@@ -28,7 +31,8 @@ pub fn policy(top: &Node) -> Result<Policy, Refusal> {
     let confidence =
         |node: &Node| node.number(|level| (0.5..1.0).contains(&level), "a share from 0.5 to under 1, as in 0.95");
     let warn_on = top.optional("warn_on", states)?.unwrap_or_default();
-    let (rules, judges) = (rules(top)?, Judging::parse(top)?);
+    let columns = columns(top)?;
+    let (rules, judges) = (rules(top, columns.is_some())?, Judging::parse(top)?);
     let policy = Policy {
         confidence_level: top.optional("confidence_level", confidence)?.unwrap_or(default.confidence_level),
         difference_method: top
@@ -45,11 +49,14 @@ pub fn policy(top: &Node) -> Result<Policy, Refusal> {
             exclude_unpaired: top
                 .optional("unpaired_cases", |node| node.switch("missing", "exclude"))?
                 .unwrap_or_default(),
+            is_random_sample: false,
             allow_changed_inputs: flag("allow_changed_inputs")?,
             suite_size: top.optional("suite_size", suite_size)?,
-            group_by: top.optional("group_by", |node| metadata_key_or(node, "group_id"))?.flatten(),
+            group_by: top.optional("group_by", group_by)?.unwrap_or_default(),
+            equal_group_weight: top.optional("group_weight", |node| node.switch("none", "equal"))?.unwrap_or_default(),
         },
-        equal_group_weight: top.optional("group_weight", |node| node.switch("none", "equal"))?.unwrap_or_default(),
+        max_excluded_fraction: top.optional("max_excluded_fraction", share)?.unwrap_or(default.max_excluded_fraction),
+        columns,
         min_clusters: top.optional("min_clusters", Node::count)?,
         require_pinned_judges: flag("require_pinned_judges")?,
         // A bar that no audit is held to would only look like a guard.
@@ -79,6 +86,28 @@ fn suite_size(node: &Node) -> Result<u64, Refusal> {
     if size > limits::CASES as u64 { Err(node.wrong("no more than the limit of 100 million cases")) } else { Ok(size) }
 }
 
+fn share(node: &Node) -> Result<f64, Refusal> {
+    node.number(|share| (0.0..=1.0).contains(&share), "a share from 0 to 1, such as 0.02")
+}
+
+fn group_by(node: &Node) -> Result<GroupBy, Refusal> {
+    let text = node.text()?;
+    let word = GroupBy::WORDS.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(&text));
+    let found =
+        word.map(|(_, meaning)| meaning).or(text.strip_prefix("metadata.").map(|key| GroupBy::Metadata(key.into())));
+    found.ok_or_else(|| node.wrong(&format!("`auto`, `group_id`, `none` or `metadata.KEY`, as in `metadata.{text}`")))
+}
+
+/// A key with nothing after it is an empty list, since that is what deleting a list's last line leaves.
+fn columns(top: &Node) -> Result<Option<Columns>, Refusal> {
+    let names = |key| {
+        let listed = top.optional(key, |node| node.one_or_more().iter().map(Node::text).collect());
+        listed.map(Option::unwrap_or_default)
+    };
+    let columns = Columns { undecided: names("undecided")?, ignored: names("ignored")? };
+    Ok(top.get("undecided").or(top.get("ignored")).map(|_| columns))
+}
+
 /// The key in `metadata.KEY`, or `None` for the one other word allowed.
 fn metadata_key_or(node: &Node, other: &str) -> Result<Option<String>, Refusal> {
     let text = node.text()?;
@@ -95,7 +124,8 @@ fn declarations(node: &Node) -> Result<Vec<(String, Declaration)>, Refusal> {
 
 fn declaration(node: &Node) -> Result<Declaration, Refusal> {
     let is_ranking = node.optional("kind", |kind| kind.choice(&["roc_auc"], |word| word))?.is_some();
-    let keys: &[_] = if is_ranking { &["kind", "score", "label"] } else { &["range", "better", "on_error", "kind"] };
+    let of_a_score = ["range", "better", "on_error", "scored_beyond_output", "accept_summary_mismatch", "kind"];
+    let keys: &[_] = if is_ranking { &["kind", "score", "label"] } else { &of_a_score };
     node.only(keys, "its settings, such as `{range: [1, 5]}`")?;
     let ranking = || {
         let owner = "a `roc_auc` metric";
@@ -110,15 +140,19 @@ fn declaration(node: &Node) -> Result<Declaration, Refusal> {
         },
         fail_on_error: node.optional("on_error", |node| node.switch("missing", "fail"))?.unwrap_or_default(),
         ranking: is_ranking.then(ranking).transpose()?,
+        scored_beyond_output: node.optional("scored_beyond_output", Node::flag)?.unwrap_or_default(),
+        accept_summary_mismatch: node.optional("accept_summary_mismatch", Node::flag)?.unwrap_or_default(),
     })
 }
 
-fn rules(top: &Node) -> Result<Vec<Rule>, Refusal> {
+/// A policy that lists columns may have no rules yet, since its gate then blocks for want of a score.
+fn rules(top: &Node, may_be_empty: bool) -> Result<Vec<Rule>, Refusal> {
     let nodes = top.optional("rules", |node| node.items(&format!("a list, each item like `- {RULE_EXAMPLE}`")))?;
-    let Some(nodes) = nodes.filter(|nodes| !nodes.is_empty()) else {
+    let nodes = nodes.unwrap_or_default();
+    if nodes.is_empty() && !may_be_empty {
         let what = "the policy has no rules, so it would let anything ship";
         return Err(top.path.key("rules").refuse(what, format!("under `rules:`, add one such as `- {RULE_EXAMPLE}`")));
-    };
+    }
     let mut ids = HashSet::new();
     let unique = |node: &Node| match rule(node)? {
         rule if ids.insert(rule.id.clone()) => Ok(rule),
@@ -142,13 +176,16 @@ fn rule(node: &Node) -> Result<Rule, Refusal> {
     let owner = format!("rule `{id}`");
     let scope =
         |node: &Node| Scope::parse(&node.text()?).ok_or_else(|| node.wrong("`global` or `slice/metadata.KEY=VALUE`"));
-    let share = |node: &Node| node.number(|share| (0.0..=1.0).contains(&share), "a share from 0 to 1, such as 0.02");
+    let relative_margin = node.optional("relative_margin", relative_margin)?;
     let rule = Rule {
-        kind: kind(node, &owner)?,
+        kind: kind(node, &owner, relative_margin)?,
+        is_relative: relative_margin.is_some(),
         metric: node.required("metric", &owner, "correct")?.text()?,
         scope: node.optional("scope", scope)?.unwrap_or_default(),
         min_support: node.optional("min_support", Node::count)?,
         max_missing_fraction: node.optional("max_missing_fraction", share)?,
+        max_excluded_fraction: node.optional("max_excluded_fraction", share)?,
+        allow_approximate: node.optional("allow_approximate", Node::flag)?.unwrap_or_default(),
         requires_manual_review: node.optional("requires_manual_review", Node::flag)?.unwrap_or_default(),
         id,
     };
@@ -159,16 +196,26 @@ fn rule(node: &Node) -> Result<Rule, Refusal> {
     Ok(rule)
 }
 
-fn kind(node: &Node, owner: &str) -> Result<Kind, Refusal> {
+fn relative_margin(node: &Node) -> Result<f64, Refusal> {
+    let is_share = |margin| 0.0 < margin && margin < Rule::WIDEST_RELATIVE_MARGIN;
+    node.number(is_share, "a share of the baseline's mean, under 5: for 25%, write 0.25")
+}
+
+fn kind(node: &Node, owner: &str, relative_margin: Option<f64>) -> Result<Kind, Refusal> {
     let word = node.required("kind", owner, "non_inferiority")?.choice(&Kind::WORDS, |word| word)?;
     let direction = node.optional("direction", |node| node.choice(&Direction::ALL, Direction::word))?;
     let margin = node.optional("margin", |node| {
         node.number(|margin| margin > 0.0, "a positive number in the metric's unit; on a rate, 0.05 is 5 points")
     })?;
     let refuse = |key: &str, what: String, mend: &str| Err(node.path.key(key).refuse(what, mend));
-    match (word, margin) {
+    match (word, margin.or(relative_margin)) {
+        _ if margin.is_some() && relative_margin.is_some() => refuse(
+            "relative_margin",
+            format!("{owner} has both a `margin` and a `relative_margin`"),
+            "keep one, or write two rules",
+        ),
         ("superiority", Some(_)) => refuse(
-            "margin",
+            if margin.is_some() { "margin" } else { "relative_margin" },
             format!("{owner} is `superiority`, which takes no `margin`"),
             "remove the margin, or use `kind: non_inferiority`",
         ),

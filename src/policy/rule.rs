@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::or_none;
+use crate::text::yaml_scalar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
@@ -134,37 +135,74 @@ pub struct Rule {
     pub id: String,
     pub kind: Kind,
     pub metric: String,
+    /// The margin is a share of the baseline's mean, and not in the metric's unit.
+    pub is_relative: bool,
     pub scope: Scope,
     pub min_support: Option<u64>,
     pub max_missing_fraction: Option<f64>,
+    /// In place of the policy's.
+    pub max_excluded_fraction: Option<f64>,
+    pub allow_approximate: bool,
     pub requires_manual_review: bool,
 }
 
 impl Rule {
+    /// A relative margin of this or more is far likelier to be a percentage than a share.
+    pub const WIDEST_RELATIVE_MARGIN: f64 = 5.0;
+
     /// A rule on the whole suite, with no further conditions.
     pub fn new(id: impl Into<String>, kind: Kind, metric: impl Into<String>) -> Self {
         Self {
             id: id.into(),
             kind,
             metric: metric.into(),
+            is_relative: false,
             scope: Scope::Global,
             min_support: None,
             max_missing_fraction: None,
+            max_excluded_fraction: None,
+            allow_approximate: false,
             requires_manual_review: false,
         }
     }
 
+    /// The key that its margin is written under.
+    pub fn margin_key(&self) -> &'static str {
+        if self.is_relative { "relative_margin" } else { "margin" }
+    }
+
     /// Every key but `id` with its value, defaults filled in.
     pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let margin = |key| (key, or_none(self.kind.margin().filter(|_| key == self.margin_key())));
         vec![
             ("kind", self.kind.word().into()),
             ("metric", self.metric.clone()),
             ("direction", self.kind.direction().unwrap_or(Direction::Min).word().into()),
-            ("margin", or_none(self.kind.margin())),
+            margin("margin"),
+            margin("relative_margin"),
             ("scope", self.scope.to_string()),
             ("min_support", or_none(self.min_support)),
             ("max_missing_fraction", or_none(self.max_missing_fraction)),
+            ("max_excluded_fraction", or_none(self.max_excluded_fraction)),
+            ("allow_approximate", self.allow_approximate.to_string()),
             ("requires_manual_review", self.requires_manual_review.to_string()),
         ]
+    }
+
+    /// Each `key: value` that a policy needs to mean this rule, as YAML.
+    pub fn entries(&self) -> Vec<String> {
+        let defaults = Self::new("", Kind::Superiority, "").settings();
+        let is_written = |key: &str, is_default: bool| match key {
+            "kind" => true,
+            "direction" => self.kind.direction().is_some(),
+            _ => !is_default,
+        };
+        let settings = self.settings().into_iter().zip(defaults);
+        let written = settings.filter(|(own, default)| is_written(own.0, own == default)).map(|(own, _)| own);
+        let entry = |(key, value): (&str, String)| match key {
+            "id" | "metric" | "scope" => format!("{key}: {}", yaml_scalar(&value)),
+            _ => format!("{key}: {value}"),
+        };
+        [("id", self.id.clone())].into_iter().chain(written).map(entry).collect()
     }
 }

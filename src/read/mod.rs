@@ -13,6 +13,7 @@ mod lines;
 mod names;
 mod outline;
 mod records;
+mod roles;
 mod source;
 mod suite;
 mod table;
@@ -23,6 +24,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::compare::shared_timing;
 use crate::limits;
 use crate::policy::PolicyFile;
 use crate::problem::Problem;
@@ -42,6 +44,10 @@ pub struct Options {
     /// Columns of a table that hold verdicts, even if they are named like a field. Labels such as `A` and `tie`
     /// become metadata under the column's name.
     pub verdicts: Vec<String>,
+    /// Nothing but their order says which of two runs is the candidate, so names that say otherwise are refused.
+    pub roles_are_by_position: bool,
+    /// Nothing will be decided on the two runs, so one may be a copy of the other.
+    pub may_be_copies: bool,
 }
 
 /// The file or folder whose changes would change the run that `path` names.
@@ -76,16 +82,38 @@ pub fn runs(paths: [&Path; 2], options: &Options, progress: &Progress) -> Result
     if is_one_place && runs[0].origin.choice == runs[1].origin.choice {
         return Err(same(format!("{} and {} are the same run", paths[0].display(), paths[1].display())));
     }
-    if let Some(chosen) = &options.id
-        && !runs.iter().any(|run| names::is_identified_by(run, chosen))
-    {
-        let mend = "check its spelling; it may be a table's column, a promptfoo variable or a key of an OpenAI item";
-        return Err(Problem::new(format!("neither run has a `{chosen}` for `--id`"), mend));
-    }
+    check_id(runs.each_ref(), options)?;
     names::reconcile(&mut runs);
-    match &runs[0].header.id {
-        Some(id) if runs[1].header.id.as_ref() == Some(id) => Err(same(format!("both files are the same run, `{id}`"))),
+    if let Some(id) = runs[0].header.id.as_ref().filter(|&id| runs[1].header.id.as_ref() == Some(id)) {
+        return Err(same(format!("both files are the same run, `{id}`")));
+    }
+    if options.roles_are_by_position {
+        let own_names = runs.each_ref().map(|run| run.header.name.as_deref().unwrap_or_default());
+        roles::check_order(&[runs.each_ref().map(|run| run.origin.path.as_str()), own_names])?;
+    }
+    match shared_timing(runs.each_ref()) {
+        Some(timing) if !options.may_be_copies => Err(Problem::new(
+            format!(
+                "{} is a copy of {}: every value is equal, down to each case's `{timing}`",
+                paths[0].display(),
+                paths[1].display()
+            ),
+            format!(
+                "run the candidate again, with any cache off; if `{timing}` is no timing of the run, move it under `metadata`"
+            ),
+        )),
         _ => Ok(runs.map(Arc::new)),
+    }
+}
+
+/// Fails unless some run took its ids from the field that `--id` names. A run with ids of its own can do without it.
+pub fn check_id<const N: usize>(runs: [&Run; N], options: &Options) -> Result<(), Problem> {
+    match &options.id {
+        Some(chosen) if !runs.iter().any(|run| names::is_identified_by(run, chosen)) => Err(Problem::new(
+            format!("{} `{chosen}` for `--id`", if N == 1 { "the run has no" } else { "neither run has a" }),
+            "check its spelling; it may be a table's column, a promptfoo variable or a key of an OpenAI item",
+        )),
+        _ => Ok(()),
     }
 }
 

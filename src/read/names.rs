@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::json;
 use crate::run::{Digest, Run, flattened};
 use crate::text::clipped;
+pub use crate::text::folded;
 
 /// How much of an input is shown in an id made from it.
 const SHOWN: usize = 48;
@@ -40,11 +41,6 @@ fn words_of(input: &Value) -> String {
 
 fn with_digest(text: &str, digest: Digest) -> String {
     format!("{} #{:016x}", clipped(text.trim_start(), SHOWN).replace(char::is_control, " "), digest.bits())
-}
-
-/// A name without its case, spaces and punctuation: `Latency (ms)` and `latency_ms` are both `latencyms`.
-pub fn folded(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether a run took its ids from the field of this name.

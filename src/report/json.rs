@@ -4,9 +4,10 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::compare::{BASELINE, CANDIDATE, Decision, Difference};
+use crate::compare::{BASELINE, CANDIDATE, Decision, Difference, ROLES};
 use crate::plan::{Advice, Outlook};
 use crate::policy::Scope;
+use crate::run::Usage;
 
 pub fn render(report: &Report) -> String {
     let (comparison, gate) = (report.comparison, report.gate);
@@ -17,6 +18,7 @@ pub fn render(report: &Report) -> String {
             "name": run.header.name.as_deref().unwrap_or(run.file_name()),
             "cases": run.cases.len(),
             "unpaired_cases": comparison.pairing.only_in[side],
+            "total_cost_usd": run.rows.usage(Usage::Cost).total().map(crate::text::decimal),
         })
     };
     let decisions: Vec<_> =
@@ -31,6 +33,8 @@ pub fn render(report: &Report) -> String {
     });
     let tail = json!({
         "decisions": decisions,
+        "undecided": comparison.questions.undecided,
+        "blockers": report.blockers(),
         "notes": report.notes,
         "policy_loosened": report.loosened.as_ref().map(|all| all.iter().map(ToString::to_string).collect::<Vec<_>>()),
         "gate": {"action": gate.action.code(), "exit_code": gate.exit_code},
@@ -74,9 +78,13 @@ fn difference(difference: &Difference, exploratory: bool) -> Value {
         "baseline_only": counts.higher[BASELINE],
         "flaky": counts.flaky,
         "partial": counts.partial,
-        "better": difference.metric.better.word(),
+        "better": difference.metric.better_is_known.then(|| difference.metric.better.word()),
+        "relative": difference.metric.is_relative,
         "approximate": difference.method().is_approximate(),
     });
+    for (figure, role) in difference.tool_figures().into_iter().zip(ROLES) {
+        figure.into_iter().for_each(|figure| value[format!("{role}_tool_value")] = figure.stated.into());
+    }
     if difference.scope != Scope::Global {
         value["exploratory"] = exploratory.into();
     }
@@ -89,7 +97,8 @@ fn decision(decision: &Decision, advice: Option<Advice>) -> Value {
         "kind": decision.rule.kind.word(),
         "metric": decision.rule.metric,
         "scope": decision.rule.scope.to_string(),
-        "margin": decision.rule.kind.margin(),
+        "margin": decision.rule.kind.margin().filter(|_| !decision.rule.is_relative),
+        "relative_margin": decision.rule.kind.margin().filter(|_| decision.rule.is_relative),
         "state": decision.state.code(),
         "reasons": decision.reasons.iter().map(|reason| reason.code()).collect::<Vec<_>>(),
         "lower": decision.interval.lower,

@@ -35,11 +35,13 @@ pub fn render(report: &Report) -> String {
         }
     };
     let mut tests: Vec<_> = report.rule_rows().into_iter().map(rule).collect();
-    tests.extend(report.lack_of_policy().map(|lack| Test {
+    let blockers = report.blockers();
+    let state = if report.comparison.policy.is_absent() { State::Open } else { State::Review };
+    tests.extend(blockers.first().map(|first| Test {
         name: "policy".into(),
         class: "marginal".into(),
-        trouble: Some(("failure", State::Open.code(), lack.into())),
-        details: vec![lack.into()],
+        trouble: Some(("failure", state.code(), first.clone())),
+        details: blockers.clone(),
     }));
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     write(&mut xml, report, &tests).expect("writing to memory does not fail");

@@ -83,7 +83,7 @@ fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), P
     ours.metadata.extend(theirs.metadata);
     let fields = [
         json!(pairs.pairing.id(case)),
-        json!(Status::of(&pair).word()),
+        json!(Status::of(&pair).word(&difference.metric)),
         json!(pair.sides[BASELINE].value()),
         json!(pair.sides[CANDIDATE].value()),
         json!(pair.difference().map(crate::text::decimal)),
@@ -105,7 +105,7 @@ fn text_cells(difference: &Difference, case: Case) -> Result<[String; 6], Proble
     let remark = Cause::of(&pairs, &pair).map(|cause| cause.to_string()).or(pair.is_flaky().then(|| "flaky".into()));
     Ok([
         pairs.pairing.id(case).into(),
-        Status::of(&pair).word().into(),
+        Status::of(&pair).word(&difference.metric).into(),
         value(BASELINE),
         value(CANDIDATE),
         pair.difference().map_or("-".into(), |change| notation.signed(change)),

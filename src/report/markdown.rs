@@ -16,7 +16,8 @@ pub fn render(report: &Report) -> Result<String, Problem> {
         format!("## {} {}", ["✅", "⚠️", "⛔"][report.gate.action as usize], report.gate_line()),
         format!("{candidate} against {baseline} · {}", counted(comparison.paired_cases, "paired case")),
     ];
-    blocks.extend(report.lack_of_policy().map(String::from));
+    blocks.extend(report.total_cost().map(|line| prose(&line)));
+    blocks.extend(report.blockers().iter().map(|line| prose(line)));
     let loosened = report.loosened.iter().flatten().map(|looser| format!("- {}", code(&looser.to_string())));
     blocks.extend(section("### Policy loosened\n", loosened.collect(), usize::MAX));
 
@@ -59,7 +60,8 @@ pub fn render(report: &Report) -> Result<String, Problem> {
         };
         let rows = excerpt.cases.iter().map(row).collect::<Result<Vec<_>, Problem>>()?;
         blocks.push(format!(
-            "<details><summary>Regressed cases: {} of {}</summary>\n\n| Case | {} | Input |\n|---|---|---|\n{}\n\n</details>",
+            "<details><summary>{} cases: {} of {}</summary>\n\n| Case | {} | Input |\n|---|---|---|\n{}\n\n</details>",
+            if excerpt.difference.metric.better_is_known { "Regressed" } else { "Lower" },
             rows.len(),
             grouped(excerpt.out_of),
             code(&super::wording::subject(excerpt.difference)).replace('|', "\\|"),

@@ -10,13 +10,13 @@ pub mod listing;
 pub mod markdown;
 mod notation;
 pub mod plan;
+pub mod questions;
 mod sheet;
-mod starter;
+pub mod starter;
 pub mod text;
 pub mod wording;
 
 pub use notation::Notation;
-pub use starter::{starter_policy, starting_margin};
 
 use std::sync::Arc;
 
@@ -62,11 +62,16 @@ impl<'a> Report<'a> {
         if !skipped.is_empty() {
             self.notes.push(format!("Not sliced, as they all but name single cases: {}.", some_of(skipped, 8)));
         }
-        let ruled: std::collections::HashSet<_> =
-            comparison.differences.iter().map(|shown| (&shown.metric.name, &shown.scope)).collect();
+        let ruled: std::collections::HashSet<_> = comparison
+            .differences
+            .iter()
+            .map(|shown| (&shown.metric.name, shown.metric.is_relative, &shown.scope))
+            .collect();
         for overall in comparison.overall() {
             let slices = keys.iter().flat_map(|key| overall.by_slice(key, &Progress::default()));
-            self.exploratory.extend(slices.filter(|slice| !ruled.contains(&(&slice.metric.name, &slice.scope))));
+            self.exploratory.extend(
+                slices.filter(|slice| !ruled.contains(&(&slice.metric.name, slice.metric.is_relative, &slice.scope))),
+            );
         }
         self
     }

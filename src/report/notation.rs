@@ -26,19 +26,27 @@ impl Notation {
 
     pub const POINTS: Self = Self { unit: Unit::Points, decimals: 1 };
 
-    /// One decimal for points; otherwise four significant digits of the range, or of the largest difference.
     pub fn plain(difference: &Difference) -> Self {
+        if difference.metric.is_relative {
+            Self { unit: Unit::Percent, decimals: 1 }
+        } else {
+            Self::of_levels(difference)
+        }
+    }
+
+    /// One decimal for points; otherwise four significant digits of the range, or of the largest difference.
+    pub fn of_levels(difference: &Difference) -> Self {
         let metric = &difference.metric;
         let level = difference.levels.map_or(0.0, |[candidate, _]| candidate.abs());
         let sizes = [metric.range.map_or(0.0, Interval::width), difference.largest_change, level];
         let size = sizes.into_iter().find(|&size| size > 0.0).unwrap_or(1.0);
         let decimals = (3.0 - (size * (1.0 + 1e-9)).log10().floor()).clamp(0.0, MOST_DECIMALS as f64) as usize;
-        if metric.unit() == Unit::Points { Self::POINTS } else { Self { unit: metric.unit(), decimals } }
+        if metric.level_unit() == Unit::Points { Self::POINTS } else { Self { unit: metric.level_unit(), decimals } }
     }
 
     /// For single cases' values, which are never in points.
     pub fn of_cases(difference: &Difference) -> Self {
-        let decimals = match Self::plain(difference) {
+        let decimals = match Self::of_levels(difference) {
             _ if difference.all_whole => 0,
             _ if difference.metric.is_rate() => 2,
             Self::POINTS => 4,
@@ -65,13 +73,14 @@ impl Notation {
 
     /// What a value is multiplied by to be shown.
     pub fn factor(self) -> f64 {
-        if self.unit == Unit::Points { 100.0 } else { 1.0 }
+        if self.unit.is_share() { 100.0 } else { 1.0 }
     }
 
-    /// With its leading space.
+    /// With the space before it, if it takes one.
     pub fn suffix(self) -> &'static str {
         match self.unit {
             Unit::Points => " points",
+            Unit::Percent => "%",
             Unit::Plain => "",
             Unit::Milliseconds => " ms",
             Unit::Dollars => " USD",
@@ -109,7 +118,7 @@ impl Notation {
     /// `+11.8 points [-7.2, +34.3]`, or `-0.038 ms [-0.089, +0.009] ms`
     pub fn with_interval(self, estimate: Option<f64>, interval: Interval) -> String {
         let Some(estimate) = estimate else { return format!("no estimate {}", self.bounds(interval)) };
-        let again = if self.unit == Unit::Points { "" } else { self.suffix() };
+        let again = if self.unit.is_share() { "" } else { self.suffix() };
         format!("{}{} {}{again}", self.signed(estimate), self.suffix(), self.bounds(interval))
     }
 

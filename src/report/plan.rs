@@ -15,7 +15,7 @@ use crate::text::{some_of, visible};
 pub fn text(comparison: &Comparison, plan: &Plan) -> String {
     let under_review = comparison.decisions.iter().filter(|decision| decision.state == State::Review);
     let summary = match &plan.rules[..] {
-        [] if comparison.decisions.is_empty() => "there is no policy, so no rule is open",
+        [] if comparison.policy.is_absent() => "there is no policy, so no rule is open",
         [] => "no rule is waiting for more cases",
         rules if rules.iter().any(|rule| rule.advice.size().is_some()) => "what would decide each open rule",
         _ => "no sample size can be computed for a rule that did not decide",
@@ -33,6 +33,7 @@ pub fn text(comparison: &Comparison, plan: &Plan) -> String {
             decision.reasons[0].meaning()
         ));
     }
+    lines.extend(super::questions::blockers(comparison));
     if plan.rules.iter().any(|rule| {
         rule.outlook().is_some_and(more_cases_help)
             && rule.decision.difference.method() == Method::Mean(MeanMethod::Betting)

@@ -76,7 +76,7 @@ impl Excerpt<'_> {
     pub fn outcome(&self, case: Case) -> (&'static str, String) {
         let pair = self.difference.pairs().get(case);
         let [old, new] = [BASELINE, CANDIDATE].map(|side| super::listing::value_text(self.difference, &pair, side));
-        (Status::of(&pair).word(), format!("{old} → {new}"))
+        (Status::of(&pair).word(&self.difference.metric), format!("{old} → {new}"))
     }
 }
 
@@ -110,10 +110,18 @@ impl<'a> Report<'a> {
         format!("Gate: {} (exit {})", self.gate.action.code(), self.gate.exit_code)
     }
 
-    /// Why the gate blocks though no rule does.
-    pub fn lack_of_policy(&self) -> Option<&'static str> {
-        (self.comparison.decisions.is_empty() && self.gate.exit_code != 0)
-            .then_some("No policy, so nothing is decided: `marginal init` writes one, and --no-policy only looks.")
+    /// Why the gate blocks whatever the rules say, in sentences.
+    pub fn blockers(&self) -> Vec<String> {
+        if self.comparison.policy.is_absent() && self.gate.exit_code != 0 {
+            return vec![
+                "No policy, so nothing is decided: `marginal init` writes one, and --no-policy only looks.".into(),
+            ];
+        }
+        super::questions::blockers(self.comparison)
+    }
+
+    pub fn total_cost(&self) -> Option<String> {
+        wording::total_cost(&self.comparison.pairing)
     }
 
     /// For up to `differences` of them, those with a rule that did not pass first, up to `each` cases.
@@ -125,10 +133,9 @@ impl<'a> Report<'a> {
         };
         let mut shown: Vec<_> = comparison.differences.iter().map(|shown| (worst_state(shown), &**shown)).collect();
         // Nearly every case's latency differs, which says nothing unless a rule on it is in trouble.
-        shown.retain(|(state, shown)| {
-            filter.count(shown) > 0 && (shown.metric.quantile().is_none() || *state > Some(State::Pass))
-        });
-        shown.sort_by_key(|(state, shown)| (shown.metric.quantile().is_some(), std::cmp::Reverse(*state)));
+        let all_differ = |shown: &Difference| shown.metric.quantile().is_some() || !shown.metric.is_quality();
+        shown.retain(|(state, shown)| filter.count(shown) > 0 && (!all_differ(shown) || *state > Some(State::Pass)));
+        shown.sort_by_key(|(state, shown)| (all_differ(shown), std::cmp::Reverse(*state)));
         let excerpt = |(_, difference): (_, &'a Difference)| {
             let mut cases = Listing::new(difference, filter, &Order::default(), None, &Progress::default()).cases;
             // Regressions come first, and must not crowd out every improvement.

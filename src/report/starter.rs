@@ -1,102 +1,133 @@
-//! A first policy for two runs: what `marginal init` writes.
+//! The policy that `marginal init` writes, and what it prints about it.
 
-use crate::compare::{BASELINE, Comparison, Difference, Hint, Measure, Statistic};
-use crate::run::{Better, Usage};
-use crate::stats::{Interval, MeanMethod};
-use crate::text::yaml_scalar;
+use std::collections::BTreeSet;
 
-/// The scales that people grade on, narrowest first.
-const USUAL_RANGES: [(f64, f64); 6] = [(-1.0, 1.0), (1.0, 5.0), (0.0, 5.0), (1.0, 10.0), (0.0, 10.0), (0.0, 100.0)];
+use rayon::prelude::*;
 
-/// A twentieth of the scale, or else of the baseline's own level. The observed difference never enters.
-pub fn starting_margin(difference: &Difference) -> f64 {
-    let baseline = difference.levels.map(|levels| levels[BASELINE].abs()).filter(|&level| level > 0.0);
-    let twentieth = difference.metric.widest_difference().or(baseline).unwrap_or(1.0) / 20.0;
-    format!("{twentieth:.1e}").parse().unwrap_or(twentieth)
-}
+use super::questions::{self, NO_SCORE};
+use super::{Notation, wording};
+use crate::compare::{Comparison, Decision};
+use crate::plan::chance_if_equally_good;
+use crate::policy::{Edit, Rule};
+use crate::run::Usage;
+use crate::starter::{Need, Proposal, Unruled, spending_rule};
+use crate::text::{visible, yaml_scalar};
 
-pub fn starter_policy(comparison: &Comparison) -> String {
-    let pairing = &comparison.pairing;
+/// The text of a first policy. It holds none of the runs' values, since it is meant to be committed.
+pub fn policy(proposal: &Proposal, comparison: &Comparison) -> String {
+    let policy = &proposal.policy;
     let mut lines = vec![
         "# What must be shown before the candidate may ship. `marginal schema` lists every key.".to_owned(),
         "version: 1".into(),
-        String::new(),
-        "# This method needs the fewest cases, and holds only if the suite's size is fixed before it is run.".into(),
+        "\n# This method needs the fewest cases, and holds only if the suite's size is fixed before it is run.".into(),
         "# If you add cases after looking at a result, remove both lines.".into(),
-        format!("difference_method: {}", MeanMethod::Gaffke.id()),
-        format!("suite_size: {}", pairing.len() as u64 + pairing.never_run),
+        format!("difference_method: {}", policy.difference_method.id()),
     ];
-    lines.extend(pairing.rules.on_input.then(|| "pair_on: input  # the runs have no id in common".into()));
-    if comparison.overall().any(|overall| overall.groups.is_some_and(|groups| groups.are_unequal())) {
-        lines.push(
-            "# group_weight: equal  # groups differ in size; this lets rules decide, each group counting once".into(),
-        );
+    lines.extend(policy.pairing.suite_size.map(|size| format!("suite_size: {size}")));
+    lines.extend(policy.pairing.on_input.then(|| "pair_on: input  # the runs have no id in common".into()));
+
+    lines.extend((!policy.metrics.is_empty()).then(|| "\nmetrics:".into()));
+    for (name, declared) in &policy.metrics {
+        let entries = Vec::from_iter(declared.scale.entries().map(|(key, value)| format!("{key}: {value}")));
+        lines.push(format!("  {}: {{{}}}", yaml_scalar(name), entries.join(", ")));
     }
-    let (metrics, rules): (Vec<_>, Vec<_>) = comparison.overall().map(|overall| lines_for(overall)).unzip();
-    let metrics: Vec<_> = metrics.into_iter().flatten().collect();
-    lines.extend(
-        (!metrics.is_empty())
-            .then(|| {
-                "\n# Check each `better`: where the runs do not say, it is a guess from the name.\nmetrics:".into()
-            })
-            .into_iter()
-            .chain(metrics),
-    );
-    lines.extend([
-        "\n# These margins are conventional starting points, not fitted to any result. Set each to the largest loss"
+
+    lines.push(
+        "\n# These margins are starting points, set by the baseline alone. Set each to the largest loss that you"
             .into(),
-        "# that you would accept. On a rate a margin is a share: 0.05 is 5 points.".into(),
-        "rules:".into(),
-    ]);
-    lines.extend(rules);
+    );
+    lines.push("# would accept. On a rate a margin is a share: 0.05 is 5 points.".into());
+    if policy.rules.iter().any(|rule| rule.is_relative) {
+        lines.push("# A relative margin is a share of the baseline's mean, and its rule is approximate.".into());
+    }
+    let item = |rule: &Rule| format!("- {{{}}}", rule.entries().join(", "));
+    lines.extend(list("rules", policy.rules.iter().map(item)));
+    // Tokens are a means to cost and latency, so a limit on them is only offered.
+    let is_recorded = |&usage: &Usage| comparison.runs().iter().all(|run| run.rows.usage(usage).extremes.is_some());
+    let tokens = [Usage::InputTokens, Usage::OutputTokens].into_iter().filter(is_recorded);
+    lines.extend(tokens.map(|usage| format!("  # {}", item(&spending_rule(policy, usage)))));
+
+    lines.push(
+        "\n# Any column that could be a score blocks the gate until it has a rule or is under `ignored`, as does one"
+            .into(),
+    );
+    lines.push(
+        "# that appears later. `marginal init` with --higher, --lower, --range or --ignore answers for you.".into(),
+    );
+    if !proposal.questions.is_empty() {
+        let asked =
+            |(column, need): &(String, Need)| format!("- {}  # {}", yaml_scalar(column), questions::asked(*need));
+        lines.extend(list("undecided", proposal.questions.iter().map(asked)));
+    }
+    let ignored = policy.columns.iter().flat_map(|columns| &columns.ignored);
+    lines.extend(list("ignored", ignored.map(|column| format!("- {}", yaml_scalar(column)))));
     lines.join("\n") + "\n"
 }
 
-/// A metric's declaration, if it is a score, and its rule.
-fn lines_for(difference: &Difference) -> (Option<String>, String) {
-    let metric = &difference.metric;
-    let better = match metric.hint() {
-        Hint::None => Some(metric.better),
-        Hint::Lower => Some(Better::Lower),
-        Hint::Unclear => None,
-    };
-    let extremes = difference.pairing.runs.iter().filter_map(|run| metric.measure.column(run)?.extremes).flatten();
-    let mut usual = USUAL_RANGES.into_iter().map(|(low, high)| Interval::new(low, high));
-    let usual = usual.find(|range| extremes.clone().all(|value| range.contains(value)));
-    let (range, doubt) = match metric.statistic {
-        Statistic::Score { assumed } => (metric.range, assumed.then_some("the range is a guess")),
-        Statistic::UnboundedMean if usual.is_some() => (usual, Some("the range is a guess")),
-        Statistic::UnboundedMean => {
-            (None, Some("its rule blocks until it has a `range`, or approximate methods are allowed"))
-        }
-        _ => (None, None),
-    };
-    let on_direction = match metric.hint() {
-        Hint::None => None,
-        Hint::Lower => Some("the direction is guessed from its name"),
-        Hint::Unclear => Some("its name could mean either direction, so its rule limits both"),
-    };
-    let doubts: Vec<_> = doubt.into_iter().chain(on_direction).collect();
-    let is_score = matches!(metric.measure, Measure::Score(_));
-    let declared = is_score.then(|| {
-        let range = range.map(|range| format!("range: [{}, {}]", range.lower, range.upper));
-        let settings = Vec::from_iter(range.into_iter().chain(better.map(|way| format!("better: {}", way.word()))));
-        let comment = if doubts.is_empty() { String::new() } else { format!("  # check: {}", doubts.join("; ")) };
-        format!("  {}: {{{}}}{comment}", yaml_scalar(&metric.name), settings.join(", "))
-    });
+fn list(key: &str, items: impl Iterator<Item = String>) -> Vec<String> {
+    let items: Vec<_> = items.map(|item| format!("  {item}")).collect();
+    [format!("{key}:{}", if items.is_empty() { " []" } else { "" })].into_iter().chain(items).collect()
+}
 
-    let margin = range.map_or(starting_margin(difference), |range| crate::text::decimal(range.width() / 20.0));
-    let (aim, kind, direction) = match better {
-        Some(Better::Higher) => ("not-worse", "non_inferiority", ""),
-        Some(Better::Lower) => ("not-worse", "non_inferiority", "direction: max, "),
-        None => ("unchanged", "equivalence", ""),
+/// The new rules with their chances, and the questions. `comparison` is under the proposed policy, and `command` is
+/// how to run `init` on its runs again.
+pub fn summary(proposal: &Proposal, comparison: &Comparison, command: &str) -> String {
+    let added: BTreeSet<_> = proposal.edits.iter().filter_map(Edit::rule_id).collect();
+    let decisions: Vec<_> = comparison.decisions.iter().filter(|decision| added.contains(&*decision.rule.id)).collect();
+    let mut lines = Vec::new();
+    if !decisions.is_empty() {
+        lines.push(
+            "Rules, each with its chance of passing an equally good candidate that varies as this one does".into(),
+        );
+        lines.par_extend(decisions.par_iter().map(|decision| rule_line(decision)));
+    }
+    if decisions.iter().any(|decision| decision.rule.is_relative) {
+        lines.push(
+            "  A rule in % of the baseline's mean is approximate: it has no guarantee on small or heavy-tailed suites."
+                .into(),
+        );
+    }
+    lines.extend(proposal.unruled.iter().map(|(usage, why)| {
+        let why = match why {
+            Unruled::Zero => "it is zero in both runs",
+            Unruled::MostlyAbsent => "most of the baseline's cases lack it",
+        };
+        format!("No rule on {}: {why}.", usage.stem())
+    }));
+    let ignored =
+        proposal.edits.iter().filter_map(|edit| if let Edit::Ignore { column } = edit { Some(column) } else { None });
+    let ignored = crate::text::some_of(ignored, 20);
+    lines.extend((!ignored.is_empty()).then(|| format!("Ignored: {ignored}.")));
+    if !proposal.questions.is_empty() {
+        lines.push("Undecided, so the gate blocks until each is answered".into());
+        for (column, need) in &proposal.questions {
+            lines.push(format!("  {column}: {}", questions::asked(*need)));
+            lines.push(format!("    {}", questions::glimpse(comparison, column)));
+        }
+        lines.push(format!("To answer: {command} --higher NAME --lower NAME --range NAME=LOW..HIGH --ignore NAME"));
+        lines.push(
+            "  Give any of them, as often as needed. NAME may be a glob, and --ignore '*' takes the rest.".into(),
+        );
+        if proposal.questions.iter().any(|(_, need)| matches!(need, Need::Range | Need::DirectionAndRange)) {
+            lines.push("  A score with no upper limit takes --range NAME=0.., and gets an approximate rule.".into());
+        }
+    } else if comparison.questions.lacks_a_score {
+        lines.push(NO_SCORE.into());
+    }
+    lines.iter().map(|line| format!("{}\n", visible(line))).collect()
+}
+
+fn rule_line(decision: &Decision) -> String {
+    let chance = match chance_if_equally_good(decision) {
+        None => "no chance can be given, as no case has it in both runs".into(),
+        Some(0.995..) => "over 99%".into(),
+        Some(..0.005) => "under 1%".into(),
+        Some(chance) => wording::percent(chance),
     };
-    let (id, name) = (yaml_scalar(&format!("{}-{aim}", metric.name)), yaml_scalar(&metric.name));
-    let rule = format!("- {{id: {id}, kind: {kind}, metric: {name}, {direction}margin: {margin}}}");
-    // Tokens are a means to cost and latency, and a level of nothing gives no margin: these gate only if nothing else can.
-    let has_others = difference.pairing.runs.iter().any(|run| !run.rows.scores().is_empty());
-    let has_no_level = !is_score && difference.levels.is_none_or(|levels| levels[BASELINE] == 0.0);
-    let is_optional = has_others
-        && (has_no_level || matches!(metric.measure, Measure::Usage(Usage::InputTokens | Usage::OutputTokens)));
-    (declared, format!("  {}{rule}", if is_optional { "# " } else { "" }))
+    let held = match decision.rests_on_interval {
+        true => String::new(),
+        false => format!("; these runs read {}", decision.reasons[0].code()),
+    };
+    let asks = wording::criterion(decision.criterion, Notation::plain(&decision.difference));
+    format!("  {}  {asks}  {chance}{held}", decision.rule.id)
 }

@@ -21,18 +21,18 @@ pub fn render(report: &Report, colour: bool) -> String {
             page.line("");
         }
     }
+    report.total_cost().iter().for_each(|line| page.line(line));
     page.section(
         "Slices (exploratory: never gated, and not corrected for their number)",
         report.slice_rows().iter().map(headline),
     );
     report.notes.iter().for_each(|note| page.line(format!("Note: {note}")));
     page.section("Policy loosened", report.loosened.iter().flatten().map(ToString::to_string));
-    report
-        .lack_of_policy()
-        .into_iter()
-        .chain((!comparison.decisions.is_empty()).then_some("Decisions"))
-        .for_each(|line| page.line(line));
+    if !comparison.decisions.is_empty() {
+        page.line("Decisions");
+    }
     report.rule_rows().iter().for_each(|row| page.rule(row));
+    report.blockers().iter().for_each(|line| page.line(line));
     let colour = [AnsiColor::Green, AnsiColor::Yellow, AnsiColor::Red][gate.action as usize];
     page.marked("Gate: ", (gate.action.code(), colour), &format!(" (exit {})", gate.exit_code));
     page.text

@@ -1,10 +1,12 @@
 //! Phrases that the reports and the explorer share.
 
 use super::Notation;
-use crate::compare::{BASELINE, CANDIDATE, Criterion, Decision, Difference, ROLES, Statistic};
+use crate::compare::{BASELINE, CANDIDATE, Criterion, Decision, Difference, Pairing, ROLES, Statistic};
 use crate::plan::{Advice, LARGEST_SIZE, MissingCost, Outlook, Price, Size};
 use crate::policy::{Kind, Scope, State};
-use crate::text::agreeing;
+use crate::run::Usage;
+use crate::stats::{MeanMethod, Method};
+use crate::text::{agreeing, counted, grouped};
 
 /// `exact_label`, or `exact_label on slice/metadata.lang=fa`
 pub fn subject(difference: &Difference) -> String {
@@ -30,6 +32,7 @@ pub fn criterion(criterion: Criterion, notation: Notation) -> String {
 pub fn statistic(difference: &Difference) -> Option<String> {
     let approximate = if difference.method().is_approximate() { " (approximate)" } else { "" };
     match difference.metric.statistic {
+        _ if difference.metric.is_relative => Some(format!("relative to the baseline's mean{approximate}")),
         Statistic::Rate { .. } | Statistic::Score { assumed: false } => None,
         Statistic::Score { assumed: true } => Some("range assumed".into()),
         Statistic::UnboundedMean => Some(format!("unbounded mean{approximate}")),
@@ -42,10 +45,10 @@ pub fn statistic(difference: &Difference) -> Option<String> {
 pub fn groups(difference: &Difference) -> Option<String> {
     let count = difference.groups?.count;
     let groups = format!("{count} {}", agreeing(count, "group", "groups"));
-    Some(match difference.metric.statistic {
-        Statistic::Quantile(_) | Statistic::Shift(_) => format!("first case of each of {groups}"),
-        Statistic::RocAuc(_) => format!("in {groups}"),
-        _ => format!("mean over {groups}"),
+    Some(match difference.method() {
+        Method::Ranking(_) | Method::Mean(MeanMethod::Conditional) => format!("one case from each of {groups}"),
+        _ if difference.pairing.rules.equal_group_weight => format!("{groups}, each counting once"),
+        _ => format!("in {groups}"),
     })
 }
 
@@ -57,23 +60,56 @@ pub fn counts(difference: &Difference) -> String {
         None => (None, statistic(difference)),
     };
     let excluded = (before.is_none() || counts.excluded > 0).then(|| format!("{} excluded", counts.excluded));
-    let counted = Some(format!("{} paired · {} missing", counts.paired, counts.missing));
-    dotted([before, counted, excluded, groups(difference), after])
+    let paired = Some(format!("{} paired · {} missing", counts.paired, counts.missing));
+    dotted([before, paired, excluded, groups(difference), after])
 }
 
-/// `candidate 90.0% · baseline 80.0%`, and the per-case mean where groups make the estimate another one.
+/// `candidate 90.0% · baseline 80.0%`
+pub fn own_levels(difference: &Difference, notation: Notation) -> Option<String> {
+    let notation = if difference.metric.is_relative { Notation::of_levels(difference) } else { notation };
+    let [candidate, baseline] = difference.levels?.map(|level| notation.level(level));
+    Some(format!("candidate {candidate} · baseline {baseline}"))
+}
+
+/// Each run's level, with the per-case mean where groups make the estimate another one, and with the tool's own figure
+/// where that is another, as when it counts errors as failures.
 pub fn levels(difference: &Difference, notation: Notation) -> Option<String> {
-    let [candidate, baseline] = difference.levels?;
-    let is_quantile = difference.metric.quantile().is_some();
-    let is_grouped = difference.groups.is_some();
-    let is_grouped_mean = is_grouped && !is_quantile && !matches!(difference.metric.statistic, Statistic::RocAuc(_));
+    let (levels, metric) = (difference.levels?, &difference.metric);
+    let per_case = notation.signed(levels[CANDIDATE] - levels[BASELINE]);
+    let is_reweighed = difference.groups.is_some()
+        && metric.is_mean()
+        && !metric.is_relative
+        && difference.estimate.is_some_and(|estimate| notation.signed(estimate) != per_case);
+    let of_levels = Notation::of_levels(difference);
+    let by_the_tool =
+        difference.tool_figures().into_iter().zip(levels).zip(ROLES).filter_map(|((figure, level), role)| {
+            let stated = of_levels.level(figure?.stated);
+            (stated != of_levels.level(level)).then(|| format!("{role} {stated}"))
+        });
+    let by_the_tool = Vec::from_iter(by_the_tool).join(", ");
     Some(dotted([
-        Some(format!("candidate {} · baseline {}", notation.level(candidate), notation.level(baseline))),
-        (is_quantile && is_grouped).then(|| "over all cases".into()),
-        (is_quantile && difference.pairing.has_replicates()).then(|| "first replicates only".into()),
-        is_grouped_mean
-            .then(|| format!("per-case mean {}{}", notation.signed(candidate - baseline), notation.suffix())),
+        own_levels(difference, notation),
+        is_reweighed.then(|| format!("per-case mean {per_case}{}", notation.suffix())),
+        (!by_the_tool.is_empty()).then(|| format!("the tool's own summary says {by_the_tool}")),
     ]))
+}
+
+/// `Total cost: candidate $5.60 · baseline $2.00`, unless neither run records any.
+pub fn total_cost(pairing: &Pairing) -> Option<String> {
+    let costs = pairing.runs.each_ref().map(|run| run.rows.usage(Usage::Cost));
+    let of_run = |side: usize| {
+        let (priced, attempts) = (costs[side].values().count() as u64, pairing.runs[side].rows.len() as u64);
+        let part = if priced < attempts {
+            format!(" on {} of {}", grouped(priced), counted(attempts, "attempt"))
+        } else {
+            String::new()
+        };
+        format!("{} {}", ROLES[side], costs[side].total().map_or("not recorded".into(), |total| money(total) + &part))
+    };
+    costs
+        .iter()
+        .any(|cost| cost.extremes.is_some())
+        .then(|| format!("Total cost: {}", [CANDIDATE, BASELINE].map(of_run).join(" · ")))
 }
 
 /// `20 improved · 3 regressed (1 flaky)`
@@ -91,8 +127,8 @@ pub fn flips(difference: &Difference) -> String {
     };
     let partial = (counts.partial > 0).then(|| format!("{} with an errored replicate", counts.partial));
     dotted([
-        flips(0, "improved"),
-        flips(1, "regressed"),
+        flips(0, difference.metric.change_words()[0]),
+        flips(1, difference.metric.change_words()[1]),
         (counts.flaky > 0).then(|| format!("{} flaky in all", counts.flaky)),
         partial,
         errors(CANDIDATE),
@@ -244,6 +280,6 @@ pub fn money(dollars: f64) -> String {
         0.0 => "$0".into(),
         ..0.01 => format!("${dollars:.*}", (1.0 - dollars.abs().log10().floor()).clamp(2.0, 9.0) as usize),
         ..100.0 => format!("${dollars:.2}"),
-        _ => format!("${}", crate::text::grouped(dollars.round() as u64)),
+        _ => format!("${}", grouped(dollars.round() as u64)),
     }
 }

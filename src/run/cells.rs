@@ -100,7 +100,7 @@ impl Cells {
     }
 
     /// The bits of the rows that are attempted, and perhaps of others.
-    fn entries(&self) -> impl Iterator<Item = (Row, u64)> {
+    pub fn entries(&self) -> impl Iterator<Item = (Row, u64)> {
         let (narrow, wide, scattered) = match self {
             Self::Narrow(codes) => (&codes[..], &[][..], None),
             Self::Wide(cells) => (&[][..], &cells[..], None),

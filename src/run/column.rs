@@ -34,7 +34,17 @@ impl Column {
     }
 
     pub fn has_values(&self) -> bool {
-        self.cells.floats().any(|value| !value.is_nan())
+        self.values().next().is_some()
+    }
+
+    /// Every row that mentions it, with its cell, in no order.
+    pub fn attempted(&self) -> impl Iterator<Item = (Row, Cell)> {
+        let entries = self.cells.entries().filter(|&(_, bits)| bits != Cell::Unattempted.bits());
+        entries.map(|(row, bits)| (row, Cell::of_bits(bits)))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = f64> {
+        self.cells.floats().filter(|value| !value.is_nan())
     }
 
     pub fn is_judged(&self) -> bool {
@@ -92,14 +102,17 @@ impl Column {
         self.extremes = (least <= greatest).then_some([least, greatest]);
     }
 
+    pub fn total(&self) -> Option<f64> {
+        Some(self.mean()? * self.values().count() as f64)
+    }
+
     /// Sums in fixed point, so that the order of the rows cannot change the last bit.
     pub fn mean(&self) -> Option<f64> {
         *self.mean.get_or_init(|| {
             let [least, greatest] = self.extremes?;
             let unit = (least.abs().max(greatest.abs()) / (1u64 << 62) as f64).max(f64::MIN_POSITIVE);
-            let values = self.cells.floats().filter(|value| !value.is_nan());
             let (sum, count) =
-                values.fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));
+                self.values().fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));
             Some(sum as f64 / f64::from(count) * unit)
         })
     }

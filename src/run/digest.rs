@@ -1,6 +1,7 @@
 //! A fingerprint of a case's content, to tell whether two runs asked the same thing without keeping what they asked.
 
 use std::num::NonZeroU64;
+use std::sync::LazyLock;
 
 use twox_hash::XxHash3_64;
 
@@ -8,6 +9,10 @@ use twox_hash::XxHash3_64;
 pub struct Digest(NonZeroU64);
 
 impl Digest {
+    /// The texts from which the digests of an object and of a list start.
+    pub const OBJECT: &str = "\0{}";
+    pub const LIST: &str = "\0[]";
+
     /// Numbers and booleans are digested as their text, so that a table and a JSON file agree.
     #[inline]
     pub fn of_text(text: &(impl AsRef<[u8]> + ?Sized)) -> Self {
@@ -24,6 +29,14 @@ impl Digest {
     /// Two digests in either order, as one.
     pub fn and(self, other: Self) -> Self {
         Self::of_bits(self.bits().wrapping_add(other.bits()))
+    }
+
+    /// Whether it is of an empty text, list or object, which says nothing of a case.
+    #[inline]
+    pub fn is_of_nothing(self) -> bool {
+        static NOTHING: LazyLock<[Digest; 3]> =
+            LazyLock::new(|| ["", Digest::OBJECT, Digest::LIST].map(Digest::of_text));
+        NOTHING.contains(&self)
     }
 
     pub fn bits(self) -> u64 {

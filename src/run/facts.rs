@@ -22,6 +22,9 @@ pub struct ScoreFacts {
     pub tool_figures: BTreeMap<String, ToolFigure>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub reductions: BTreeMap<String, Reduction>,
+    /// The tool records no errors, and scores a failed request as an empty output.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub empty_output_may_be_outage: bool,
 }
 
 /// The level that a tool's own summary gives a score, in the score's unit.
@@ -65,6 +68,16 @@ pub enum Reducer {
 }
 
 impl ScoreFacts {
+    pub const EXAMPLES: usize = 4;
+
+    /// Keeps `value` among the examples of a column that cannot be averaged, if it is new and there are still few.
+    pub fn add_example(examples: &mut Vec<String>, value: &str) {
+        let value = crate::text::clipped(value, 40);
+        if examples.len() < Self::EXAMPLES && !value.is_empty() && examples.iter().all(|known| *known != value) {
+            examples.push(value.into());
+        }
+    }
+
     /// Moves what is known of one score to another name.
     pub fn rename(&mut self, from: &str, to: &str) {
         for names in [&mut self.checks, &mut self.scored_beyond_output] {

@@ -65,6 +65,19 @@ pub struct Scale {
     pub better: Option<Better>,
 }
 
+impl Scale {
+    /// Whatever this lacks comes from `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self { range: self.range.or(other.range), better: self.better.or(other.better) }
+    }
+
+    /// Each key that is known, with its value as a policy writes it.
+    pub fn entries(self) -> impl Iterator<Item = (&'static str, String)> {
+        let range = self.range.map(|range| ("range", format!("[{}, {}]", range.lower, range.upper)));
+        range.into_iter().chain(self.better.map(|better| ("better", better.word().into())))
+    }
+}
+
 /// What a run says of itself.
 #[derive(Clone, Debug, Default)]
 pub struct Header {

@@ -121,6 +121,19 @@ impl Rows {
         }
     }
 
+    pub fn has_inputs(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
+    pub fn has_outputs(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
+    /// Fills `digests` with the output of each of `rows`.
+    pub fn gather_outputs(&self, rows: &[Row], digests: &mut [Option<Digest>]) {
+        gather(&self.outputs, rows, digests, None, |digest| digest);
+    }
+
     pub fn output(&self, row: Row) -> Option<Digest> {
         *self.outputs.get(row as usize)?
     }
@@ -313,7 +326,7 @@ impl Rows {
     }
 
     pub fn ignore_field(&mut self, name: &str) {
-        if self.ignored_fields.len() < 100 && !self.ignored_fields.contains(name) {
+        if self.ignored_fields.len() < limits::METRICS && !self.ignored_fields.contains(name) {
             self.ignored_fields.insert(name.into());
         }
     }

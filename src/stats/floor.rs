@@ -1,6 +1,7 @@
 //! Lower confidence bounds as the point where the evidence against a mean runs out.
 
-use super::atoms::{Atom, mean_and_squares, mirrored, total_weight};
+use super::atoms::{Atom, mean_and_squares, mirrored};
+use super::weights::{Stratum, drawn_toward, total_heft, weighted_mean};
 use super::{Interval, MeanMethod, betting, gaffke};
 
 /// The largest `x` in [0, `start`] at which `excess`, a falling function, is not negative; or 0.
@@ -74,17 +75,28 @@ impl Floor {
     }
 
     pub fn of(self, atoms: &[Atom], alpha: f64) -> f64 {
-        let unit_atoms = on_unit_scale(atoms);
-        let (mean, squares) = mean_and_squares(&unit_atoms);
-        let step = 2.0 * (squares.sqrt() + 1.0) / total_weight(atoms);
-        2.0 * last_refuted(mean, step, |mean| self.excess(&unit_atoms, mean, alpha)) - 1.0
+        self.of_weighted(&[Stratum::plain(atoms)], alpha)
+    }
+
+    pub fn of_weighted(self, strata: &[Stratum], alpha: f64) -> f64 {
+        let rescaled = |stratum: &Stratum| Stratum { atoms: on_unit_scale(&stratum.atoms), ..*stratum };
+        let strata: Vec<_> = strata.iter().map(rescaled).collect();
+        let mean = weighted_mean(&strata);
+        let squares = mean_and_squares(&drawn_toward(&strata, mean)).1;
+        let step = 2.0 * (squares.sqrt() + 1.0) / total_heft(&strata);
+        2.0 * last_refuted(mean, step, |mean| self.excess(&drawn_toward(&strata, mean), mean, alpha)) - 1.0
+    }
+
+    /// Whether a mean of `line` or less is rejected. It is [`Self::reaches`] with no shortcut, for decisions.
+    pub fn rejects(self, atoms: &[Atom], line: f64, alpha: f64) -> bool {
+        self.excess(&on_unit_scale(atoms), line.midpoint(1.0), alpha) >= 0.0
     }
 
     /// Whether the floor is at least `line`, at the cost of one evaluation.
     pub fn reaches(self, atoms: &[Atom], line: f64, alpha: f64) -> bool {
         match self {
             _ if line <= -1.0 => true,
-            Self::Betting => self.excess(&on_unit_scale(atoms), line.midpoint(1.0), alpha) >= 0.0,
+            Self::Betting => self.rejects(atoms, line, alpha),
             Self::Gaffke => gaffke::is_as_rare_as(&on_unit_scale(atoms), line.midpoint(1.0), -(2.0 / alpha).ln()),
         }
     }

@@ -9,26 +9,34 @@ mod binomial;
 mod floor;
 mod gaffke;
 mod method;
+mod observations;
 mod order;
 mod quantile;
 mod ranking;
 mod rate;
+mod relative;
 mod score;
 mod shift;
 mod shift_chance;
 mod simulate;
 mod student;
 mod sum;
+mod weighted_order;
+mod weighted_quantile;
+mod weights;
 
-pub use binomial::{clopper_pearson, first_false, share_ceiling, share_floor, share_floor_reaches};
+pub use binomial::{clopper_pearson, first_false, share_ceiling, share_floor, share_floor_reaches, sign_test};
 pub use method::{MeanMethod, Method, RankingMethod};
+pub use observations::{Observations, Replicates};
 pub use order::{Fraction, normal_quantile};
 pub use quantile::QuantileSample;
 pub use ranking::{RankedRow, RankingSample};
 pub use rate::{RateSample, Tally};
+pub use relative::RelativeSample;
 pub use score::{ScoreSample, ScoreSampleBuilder};
 pub use shift::ShiftSample;
 pub use student::StudentSample;
+pub use weighted_quantile::{WeightedQuantileSample, WeightedShiftSample, paired_quantiles};
 
 /// A closed interval. A side with no bound is infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +80,18 @@ impl Interval {
 
     pub fn contains(self, value: f64) -> bool {
         self.lower <= value && value <= self.upper
+    }
+
+    /// Whether it holds `value`, or would but for the rounding that computing a score leaves.
+    pub fn nearly_contains(self, value: f64) -> bool {
+        const ROUNDING: f64 = 1.000_001e-9;
+        Self::new(self.lower - ROUNDING, self.upper + ROUNDING).contains(value)
+    }
+
+    /// Each finite end, with all that lies on the inner side of it.
+    pub fn sides(self) -> impl Iterator<Item = (f64, Self)> {
+        let both = [(self.lower, Self::at_least(self.lower)), (self.upper, Self::at_most(self.upper))];
+        both.into_iter().filter(|(line, _)| line.is_finite())
     }
 
     pub fn lies_within(self, region: Self) -> bool {

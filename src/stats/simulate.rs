@@ -69,6 +69,13 @@ pub fn chance_within(
     (by_cuts + if cuts_suffice { 0.0 } else { mean_over_draws(atoms, size, miss) }).clamp(0.0, 1.0)
 }
 
+/// The chance of lying within `region`, from the chance of clearing each of its lines alone. It takes the two ways
+/// to miss as exclusive, which they nearly are wherever the chance is high, and errs low elsewhere.
+pub fn chance_by_sides(region: Interval, chance_to_clear: impl Fn(f64, Interval) -> f64) -> f64 {
+    let misses: f64 = region.sides().map(|(line, side)| 1.0 - chance_to_clear(line, side)).sum();
+    (1.0 - misses).max(0.0)
+}
+
 struct Suites<'a> {
     atoms: &'a [Atom],
     size: u64,

@@ -19,6 +19,16 @@ pub struct StudentSample {
 }
 
 impl StudentSample {
+    /// Each unit is its mean difference and its weight. A weighted mean is a ratio of sums, so each unit is replaced by
+    /// its first-order pull on that ratio.
+    pub fn weighted(units: &[(f64, f64)]) -> Self {
+        let weight: f64 = units.iter().map(|(_, weight)| weight).sum();
+        let mean = units.iter().map(|(difference, weight)| difference * weight).sum::<f64>() / weight;
+        let usual = weight / units.len() as f64;
+        let pull = |&(difference, weight): &(f64, f64)| difference + (weight / usual - 1.0) * (difference - mean);
+        Self::new(&units.iter().map(pull).collect::<Vec<_>>())
+    }
+
     pub fn new(differences: &[f64]) -> Self {
         let mean = differences.iter().sum::<f64>() / differences.len() as f64;
         let squares = differences.iter().map(|value| (value - mean).powi(2)).sum();
@@ -31,7 +41,7 @@ impl StudentSample {
 }
 
 /// How many standard errors the interval reaches on each side.
-fn critical_value(size: u64, alpha: f64) -> f64 {
+pub fn critical_value(size: u64, alpha: f64) -> f64 {
     let freedom = size.saturating_sub(1).max(1) as f64;
     if freedom > 1e4 {
         // The Beta function loses digits here, while the first term of Fisher's expansion has them all.

@@ -52,7 +52,7 @@ impl Store {
 
     fn publish(&self, run: &Run, staged: &Path, progress: &Progress) -> io::Result<(String, bool)> {
         let header_with = |id: &str| {
-            let mut header = write::header(run);
+            let mut header = write::header(&run.header);
             let source_id = header.insert("id".into(), id.into());
             header.extend(source_id.map(|id| ("source_id".into(), id)));
             header.entry("name").or_insert(run.name().into());
@@ -66,7 +66,7 @@ impl Store {
         file.lock()?;
         // Ids have one length, so the real one can take this one's place once it is known.
         file.write_all(header_with(&id_of(Ulid::nil())).as_bytes())?;
-        let mut hashing = Hashing(&file, Sha256::new_with_prefix(write::header_line(write::header(run))));
+        let mut hashing = Hashing(&file, Sha256::new_with_prefix(write::header_line(write::header(&run.header))));
         write::cases(run, &mut hashing, progress, |_, case| Some(case))?;
         let digest = base16ct::lower::encode_string(&hashing.1.finalize());
         file.sync_all()?;

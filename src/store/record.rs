@@ -10,6 +10,8 @@ use crate::problem::Problem;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
+    /// The version of marginal, which records from 0.2.1 and before lack.
+    pub made_by: Option<String>,
     /// The candidate and the baseline: a stored run's id, or an absolute path.
     pub runs: [PathBuf; 2],
     /// The size and age of each, to say which of them has changed.

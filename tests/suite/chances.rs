@@ -56,7 +56,9 @@ fn a_score() {
     for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
         check(&units(), 60, false, |units| {
             let mut sample = ScoreSampleBuilder::new(4.0);
-            differences(units).into_iter().for_each(|difference| sample.add((difference * 10.0).round() / 10.0, 1));
+            differences(units)
+                .into_iter()
+                .for_each(|difference| sample.weighing(1.0).add((difference * 10.0).round() / 10.0, 1));
             sample.finish(method)
         });
     }
@@ -112,12 +114,13 @@ fn a_ranking() {
 fn a_score_with_unknowns_is_bounded_by_its_two_resolutions() {
     let sample = |fill: &dyn Fn(&mut ScoreSampleBuilder)| {
         let mut sample = ScoreSampleBuilder::new(4.0);
-        sample.add(0.5, 30);
+        sample.weighing(1.0).add(0.5, 30);
         fill(&mut sample);
         sample.finish(MeanMethod::Gaffke)
     };
-    let partial = sample(&|sample| sample.add_partial(0.2, Interval::new(-0.6, 0.9)));
-    let [lowest, likeliest, highest] = [-0.6, 0.2, 0.9].map(|value| sample(&|sample| sample.add(value, 1)));
+    let partial = sample(&|sample| sample.weighing(1.0).add_partial(0.2, Interval::new(-0.6, 0.9)));
+    let [lowest, likeliest, highest] =
+        [-0.6, 0.2, 0.9].map(|value| sample(&|sample| sample.weighing(1.0).add(value, 1)));
     assert_eq!(partial.interval(ALPHA), Interval::new(lowest.interval(ALPHA).lower, highest.interval(ALPHA).upper));
     assert_eq!(partial.estimate(), likeliest.estimate());
     let Interval { lower, upper } = likeliest.interval(ALPHA);
@@ -153,7 +156,9 @@ fn a_scores_chance_is_within_a_point_and_a_half_of_the_summed_one() {
     for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
         for (up, down, same) in [(3, 0, 97), (4, 2, 94), (25, 20, 55), (60, 40, 0)] {
             let (rate, mut score) = (RateSample::new(method, Tally { up, down, same }), ScoreSampleBuilder::new(1.0));
-            [(1.0, up), (-1.0, down), (0.0, same)].into_iter().for_each(|(value, count)| score.add(value, count));
+            [(1.0, up), (-1.0, down), (0.0, same)]
+                .into_iter()
+                .for_each(|(value, count)| score.weighing(1.0).add(value, count));
             let (score, estimate) = (score.finish(method), rate.estimate().unwrap());
             for size in [30, 150, 900, 40_000] {
                 let reach = 1.5 * rate.interval(ALPHA).width() / 2.0 * (100.0 / size as f64).sqrt();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const LOWEST_FIRST: &str = "stats run policy compare plan read write store judge cases report explorer cli";
+const LOWEST_FIRST: &str = "stats run policy compare plan starter read write store judge cases report explorer cli";
 
 fn text_under(path: &Path) -> String {
     match path.read_dir() {
@@ -17,7 +17,7 @@ fn no_module_uses_one_above_it_and_the_engine_does_no_io() {
     for (index, layer) in layers[..layers.len() - 1].iter().enumerate() {
         let text = text_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer));
         let mut barred = format!(r"crate::(\{{[^}}]*)?\b({})\b", layers[index + 1..].join("|"));
-        if layers[index..].contains(&"plan") {
+        if layers[index..].contains(&"starter") {
             barred += r"|std::(fs|net|process|env)\b";
         }
         let found = regex::Regex::new(&barred).unwrap().find(&text).map(|found| found.as_str());

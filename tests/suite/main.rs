@@ -15,6 +15,7 @@ mod promise;
 mod properties;
 mod reference;
 mod reports;
+mod scenarios;
 mod screens;
 mod store;
 mod structure;

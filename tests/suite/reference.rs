@@ -44,7 +44,7 @@ fn rates() {
         let [up, down, same] = ["candidate_only", "baseline_only", "concordant"].map(|key| count(&case, key));
         for method in MeanMethod::ALL {
             let mut sample = RateSample::new(method, Tally { up, down, same });
-            sample.add_unknown(Interval::new(-1.0, 1.0), count(&case, "missing_on_both_sides"));
+            sample.weighing(1.0).add_unknown(Interval::new(-1.0, 1.0), count(&case, "missing_on_both_sides"));
             assert_matches(&sample, &case, 1.0);
         }
     }
@@ -57,8 +57,8 @@ fn scores() {
         let range = range[1] - range[0];
         for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
             let mut sample = ScoreSampleBuilder::new(range);
-            numbers(&case["differences"]).into_iter().for_each(|difference| sample.add(difference, 1));
-            sample.add_unknown(Interval::new(-range, range), count(&case, "missing_on_both_sides"));
+            numbers(&case["differences"]).into_iter().for_each(|difference| sample.weighing(1.0).add(difference, 1));
+            sample.weighing(1.0).add_unknown(Interval::new(-range, range), count(&case, "missing_on_both_sides"));
             assert_matches(&sample.finish(method), &case, range);
         }
     }

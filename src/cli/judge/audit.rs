@@ -73,6 +73,7 @@ pub fn run(args: &AuditArgs) -> Result<u8, Problem> {
         range: args.range,
     };
     let agreement = agreement::read([&paths[0], &paths[1]], terms, &args.reading.options(), &Progress::default())?;
+    crate::read::check_id(agreement.runs.each_ref().map(|run| &**run), &args.reading.options())?;
     let default = Bar { max_disagreement: args.max_disagreement, fallback: Some(Fallback::named(&args.fallback)) };
     let bars = Bars { default, families: Default::default(), max_bias: args.max_bias };
     let audit = Audit::new(agreement.into(), bars, 1.0 - args.confidence_level);

@@ -58,8 +58,8 @@ pub fn run(args: &MigrateArgs) -> Result<(), Problem> {
     let named = [&args.new, &args.old].into_iter().chain(&args.candidate_new).chain(&args.candidate_old);
     let mut inputs = named.map(|run| locate_run(run)).collect::<Result<Vec<_>, _>>()?;
     let policy = args.policy.as_deref().map(named_policy).transpose()?;
-    let both_ways =
-        |paths: &[PathBuf]| read::runs([&paths[0], &paths[1]], &args.reading.options(), &Progress::default());
+    let options = read::Options { may_be_copies: true, ..args.reading.options() };
+    let both_ways = |paths: &[PathBuf]| read::runs([&paths[0], &paths[1]], &options, &Progress::default());
     let note = migrate::note(&Request {
         baseline: both_ways(&inputs)?,
         metric: &args.metric,

@@ -56,6 +56,7 @@ pub struct RescoreArgs {
 pub fn run(args: &RescoreArgs) -> Result<u8, Problem> {
     let mut inputs = vec![locate_run(&args.run)?];
     let run = read::run(&inputs[0], &args.reading.options(), &Progress::default())?;
+    read::check_id([&run], &args.reading.options())?;
     let rescore = args.plan(&run, &mut inputs)?;
     let sheet = if args.labels.is_none() { rescore.sheet()? } else { None };
     let cache = Cache { folder: crate::store::home()?.join("replies") };

@@ -62,6 +62,9 @@ pub fn paragraphs(explorer: &Explorer, entry: Entry, in_full: bool) -> Vec<Line<
             _ => vec![key("b"), format!(" Passes at a margin of {}.", notation.rounded_up(margin)).into()].into(),
         });
     }
+    if decision.rests_on_interval && decision.estimate_is_outside() && decision.state == State::Fail {
+        lines.push("The difference itself is on or past the line.".into());
+    }
     match plan_for(explorer, decision) {
         Some((plan, rule, is_current)) => {
             lines.extend(

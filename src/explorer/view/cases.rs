@@ -50,8 +50,11 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect) {
             (Some(_), Some((_, listing))) => format!(" · /{search}: {} found", grouped(listing.matching.len() as u64)),
             _ => format!(" · /{search}"),
         });
-    let inside =
-        canvas.pane(area, format!("{}: {}{search}", phrases::subject(difference), explorer.filter.word()), true);
+    let inside = canvas.pane(
+        area,
+        format!("{}: {}{search}", phrases::subject(difference), explorer.filter.word(&difference.metric)),
+        true,
+    );
     table::draw(canvas, explorer, inside, List::Cases);
     if explorer.cases.len() > 0 {
         canvas.caption(
@@ -66,7 +69,7 @@ fn filters(canvas: &mut Canvas, explorer: &Explorer, area: &mut Rect, difference
     let mut row = take_top(area, 1);
     for filter in explorer.filters() {
         let (word, count) = (
-            format!(" {} ", filter.word()),
+            format!(" {} ", filter.word(&difference.metric)),
             format!(
                 "{} ",
                 grouped(
@@ -95,7 +98,7 @@ fn aside(canvas: &mut Canvas, explorer: &Explorer, area: Rect, difference: &Diff
         Aside::Breakdown => {
             format!(
                 "{} by {}",
-                phrases::sentence_case(explorer.breakdown_filter().word()),
+                phrases::sentence_case(explorer.breakdown_filter().word(&difference.metric)),
                 explorer.key().unwrap_or_default()
             )
         }

@@ -8,7 +8,7 @@ use ratatui::widgets::canvas::{self as braille, Points};
 
 use super::canvas::{Canvas, take_bottom, take_left};
 use super::cells::right_aligned;
-use super::theme::{ACCENT, BAD, FAINT, GOOD};
+use super::theme::{self, ACCENT, FAINT, GOOD};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::profile::{BINS, GRID, Profile};
@@ -61,7 +61,13 @@ pub fn histogram(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect, diffe
     let tallest = columns.iter().copied().max().unwrap_or(0).max(1) as f64;
     for (count, offset) in columns.into_iter().zip(0..) {
         let is_gain = (offset >= area.width / 2) == (difference.metric.better.sign() > 0.0);
-        bar(canvas, area, area.x + offset, count as f64 / tallest, if is_gain { GOOD } else { BAD });
+        bar(
+            canvas,
+            area,
+            area.x + offset,
+            count as f64 / tallest,
+            theme::of_changes(&difference.metric)[usize::from(!is_gain)],
+        );
     }
     scale(
         canvas,
@@ -83,7 +89,8 @@ pub fn scatter(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect, differe
     };
     let picture = braille::Canvas::default().x_bounds([0.0, end]).y_bounds([0.0, end]).paint(|painter| {
         painter.draw(&braille::Line::new(0.0, 0.0, end, end, Color::DarkGray));
-        for (side, style) in [(0.0, ACCENT), (1.0, GOOD), (-1.0, BAD)] {
+        let [gain, loss] = theme::of_changes(&difference.metric);
+        for (side, style) in [(0.0, ACCENT), (1.0, gain), (-1.0, loss)] {
             painter.draw(&Points { coords: &points(side), color: style.fg.unwrap_or_default() });
         }
     });

@@ -3,16 +3,17 @@
 use ratatui::layout::{Constraint, Rect};
 use ratatui::text::{Line, Span};
 
-use super::canvas::{Canvas, indented, take_bottom, wrap_all};
+use super::canvas::{Canvas, indented, take_bottom, take_top, wrap_all};
 use super::cells::padded;
 use super::header;
 use super::theme::{ACCENT, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
-use crate::compare::{Criterion, ROLES};
+use crate::compare::ROLES;
 use crate::explorer::action::List;
+use crate::explorer::offer::Offer;
 use crate::explorer::state::Mode;
 use crate::explorer::{Explorer, keys};
 use crate::policy::Edit;
-use crate::report::{Notation, wording};
+use crate::report::{questions, wording};
 
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: Rect) {
     let answer = |key: &'static str, meaning: &'static str| {
@@ -24,7 +25,7 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: Rect) {
             sheet(canvas, explorer, area, "Keys", if area.width >= 104 { 104 } else { 56 }, help(area.width >= 104))
         }
         Mode::Notes => sheet(canvas, explorer, area, "About this comparison", 96, notes(explorer)),
-        Mode::AddRule { choices, selected } => add_rule(canvas, explorer, area, choices, *selected),
+        Mode::Choosing(offer) => choices(canvas, area, offer),
         Mode::ConfirmQuit => {
             let answers = [answer("w", "save it and quit"), answer("y", "quit and lose it"), answer("esc", "stay")];
             sheet(canvas, explorer, area, "Quit with unsaved tuning?", 36, answers.into());
@@ -91,6 +92,8 @@ fn notes(explorer: &Explorer) -> Vec<Line<'static>> {
             .map(Line::from),
     );
     if let Some(comparison) = &explorer.comparison {
+        lines.extend(questions::blockers(comparison).into_iter().map(|line| Line::styled(format!("! {line}"), DOUBT)));
+        lines.extend(wording::total_cost(&comparison.pairing).map(|line| Line::from(format!("• {line}."))));
         lines.extend(comparison.notes.iter().map(|note| Line::from(format!("• {note}"))));
         lines.extend(
             header::loosened(explorer).into_iter().map(|looser| Line::styled(format!("! Loosened: {looser}"), DOUBT)),
@@ -101,39 +104,38 @@ fn notes(explorer: &Explorer) -> Vec<Line<'static>> {
     lines.extend(explorer.setup.policy.iter().map(|path| fact("policy", path.display().to_string())));
     if let Some(difference) = explorer.focus() {
         let (metric, confidence) = (&difference.metric, wording::confidence(difference.methods.alpha));
-        lines.push(fact("metric", format!("{}, {} is better", metric.name, metric.better.word())));
+        let way = if metric.better_is_known { metric.better.word() } else { "nothing says which way" };
+        lines.push(fact("metric", format!("{}, {way} is better", metric.name)));
         lines.push(fact("method", format!("{} at {confidence}", difference.method().id())));
     }
     lines
 }
 
-fn add_rule(canvas: &mut Canvas, explorer: &Explorer, area: Rect, choices: &[Edit], selected: usize) {
-    let Some(difference) = explorer.focus() else { return };
-    let (_, mut inside) =
-        open(canvas, area, &format!("Add a rule on {}", super::phrases::subject(difference)), 64, choices.len() + 3);
+fn choices(canvas: &mut Canvas, area: Rect, offer: &Offer) {
+    const WIDTH: u16 = 64;
+    let about: Vec<_> = offer.about.iter().map(|line| Line::from(line.clone())).collect();
+    let about = wrap_all(&about, WIDTH.min(area.width).saturating_sub(4));
+    let about_height = about.len() + usize::from(!about.is_empty());
+    let (_, mut inside) = open(canvas, area, &offer.title, WIDTH, about_height + offer.choices.len() + 3);
     let remark = take_bottom(&mut inside, 2);
-    for (index, row) in canvas.rows(List::Choices, inside, 1, choices.len(), selected) {
-        let Edit::AddRule { rule, range } = &choices[index] else { continue };
-        let asks = wording::criterion(Criterion::new(rule.kind, difference.metric.better), Notation::plain(difference));
-        canvas.line(
-            indented(row),
-            padded(
-                Span::styled(asks, if index == selected { SELECTED } else { PLAIN }),
-                row.width.saturating_sub(2).into(),
-            ),
-        );
-        if index == selected {
-            let range = range.map(|range| format!("declares the range [{}, {}]", range.lower, range.upper));
-            let details = wording::dotted([
-                Some(rule.id.clone()),
-                rule.min_support.map(|least| format!("min_support {least}")),
-                range,
-            ]);
-            canvas.lines(
-                indented(remark),
-                [details, "enter adds it to the draft, esc cancels".into()].map(|line| Line::styled(line, FAINT)),
-            );
+    let spare = inside.height.saturating_sub(offer.choices.len() as u16);
+    canvas.lines(indented(take_top(&mut inside, spare.min(about_height as u16))), about);
+    for (index, row) in canvas.rows(List::Choices, inside, 1, offer.choices.len(), offer.selected) {
+        let (words, edit) = &offer.choices[index];
+        let style = if index == offer.selected { SELECTED } else { PLAIN };
+        canvas.line(indented(row), padded(Span::styled(words.clone(), style), row.width.saturating_sub(2).into()));
+        if index == offer.selected {
+            canvas.lines(indented(remark), [details(edit), offer.keys().into()].map(|line| Line::styled(line, FAINT)));
             canvas.marker(row, true);
         }
     }
+}
+
+fn details(edit: &Edit) -> String {
+    let Edit::AddRule { rule, scale } = edit else { return "it goes under ignored".into() };
+    wording::dotted([
+        Some(rule.id.clone()),
+        rule.min_support.map(|least| format!("min_support {least}")),
+        scale.range.map(|range| format!("declares the range [{}, {}]", range.lower, range.upper)),
+    ])
 }

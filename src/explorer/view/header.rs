@@ -11,7 +11,8 @@ use crate::explorer::Explorer;
 use crate::explorer::action::{Action, View};
 use crate::policy::{Loosening, State, loosenings};
 use crate::report::Notation;
-use crate::text::{counted, grouped};
+use crate::report::questions::NO_SCORE;
+use crate::text::{counted, grouped, some_of};
 
 /// Takes the rows that it needs from the top of `area`.
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: &mut Rect) {
@@ -55,7 +56,7 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: &mut Rect) {
 
 /// Nothing but a present result ever shows as green.
 pub fn gate(explorer: &Explorer) -> Span<'static> {
-    let decided = explorer.comparison.as_ref().filter(|comparison| !comparison.decisions.is_empty());
+    let decided = explorer.comparison.as_ref().filter(|comparison| !comparison.policy.is_absent());
     let (text, style) = match (decided.map(|comparison| comparison.gate), explorer.problem()) {
         (Some(gate), Some(_)) => (format!("STALE · was {}", gate.action.code()), DOUBT),
         (None, Some(_)) => ("NOT DECIDED".into(), BAD),
@@ -137,6 +138,14 @@ fn banners(explorer: &Explorer) -> Vec<(Line<'static>, usize)> {
             2,
         ));
     }
+    let questions = &comparison.questions;
+    if !questions.undecided.is_empty() {
+        let names =
+            Span::styled(format!("! Undecided, so the gate blocks: {}. ", some_of(&questions.undecided, 3)), DOUBT);
+        banners.push((vec![names, Span::styled("d", ACCENT.bold()), " answers.".into()].into(), 2));
+    } else if questions.lacks_a_score {
+        banners.push((Line::styled(format!("! {NO_SCORE}"), DOUBT), 3));
+    }
     if explorer.swapped {
         banners
             .push((Line::styled("! Swapped: the baseline is being judged as the candidate. S swaps back.", DOUBT), 1));
@@ -163,7 +172,7 @@ pub fn loosened(explorer: &Explorer) -> Vec<String> {
 }
 
 fn margin_in_its_unit(looser: &Loosening, comparison: &Comparison) -> Option<String> {
-    let rule = looser.owner.as_ref().filter(|_| looser.key == "margin")?;
+    let rule = looser.owner.as_ref().filter(|_| looser.key.ends_with("margin"))?;
     let notation = Notation::plain(&comparison.decisions.iter().find(|decision| decision.rule.id == *rule)?.difference);
     let (from, to) = (notation.margin(looser.from.parse().ok()?), notation.margin(looser.to.parse().ok()?));
     Some(format!("{rule} margin {from} → {to}{}", notation.suffix()))

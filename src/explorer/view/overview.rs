@@ -13,7 +13,7 @@ use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, indented, take_bottom, take_right, take_top, wrap_all};
 use super::cells::padded;
-use super::theme::{BAD, FAINT, GOOD, PLAIN, STRONG};
+use super::theme::{self, FAINT, PLAIN, STRONG};
 use super::{advice, charts, phrases, rules, table};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
@@ -104,7 +104,7 @@ fn two_by_two(difference: &Difference) -> [Line<'static>; 3] {
     let [improved, regressed] = counts.flips;
     let [both_bad, both_good] = if better.sign() > 0.0 { counts.both } else { [counts.both[1], counts.both[0]] };
     let size = grouped(regressed).len().max(3) + 11;
-    let row = |label: &'static str, cells: [Span<'static>; 2]| {
+    let row = |label: String, cells: [Span<'static>; 2]| {
         padded(Span::styled(label, FAINT), 12)
             .into_iter()
             .chain(cells.into_iter().flat_map(|cell| padded(cell, size)))
@@ -113,9 +113,11 @@ fn two_by_two(difference: &Difference) -> [Line<'static>; 3] {
     let count = |count: u64, word: &str, style| {
         Span::styled(format!("{} {word}", grouped(count)), if count > 0 { style } else { PLAIN })
     };
+    let ([gain, loss], [gained, lost]) = (theme::of_changes(&difference.metric), difference.metric.change_words());
+    let [good, bad] = if difference.metric.better_is_known { ['✓', '✗'] } else { ['1', '0'] };
     [
-        row("", ["candidate ✓", "candidate ✗"].map(|label| Span::styled(label, FAINT))),
-        row("baseline ✓", [count(both_good, "", PLAIN), count(regressed, "regressed", BAD.bold())]),
-        row("baseline ✗", [count(improved, "improved", GOOD.bold()), count(both_bad, "", PLAIN)]),
+        row(String::new(), [good, bad].map(|mark| Span::styled(format!("candidate {mark}"), FAINT))),
+        row(format!("baseline {good}"), [count(both_good, "", PLAIN), count(regressed, lost, loss.bold())]),
+        row(format!("baseline {bad}"), [count(improved, gained, gain.bold()), count(both_bad, "", PLAIN)]),
     ]
 }

@@ -37,10 +37,13 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: Rect) {
     };
     let pair = difference.pairs().get(case);
     let status = Status::of(&pair);
-    let (glyph, style) = theme::of_status(status);
+    let (glyph, style) = theme::of_status(status, &difference.metric);
     let title = vec![
         format!("{} ", clipped(difference.pairing.id(case), 48)).into(),
-        Span::styled(format!("{glyph} {}{}", status.word(), if pair.is_flaky() { ", flaky," } else { "" }), style),
+        Span::styled(
+            format!("{glyph} {}{}", status.word(&difference.metric), if pair.is_flaky() { ", flaky," } else { "" }),
+            style,
+        ),
         format!(" on {}", phrases::subject(difference)).into(),
     ];
     let inside = canvas.pane(area, title, true);

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_bottom, take_left, take_top};
 use super::cells::{padded, right_aligned, width};
 use super::plot::Plot;
-use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG};
+use super::theme::{self, ACCENT, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, List};
@@ -77,10 +77,11 @@ pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect) {
         }
         canvas.line(indented(row), table_row(cells));
         let gain = if overall.metric.better.sign() > 0.0 { slice.interval } else { slice.interval.mirrored() };
+        let [of_gain, of_loss] = theme::of_changes(&overall.metric);
         let style = if gain.upper < 0.0 {
-            BAD
+            of_loss
         } else if gain.lower > 0.0 {
-            GOOD
+            of_gain
         } else {
             ACCENT
         };
@@ -122,15 +123,15 @@ fn cells_of(explorer: &Explorer, slice: &Difference, notation: Notation) -> [Lin
     if let Some(state) = ruled.map(|decision| decision.state).max() {
         name.spans.extend([" ".into(), theme::badge(state)]);
     }
-    let [improved, regressed] = slice.counts.flips;
+    let ([improved, regressed], [of_gain, of_loss]) = (slice.counts.flips, theme::of_changes(&slice.metric));
     let count = |count: u64, style| Span::styled(grouped(count), if count > 0 { style } else { FAINT }).into();
     let estimate = slice.estimate.map_or("none".into(), |estimate| notation.signed(estimate));
     let difference = vec![estimate.into(), Span::styled(format!(" {}", notation.bounds(slice.interval)), FAINT)];
     [
         name,
         count(slice.counts.paired + slice.counts.missing, PLAIN),
-        count(regressed, BAD),
-        count(improved, GOOD),
+        count(regressed, of_loss),
+        count(improved, of_gain),
         difference.into(),
     ]
 }

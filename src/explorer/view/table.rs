@@ -95,7 +95,7 @@ fn cells_of(
 ) -> Vec<Span<'static>> {
     let (pairs, pairing) = (difference.pairs(), &difference.pairing);
     let pair = pairs.get(case);
-    let (glyph, style) = theme::of_status(Status::of(&pair));
+    let (glyph, style) = theme::of_status(Status::of(&pair), &difference.metric);
     let cell = |(key, ..): &(SortKey, String, usize)| match key {
         SortKey::Status => Span::styled(if pair.is_flaky() { "~" } else { glyph }, style),
         SortKey::Id => pairing.id(case).to_owned().into(),
@@ -123,7 +123,9 @@ fn cells_of(
 /// A verdict is a tick when it is the good one, whichever that is.
 fn value(difference: &Difference, pair: &Pair, side: usize) -> Span<'static> {
     match pair.sides[side] {
-        Side::Observed(reading) if difference.metric.is_rate() && !reading.flaky => {
+        Side::Observed(reading)
+            if difference.metric.is_rate() && difference.metric.better_is_known && !reading.flaky =>
+        {
             let is_good = (reading.mean == 1.0) == (difference.metric.better.sign() > 0.0);
             if is_good { Span::styled("✓", GOOD) } else { Span::styled("✗", BAD) }
         }

@@ -5,6 +5,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 
 use crate::cases::Status;
+use crate::compare::Metric;
 use crate::policy::State;
 
 pub const PLAIN: Style = Style::new();
@@ -35,8 +36,14 @@ pub fn badge(state: State) -> Span<'static> {
     Span::styled(format!("{} {}", state_glyph(state), state_word(state)), of_state(state).bold())
 }
 
-pub fn of_status(status: Status) -> (&'static str, Style) {
-    [("▼", BAD), ("▲", GOOD), ("?", DOUBT), ("=", FAINT), ("–", FAINT)][status as usize]
+/// The styles of a gain and of a loss. Where nothing says which is which, neither is coloured as one.
+pub fn of_changes(metric: &Metric) -> [Style; 2] {
+    if metric.better_is_known { [GOOD, BAD] } else { [ACCENT; 2] }
+}
+
+pub fn of_status(status: Status, metric: &Metric) -> (&'static str, Style) {
+    let [gain, loss] = of_changes(metric);
+    [("▼", loss), ("▲", gain), ("?", DOUBT), ("=", FAINT), ("–", FAINT)][status as usize]
 }
 
 /// What the terminal can show. It is applied to the finished frame, so no view has to know.

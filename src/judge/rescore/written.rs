@@ -67,7 +67,9 @@ impl Rescore<'_> {
     }
 
     fn header(&self) -> Object {
-        let mut header = write::header(self.run);
+        let mut regraded = self.run.header.clone();
+        self.assignments.iter().for_each(|assignment| regraded.facts.forget_grading(&assignment.metric));
+        let mut header = write::header(&regraded);
         header.shift_remove("created_at");
         header.insert("id".into(), json!(self.id));
         header.insert("rescored_from".into(), json!(self.run.name()));

@@ -144,7 +144,7 @@ fn digest(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Digest>, 
     };
     Ok(match peek {
         Peek::Object => {
-            let mut all = Digest::of_text("\0{}");
+            let mut all = Digest::of_text(Digest::OBJECT);
             let key = |_: &mut Digest, name: &str| Ok(Digest::of_text(name));
             members(json, &mut all, key, |all, key, json, peek| {
                 inner(json, peek).map(|d| *all = all.and(key.then(d)))
@@ -152,7 +152,7 @@ fn digest(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Option<Digest>, 
             Some(all)
         }
         Peek::Array => {
-            let mut all = Digest::of_text("\0[]");
+            let mut all = Digest::of_text(Digest::LIST);
             items(json, |json, peek| inner(json, peek).map(|item| all = all.then(item)))?;
             Some(all)
         }

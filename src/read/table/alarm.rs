@@ -47,6 +47,20 @@ pub fn reason(cell: Cell, unexplained: &str) -> Option<String> {
     }
 }
 
+/// The error of an output that is an object with one, as a server's failed response is.
+#[inline]
+pub fn error_inside(output: Cell) -> Option<String> {
+    let Cell::Json(token) = output else { return None };
+    if token.kind != Kind::Nested || !token.written.contains("\"error\"") {
+        return None;
+    }
+    let output = token.value();
+    let error = [&output["error"], &output["body"]["error"]]
+        .into_iter()
+        .find(|error| !error.is_null() && !error.is_number())?;
+    json::reason(error, "error")
+}
+
 pub fn is_http_failure(code: f64) -> bool {
     code.fract() == 0.0 && (400.0..600.0).contains(&code)
 }

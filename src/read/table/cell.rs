@@ -157,6 +157,22 @@ pub fn verdict(text: &str) -> Option<bool> {
     }
 }
 
+/// Whether a verdict is written as the outcome of a check, which is good to pass whatever the check is for. A true or
+/// a tick may as well mark a harm.
+pub fn is_outcome_of_a_check(text: &str) -> bool {
+    is_among(text, &["pass", "passed", "fail", "failed", "correct", "incorrect"])
+}
+
+/// Correct, incorrect and partly correct, as Inspect writes them. Its N, for no answer, reads as a no.
+pub fn letter_grade(text: &str) -> Option<Score<'static>> {
+    match text {
+        "C" => Some(Score::Verdict(true)),
+        "I" => Some(Score::Verdict(false)),
+        "P" => Some(Score::Number(0.5)),
+        _ => None,
+    }
+}
+
 /// What a number shows of its file's decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {

@@ -1,22 +1,26 @@
 //! A long table, with a row for each case and criterion, turned into one row for each case.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use indexmap::IndexMap;
 use serde_json::json;
 
 use crate::problem::Problem;
 use crate::read::names::folded;
-use crate::run::{Cell, Column, Header, Judge, Labels, Row, Rows, Score, Usage};
+use crate::run::{Cell, Column, Header, Judge, Labels, Origin, Row, Rows, Score, ScoreFacts, Usage};
 use crate::stats::Interval;
+use crate::text::some_of;
 
 /// The columns that are about a row's one criterion.
 const OWN: [&str; 9] =
     ["criterion", "metric", "passed", "score", "value", "scoremin", "scoremax", "judge", "judgeversion"];
 
 /// A problem comes with its place.
-pub fn pivoted(long: &Rows, header: &mut Header) -> Result<Rows, (u32, Problem)> {
+pub fn pivoted(long: &Rows, header: &mut Header, origin: &mut Origin) -> Result<Rows, (u32, Problem)> {
     let mut cases = IndexMap::<_, Vec<Row>>::new();
     (0..long.len() as Row).for_each(|row| cases.entry((long.id(row), long.replicate(row))).or_default().push(row));
     let (criteria, mut wide) = (Criteria::of(long), Rows::default());
+    criteria.account_for_columns(header, origin);
     for (&(id, replicate), rows) in &cases {
         wide.begin(long.place(rows[0]) as u32, long.span(rows[0]));
         wide.set_id(id);
@@ -26,6 +30,7 @@ pub fn pivoted(long: &Rows, header: &mut Header) -> Result<Rows, (u32, Problem)>
             copied.map_err(|problem| (long.place(row) as u32, problem))?;
         }
     }
+    header.facts.checks = criteria.checks(&header.facts.checks);
     Ok(wide)
 }
 
@@ -58,6 +63,43 @@ impl<'a> Criteria<'a> {
             judge: ["judge", "judgeversion"].map(labels),
             other_metadata: long.metadata().iter().filter(|(key, _)| !OWN.contains(&folded(key).as_str())).collect(),
         }
+    }
+
+    /// A column of numbers that is not about the row's criterion has no place among the cases' scores.
+    fn account_for_columns(&self, header: &mut Header, origin: &mut Origin) {
+        // A table may head both `passed` and `score`, and fill in only one.
+        header.facts.unaveraged.retain(|name, examples| !examples.is_empty() || !OWN.contains(&folded(name).as_str()));
+        let used = [self.passed, self.score, self.range[0], self.range[1]];
+        let spare: Vec<_> = self
+            .long
+            .scores()
+            .iter()
+            .filter(|(_, column)| !used.iter().flatten().any(|used| std::ptr::eq(*used, *column)))
+            .collect();
+        for (name, column) in &spare {
+            let examples = header.facts.unaveraged.entry((*name).clone()).or_default();
+            column.values().take(100).for_each(|value| ScoreFacts::add_example(examples, &value.to_string()));
+        }
+        if !spare.is_empty() {
+            let names = some_of(spare.iter().map(|(name, _)| name), 8);
+            origin.notes.push(format!("left out, since a long table has one score a row: {names}"));
+        }
+    }
+
+    /// The criteria that are only ever passed or failed. `of_columns` are the columns that hold nothing else.
+    fn checks(&self, of_columns: &BTreeSet<String>) -> BTreeSet<String> {
+        let score_is_check = self.long.scores().iter().any(|(name, column)| {
+            of_columns.contains(name) && self.score.is_some_and(|score| std::ptr::eq(score, column))
+        });
+        let mut are_checks = BTreeMap::new();
+        for row in 0..self.long.len() as Row {
+            let Some(name) = self.name.and_then(|names| names.get(row)) else { continue };
+            match (value_of(self.passed, row), value_of(self.score, row)) {
+                (None, None) => {}
+                (passed, _) => *are_checks.entry(name).or_insert(true) &= passed.is_some() || score_is_check,
+            }
+        }
+        are_checks.into_iter().filter(|&(_, is_check)| is_check).map(|(name, _)| name.into()).collect()
     }
 
     fn copy(&self, row: Row, wide: &mut Rows, header: &mut Header) -> Result<(), Problem> {

@@ -1,8 +1,10 @@
 //! Tables, whatever holds them: one row a case, and a column for each field, metric or piece of metadata.
 
 mod alarm;
+mod blame;
 mod cell;
 pub mod delimited;
+mod findings;
 mod long;
 pub mod objects;
 pub mod parquet;
@@ -21,8 +23,7 @@ use super::input::{Context, Input};
 use super::names::folded;
 use super::records::problem_at;
 use crate::problem::Problem;
-use crate::run::{Better, CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
-use crate::text::some_of;
+use crate::run::{CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
 pub use alarm::Alarm;
 use cell::Cell;
 use plan::{Column, Content, Detail, Layout, Plan, Role};
@@ -31,10 +32,6 @@ use sheet::Sheet;
 
 /// How many lines of JSON are looked at for the names of the columns.
 pub const SAMPLED_ROWS: usize = 200;
-
-/// Metrics that are plainly spent rather than earned, though their unit is not known.
-const SPENT: [&str; 8] =
-    ["latency", "duration", "time", "elapsed", "responsetime", "tokens", "totaltokens", "usagetotaltokens"];
 
 /// A file that holds a table.
 trait Table: std::fmt::Debug + Send + Sync + 'static {
@@ -63,26 +60,14 @@ fn read(table: impl Table, input: &Input, mut origin: Origin) -> Result<Run, Pro
         columns.values().any(|seen| matches!(seen.column.role, Role::Detail(_)) && seen.column.name == name)
     };
     rows.retain_scores(|name, column| column.has_values() || !column.reasons.is_empty() && has_details(name));
-    let is_blank = |seen: &&sheet::Seen| seen.column.role == Role::Open && seen.tally.values + seen.tally.words == 0;
-    let blank = columns.values().filter(is_blank).filter(|seen| !seen.column.may_blame()).map(|seen| &seen.column.name);
-    let blank: Vec<_> = blank.filter(|name| !rows.scores().contains_key(*name)).collect();
-    if !blank.is_empty() && !plan.is_long() {
-        origin.notes.push(format!("left out, since every cell is empty: {}", some_of(blank, 8)));
-    }
-    if !plan.texts.is_empty() {
-        origin
-            .notes
-            .push(format!("read as metadata, though some cells are numbers or verdicts: {}", some_of(&plan.texts, 8)));
-    }
     let (mut header, metrics) = (Header::default(), rows.scores().keys().cloned().collect());
+    findings::of_columns(columns.values(), &plan, &rows, &mut header, &mut origin);
     match plan.layout {
-        Layout::Long => rows = long::pivoted(&rows, &mut header).map_err(locate)?,
+        Layout::Long => rows = long::pivoted(&rows, &mut header, &mut origin).map_err(locate)?,
         Layout::LangSmith => rows.number_repeats(),
         Layout::Plain | Layout::Ragas | Layout::Mlflow => {}
     }
-    for name in rows.scores().keys().filter(|name| SPENT.contains(&folded(name).as_str())) {
-        header.scales.entry(name.clone()).or_default().better = Some(Better::Lower);
-    }
+    findings::of_scores(&rows, &mut header);
     let origin =
         Origin { unfinished: parsed.unfinished, has_headings: true, identity: Some(identity(&plan)), ..origin };
     let columns = columns.into_iter().map(|(heading, seen)| (heading, seen.column)).collect();

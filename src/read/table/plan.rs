@@ -1,10 +1,13 @@
 //! What each column of a table is, from its heading. Ragas, LangSmith and MLflow differ only in their headings.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+use super::blame::{Blame, Blamed};
+use super::tally::Sighting;
+use crate::compare::naming::is_conversation_id;
 use crate::problem::{Problem, suggest};
 use crate::read::Options;
 use crate::read::names::folded;
@@ -60,29 +63,10 @@ pub struct Column {
     pub name: String,
     /// Its numbers and verdicts are text too.
     pub is_text: bool,
-    /// What comes before `_error` in its heading.
-    blames: Option<String>,
-}
-
-impl Column {
-    /// An `accuracy_error` column may hold a scorer's message, or be a measurement itself.
-    pub fn may_blame(&self) -> bool {
-        self.blames.is_some()
-    }
-
-    pub fn blames_any_scorer(&self) -> bool {
-        self.blames.as_deref().is_some_and(|stem| ["judge", "grader", "scorer", "eval"].contains(&stem))
-    }
-
-    /// Whether a message in this column means that the score in `other` is none.
-    pub fn blames(&self, other: &Self) -> bool {
-        let Some(stem) = self.blames.as_deref().filter(|_| other.role == Role::Open && !other.may_blame()) else {
-            return false;
-        };
-        let is_part =
-            |rest: &str| rest.starts_with('.') || ["", "score", "value", "pass", "passed"].contains(&&*folded(rest));
-        self.blames_any_scorer() || other.name.to_lowercase().strip_prefix(stem).is_some_and(is_part)
-    }
+    /// What it says has broken down, where its cell says anything. It may be a measurement all the same.
+    pub blame: Option<Blame>,
+    /// Whether it is known, from its heading, to be no score.
+    pub is_explained: bool,
 }
 
 /// Folded headings, the preferred one first. A specific id comes before `id`, which is often only a row's number.
@@ -165,6 +149,7 @@ pub fn identifies(heading: &str, options: &Options) -> bool {
 /// Whether a JSON object under this name is one cell, rather than a column for each of its members.
 pub fn is_one_cell(name: &str) -> bool {
     matches!(field_of(name), Some((Role::Content(_) | Role::Error | Role::Excluded | Role::Group, _)))
+        || name.rsplit('.').next().is_some_and(|last| matches!(field_of(last), Some((Role::Error, _))))
         || ["trace", "judge"].contains(&name)
         || name.starts_with("scores.") && name.matches('.').count() > 1
 }
@@ -192,12 +177,14 @@ pub struct Plan {
     pub layout: Layout,
     /// The heading that won each field.
     fields: Vec<(Role, String)>,
+    /// Those of the first rows, where the rows are JSON.
+    pub headings: Vec<String>,
     verdicts: Vec<String>,
-    /// Open columns, by name, that a first reading showed to be text with some numbers in it.
-    pub texts: BTreeSet<String>,
+    /// Open columns, by name, that a first reading showed to be text with some numbers or verdicts in it. Each has its
+    /// first word.
+    pub texts: BTreeMap<String, Option<Sighting>>,
     /// `1,234` is over a thousand.
     pub commas_group: bool,
-    pub has_judges: bool,
     /// No column is an id.
     pub ids_are_inputs: bool,
 }
@@ -220,10 +207,10 @@ impl Plan {
         let mut plan = Self {
             layout,
             fields: Vec::new(),
+            headings: headings.to_vec(),
             verdicts,
-            texts: BTreeSet::new(),
+            texts: BTreeMap::new(),
             commas_group: false,
-            has_judges: false,
             ids_are_inputs: false,
         };
         if let Some(chosen) = &options.id {
@@ -260,17 +247,12 @@ impl Plan {
                 "name the column that identifies a case with `--id COLUMN`; cases are never paired by position",
             ));
         }
-        plan.has_judges = headings.iter().any(|heading| {
-            matches!(plan.column(heading).role, Role::Judge | Role::Trace | Role::Detail(Detail::Judge))
-        });
         plan.ids_are_inputs = plan.heading_of(Role::Id).is_none();
         Ok(plan)
     }
 
-    /// Whether a column in this role matters to a comparison.
-    #[inline]
-    pub fn reads(&self, role: Role) -> bool {
-        role != Role::Content(Content::Output) || self.has_judges || self.is_long()
+    pub fn reads(&self, _role: Role) -> bool {
+        true
     }
 
     pub fn is_long(&self) -> bool {
@@ -283,13 +265,19 @@ impl Plan {
 
     pub fn column(&self, heading: &str) -> Column {
         let (role, name) = self.role_of(heading);
-        let lower = name.to_lowercase();
-        let stem = lower
-            .trim_end_matches("_message")
-            .strip_suffix("error")
-            .and_then(|stem| stem.strip_suffix(['_', '.', ' ']));
-        let blames = stem.filter(|_| role == Role::Open).map(String::from);
-        Column { role, name: name.into(), is_text: self.texts.contains(name), blames }
+        let may_blame = matches!(role, Role::Open | Role::Metadata | Role::PartOf(Content::Output));
+        let blame = Blame::of(heading, &self.headings).filter(|_| may_blame);
+        // A field's second heading is kept as metadata, though nobody has said that it is.
+        let is_spare_field = matches!(field_of(heading), Some((Role::Content(_) | Role::Replicate, _)));
+        let is_explained = match role {
+            Role::Open => blame.as_ref().is_some_and(|blame| {
+                self.headings.iter().any(|other| other != heading && blame.falls_on(other)) || blame.on == Blamed::Case
+            }),
+            Role::Status => self.layout == Layout::Mlflow,
+            Role::Metadata => !is_spare_field,
+            _ => true,
+        };
+        Column { role, name: name.into(), is_text: self.texts.contains_key(name), blame, is_explained }
     }
 
     fn role_of<'a>(&self, heading: &'a str) -> (Role, &'a str) {
@@ -318,6 +306,7 @@ impl Plan {
             (_, "criterion" | "metric" | "judge" | "judgeversion", Layout::Long) => Role::Metadata,
             (_, name, _) if JUDGES.contains(&name) => Role::Judge,
             (_, "judgeversion", _) => Role::Metadata,
+            _ if is_conversation_id(heading) => Role::Metadata,
             (_, name, _) if ROW_NUMBERS.contains(&name) && heading.is_ascii() => Role::Ignored,
             _ => Role::Open,
         };

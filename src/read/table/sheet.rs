@@ -4,8 +4,9 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::alarm::{http_status, is_http_failure, is_measurement, is_outage, reason};
-use super::cell::{Cell, Reading};
+use super::alarm::{error_inside, http_status, is_measurement, is_outage, reason};
+use super::blame::Blamed;
+use super::cell::{Cell, Reading, letter_grade};
 use super::plan::{Column, Content, Detail, Plan, Role, is_judge_version};
 use super::tally::{Sighting, Tally};
 use crate::problem::Problem;
@@ -61,7 +62,7 @@ impl Sheet {
     pub fn column(&mut self, heading: &str, plan: &Plan) -> usize {
         self.columns.get_index_of(heading).unwrap_or_else(|| {
             let column = plan.column(heading.trim());
-            self.is_elaborate |= column.may_blame()
+            self.is_elaborate |= column.blame.is_some()
                 || matches!(column.role, Role::PartOf(_) | Role::Detail(_) | Role::Judge | Role::Trace);
             self.columns.insert_full(heading.into(), Seen::new(column)).0
         })
@@ -70,7 +71,7 @@ impl Sheet {
     pub fn add(&mut self, place: u32, span: Span, cells: &[(usize, Cell)], plan: &Plan) -> Result<(), Problem> {
         self.rows.begin(place, span);
         if self.is_elaborate {
-            self.overrule_scores(cells)?;
+            self.overrule_scores(cells, plan)?;
         }
         for &(column, cell) in cells {
             self.set(column, cell, place, plan)?;
@@ -98,9 +99,13 @@ impl Sheet {
         };
         match column.role {
             Role::Id => rows.set_id(&cell.trimmed()),
-            Role::Content(_) if !plan.reads(column.role) => {}
             Role::Content(content) => {
                 cell.digest(&mut self.scratch).into_iter().for_each(|digest| set_content(rows, content, digest));
+                if content == Content::Output
+                    && let Some(message) = error_inside(cell)
+                {
+                    rows.set_error(&message);
+                }
                 if content == Content::Input && plan.ids_are_inputs {
                     let id = match (cell, cell.text()) {
                         (Cell::Plain(_) | Cell::Quoted(_), text) if !text.starts_with(['{', '[']) => id_of_text(&text),
@@ -146,9 +151,14 @@ impl Sheet {
                     Reading::Missing => Score::Unscored,
                     Reading::Value(value, mark) if !column.is_text => {
                         tally.count_value(mark, || Sighting::of(place, cell));
-                        if let Score::Number(number) = value {
-                            tally.count_score(number, cell, place);
-                        }
+                        tally.count_score(value, cell, place);
+                        value
+                    }
+                    Reading::Word
+                        if !column.is_text
+                            && let Some(value) = letter_grade(&cell.trimmed()) =>
+                    {
+                        tally.count_letter(value, || Sighting::of(place, cell));
                         value
                     }
                     Reading::Word | Reading::Value(..) => {
@@ -169,7 +179,7 @@ impl Sheet {
     }
 
     /// A scorer's error, or an exclusion, stands whatever value is written beside it.
-    fn overrule_scores(&mut self, cells: &[(usize, Cell)]) -> Result<(), Problem> {
+    fn overrule_scores(&mut self, cells: &[(usize, Cell)], plan: &Plan) -> Result<(), Problem> {
         for detail in [Detail::Error, Detail::Excluded] {
             for (column, cell) in with_role(&self.columns, cells, Role::Detail(detail)) {
                 let Some(why) = reason(cell, "no reason given") else { continue };
@@ -177,20 +187,25 @@ impl Sheet {
                 overrule(&mut self.rows, &column.name, score)?;
             }
         }
-        let open = || with_role(&self.columns, cells, Role::Open);
-        for (accuser, message) in open().filter(|(column, _)| column.may_blame()) {
-            let is_message = match message.reading(false) {
-                Reading::Value(Score::Number(code), _) => {
-                    is_http_failure(code) || code == 1.0 && accuser.blames_any_scorer()
-                }
-                reading => matches!(reading, Reading::Word | Reading::Value(Score::Verdict(true), _)),
-            };
-            if !is_message {
+        for &(index, cell) in cells {
+            let blame = self.columns[index].column.blame.as_ref();
+            let Some((blame, why)) = blame.and_then(|blame| Some((blame, blame.told_by(cell)?))) else { continue };
+            if blame.on == Blamed::Case {
+                self.rows.set_error(&why);
                 continue;
             }
-            let Some(why) = reason(message, "error") else { continue };
-            for (blamed, _) in open().filter(|(other, _)| accuser.blames(other)) {
-                overrule(&mut self.rows, &blamed.name, Score::Failed(&why))?;
+            // A row of JSON may leave out the score that failed, which would make it one that does not apply.
+            let absent = plan
+                .headings
+                .iter()
+                .filter(|heading| cells.iter().all(|&(index, _)| self.columns.get_index_of(*heading) != Some(index)));
+            let absent: Vec<_> =
+                absent.filter(|_| blame.on != Blamed::EveryScore).map(|heading| plan.column(heading)).collect();
+            let scores = cells.iter().map(|&(index, _)| &self.columns[index].column).chain(&absent);
+            for score in
+                scores.filter(|other| other.role == Role::Open && other.blame.is_none() && blame.falls_on(&other.name))
+            {
+                overrule(&mut self.rows, &score.name, Score::Failed(&why))?;
             }
         }
         Ok(())

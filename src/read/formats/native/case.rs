@@ -9,7 +9,7 @@ use crate::read::json::{self, Kind, Splitter, Token};
 use crate::read::lines::Line;
 use crate::read::table::Alarm;
 use crate::read::windows::Scratch;
-use crate::run::{Judge, Rows, Score};
+use crate::run::{Digest, Judge, Rows, Score};
 use crate::text::clipped;
 
 /// Reads the lines of one block into that block's rows.
@@ -71,7 +71,7 @@ impl<'a> CaseParser<'a> {
 
     #[inline]
     fn fields(&mut self, line: &str, rows: &mut Rows) -> Result<(), Problem> {
-        let (mut parts, mut is_judged, mut judge_of_all) = (Parts::default(), false, None);
+        let (mut parts, mut judge_of_all) = (Parts::default(), None);
         for (field, token) in self.splitter.values(line) {
             let Some(token) = token else {
                 if let Field::Score(column) = field {
@@ -84,7 +84,7 @@ impl<'a> CaseParser<'a> {
             match (field, token.kind) {
                 (Field::Usage(usage), Kind::Null) => rows.set_usage(usage, f64::NAN)?,
                 (Field::Score(column), _) => rows.set_score(column, score(column, token, rows)?)?,
-                (Field::Other | Field::Output, _) | (_, Kind::Null) => {}
+                (Field::Other, _) | (_, Kind::Null) => {}
                 (Field::Usage(usage), _) => rows.set_usage(usage, number(usage.field(), token)?)?,
                 (Field::Id, Kind::Nested | Kind::True | Kind::False) => {
                     return Err(wrong("id", token, "a string or an integer"));
@@ -94,6 +94,14 @@ impl<'a> CaseParser<'a> {
                 (Field::Expected, _) => {
                     token.digest(&mut self.scratch).into_iter().for_each(|it| rows.set_expected(it))
                 }
+                (Field::Output, _) => token.digest(&mut self.scratch).into_iter().for_each(|it| rows.set_output(it)),
+                (Field::Transcript, _) => {
+                    let before = rows.transcript(rows.current());
+                    let digest =
+                        token.digest(&mut self.scratch).map(|own| before.map_or(own, |before| before.and(own)));
+                    digest.into_iter().for_each(|digest| rows.set_transcript(digest));
+                }
+                (Field::TranscriptDigest, _) => rows.set_transcript(written_digest(token)),
                 (Field::Label(key), _) => token.text().iter().for_each(|value| rows.set_label(key, value)),
                 (Field::Scores, _) => return Err(wrong("scores", token, r#"an object such as {"correct": true}"#)),
                 (Field::Metadata, _) => return Err(wrong("metadata", token, r#"an object such as {"lang": "en"}"#)),
@@ -116,17 +124,10 @@ impl<'a> CaseParser<'a> {
                 (Field::Part(column, Part::Judge), _) => {
                     let judge = self.judges.index(token, rows);
                     rows.set_judge(column, judge);
-                    is_judged = true;
                 }
             }
         }
         judge_of_all.into_iter().for_each(|judge| rows.set_judge_of_rest(judge));
-        if (is_judged || judge_of_all.is_some())
-            && let Some((_, Some(output))) = self.splitter.values(line).find(|(field, _)| *field == Field::Output)
-            && let Some(digest) = output.digest(&mut self.scratch)
-        {
-            rows.set_output(digest);
-        }
         Ok(())
     }
 }
@@ -152,6 +153,12 @@ fn number(name: &str, token: Token) -> Result<f64, Problem> {
 fn replicate(token: Token) -> Result<Option<u32>, Problem> {
     let number = token.text().map(|text| text.parse()).transpose();
     number.map_err(|_| wrong("replicate", token, "the attempts' numbers, 0, 1, 2"))
+}
+
+/// `import` writes a digest's own bits. Any other text stands for a transcript as well as they do.
+fn written_digest(token: Token) -> Digest {
+    let text = token.text().unwrap_or_default();
+    u64::from_str_radix(&text, 16).map_or_else(|_| Digest::of_text(&*text), Digest::of_bits)
 }
 
 fn reason(token: Token, unexplained: &str) -> Option<String> {

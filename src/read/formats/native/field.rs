@@ -1,5 +1,6 @@
 //! What each key of a case's line stands for.
 
+use crate::compare::naming::{is_conversation_id, is_transcript};
 use crate::problem::Problem;
 use crate::read::json::{self, Member, Take};
 use crate::read::table::Alarm;
@@ -11,6 +12,9 @@ pub enum Field {
     Input,
     Expected,
     Output,
+    /// The steps that led to the output, and the digest of them that `import` keeps.
+    Transcript,
+    TranscriptDigest,
     Scores,
     /// With its handle among the rows' scores.
     Score(usize),
@@ -45,6 +49,7 @@ impl Field {
             "input" => Self::Input,
             "expected" => Self::Expected,
             "output" => Self::Output,
+            "transcript_digest" => Self::TranscriptDigest,
             "scores" => Self::Scores,
             "metadata" => Self::Metadata,
             "group_id" => Self::Group,
@@ -82,6 +87,8 @@ impl Seen {
         let field = match member.within {
             None => match Field::named(member.name) {
                 None if let Some(alarm) = Alarm::named(member.name) => Field::Alarm(alarm),
+                None if is_conversation_id(member.name) => Field::Label(rows.metadata_column(member.name)),
+                None if is_transcript(member.name) => Field::Transcript,
                 field => self.once(field, member.name, || rows.ignore_field(member.name))?,
             },
             Some(Field::Scores) => {

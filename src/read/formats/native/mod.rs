@@ -4,7 +4,7 @@ mod case;
 mod field;
 mod header;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::read::input::{Context, Input, Shape};
 use crate::read::json::{self, Loosely};
 use crate::read::source::Source;
 use crate::read::{lines, table};
-use crate::run::{CaseTexts, Origin, Rows, Run, Span, Texts};
+use crate::run::{CaseTexts, Origin, Rows, Run, ScoreFacts, Span, Texts, display_text};
 use crate::text::some_of;
 use case::CaseParser;
 use field::Field;
@@ -78,7 +78,28 @@ fn read(input: &Input) -> Result<Run, Problem> {
         let fields = some_of(&parsed.part.ignored_fields, 8);
         origin.notes.push(format!("ignored fields that are not part of the run format: {fields}"));
     }
-    Run::new(header.clone()?.0, origin, parsed.part, Arc::new(NativeTexts(source.clone())))
+    let mut header = header.clone()?.0;
+    header.facts.unaveraged.extend(ignored_values(source, &parsed.part.ignored_fields)?);
+    Run::new(header, origin, parsed.part, Arc::new(NativeTexts(source.clone())))
+}
+
+/// Each field that stands beside a case's own and could be a score, with a few of its values from the first lines.
+fn ignored_values(source: &Source, fields: &BTreeSet<String>) -> Result<BTreeMap<String, Vec<String>>, Problem> {
+    let beside = fields.iter().filter(|name| !name.starts_with("scores.*."));
+    let mut values: BTreeMap<_, _> = beside.map(|name| (name.clone(), Vec::new())).collect();
+    let mut lines_left = if values.is_empty() { 0 } else { table::SAMPLED_ROWS };
+    lines::peek(source, |_, line| {
+        let Some(left) = lines_left.checked_sub(1) else { return ControlFlow::Break(()) };
+        lines_left = left;
+        for (name, value) in json::parse_only(line, |name| fields.contains(name)).unwrap_or_default().entries() {
+            values
+                .get_mut(name)
+                .into_iter()
+                .for_each(|examples| ScoreFacts::add_example(examples, &display_text(value)));
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(values)
 }
 
 #[derive(Debug)]

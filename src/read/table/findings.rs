@@ -1,0 +1,67 @@
+//! What a table's columns turned out to be, for the run's header and its notes. No column goes unmentioned.
+
+use super::plan::{Plan, Role};
+use super::sheet::Seen;
+use crate::compare::naming::{is_spent, words_of};
+use crate::run::{Better, Header, Origin, Rows, ScoreFacts};
+use crate::stats::Interval;
+use crate::text::some_of;
+
+/// Under such a heading, `pass` and `fail` may be the right answers and not the system's results.
+const ANSWER_KEYS: [&str; 8] = ["label", "gold", "truth", "expected", "reference", "target", "human", "prediction"];
+
+/// For the rows as they were read, with their empty scores gone, and before a long table is turned.
+pub fn of_columns<'a>(
+    columns: impl Iterator<Item = &'a Seen>,
+    plan: &Plan,
+    rows: &Rows,
+    header: &mut Header,
+    origin: &mut Origin,
+) {
+    let (mut blank, mut plumbing) = (Vec::new(), Vec::new());
+    for Seen { column, tally, .. } in columns {
+        let name = &column.name;
+        if rows.scores().contains_key(name) {
+            if tally.holds_checks() && words_of(name).iter().all(|word| !ANSWER_KEYS.contains(&word.as_str())) {
+                header.facts.checks.insert(name.clone());
+            }
+            if tally.holds_letter_grades() {
+                header.scales.entry(name.clone()).or_default().range = Some(Interval::new(0.0, 1.0));
+            }
+        } else if column.role == Role::Ignored {
+            plumbing.push(if name.is_empty() { "(no heading)" } else { name });
+        } else if column.is_explained || tally.is_expectation {
+            // Its heading or its tool says what it is.
+        } else if column.role == Role::Open && tally.is_blank() {
+            blank.push(name);
+            header.facts.unaveraged.insert(name.clone(), Vec::new());
+        } else if let Some(labels) =
+            rows.metadata().get(name).filter(|_| tally.words > 0 || column.role == Role::Metadata)
+        {
+            let examples = header.facts.unaveraged.entry(name.clone()).or_default();
+            labels.names().take(ScoreFacts::EXAMPLES).for_each(|value| ScoreFacts::add_example(examples, value));
+        }
+    }
+    if !blank.is_empty() && !plan.is_long() {
+        origin.notes.push(format!("left out, since every cell is empty: {}", some_of(blank, 8)));
+    }
+    if !plumbing.is_empty() {
+        origin.notes.push(format!("left out, as row numbers or the tool's own records: {}", some_of(plumbing, 8)));
+    }
+    for (name, word) in plan.texts.iter().take(8) {
+        let place_word = origin.place_word.unwrap_or("line");
+        origin.notes.extend(word.iter().map(|word| {
+            format!(
+                "`{name}` is read as words and not as a score, since it is `{}` on {place_word} {}",
+                word.text, word.place
+            )
+        }));
+    }
+}
+
+/// For the scores that the run ends up with.
+pub fn of_scores(rows: &Rows, header: &mut Header) {
+    for name in rows.scores().keys().filter(|name| is_spent(name)) {
+        header.scales.entry(name.clone()).or_default().better = Some(Better::Lower);
+    }
+}

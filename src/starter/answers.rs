@@ -1,0 +1,117 @@
+//! What a person says of columns on the command line, by name or by glob.
+
+use std::collections::BTreeSet;
+
+use regex::Regex;
+
+use crate::problem::{Problem, suggest};
+use crate::run::Better;
+use crate::stats::Interval;
+
+/// Each name is a column's, or a glob with `*` and `?`.
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    pub higher: Vec<String>,
+    pub lower: Vec<String>,
+    pub ignore: Vec<String>,
+    /// A range with no upper end says that the score has no limit.
+    pub ranges: Vec<(String, Interval)>,
+}
+
+/// How exactly a name picks a column out. The most exact answer stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    /// A bare `*`, which takes only what is still in question.
+    TheRest,
+    Glob,
+    Exact,
+}
+
+/// What was said of one column.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Answer {
+    pub better: Option<(Reach, Better)>,
+    pub range: Option<(Reach, Interval)>,
+    pub ignore: Option<Reach>,
+    /// Some `--ignore` fits it, even if an answer that calls it a score outranks that.
+    pub may_be_ignored: bool,
+}
+
+/// A name as it was given, ready to be tried on columns.
+struct Pattern<'a> {
+    flag: &'static str,
+    text: &'a str,
+    /// `None` if some column has exactly this name, which is then no glob.
+    glob: Option<Regex>,
+}
+
+impl Pattern<'_> {
+    fn reach(&self, column: &str) -> Option<Reach> {
+        match &self.glob {
+            None => (self.text == column).then_some(Reach::Exact),
+            Some(_) if self.text == "*" => Some(Reach::TheRest),
+            Some(glob) => glob.is_match(column).then_some(Reach::Glob),
+        }
+    }
+}
+
+/// The answers, checked against the columns that there are.
+pub(super) struct Matcher<'a> {
+    directions: Vec<(Pattern<'a>, Better)>,
+    ranges: Vec<(Pattern<'a>, Interval)>,
+    ignored: Vec<Pattern<'a>>,
+}
+
+impl Answers {
+    pub fn is_empty(&self) -> bool {
+        self.higher.is_empty() && self.lower.is_empty() && self.ignore.is_empty() && self.ranges.is_empty()
+    }
+
+    /// Fails on a name that fits no column, since `--ignore '*'` beside it would take the column that was meant.
+    pub(super) fn for_columns<'a>(&'a self, columns: &BTreeSet<&str>) -> Result<Matcher<'a>, Problem> {
+        let pattern = |flag, text: &'a String| {
+            let glob = format!("(?s)^{}$", regex::escape(text).replace(r"\*", ".*").replace(r"\?", "."));
+            let glob = Regex::new(&glob).ok().filter(|_| !columns.contains(text.as_str()));
+            let pattern = Pattern { flag, text, glob };
+            if text == "*" || columns.iter().any(|column| pattern.reach(column).is_some()) {
+                Ok(pattern)
+            } else {
+                Err(Problem::new(format!("`{flag} {text}` names no column"), suggest(text, columns)))
+            }
+        };
+        let higher = self.higher.iter().map(|name| Ok((pattern("--higher", name)?, Better::Higher)));
+        let lower = self.lower.iter().map(|name| Ok((pattern("--lower", name)?, Better::Lower)));
+        let ranges = self.ranges.iter().map(|(name, range)| Ok((pattern("--range", name)?, *range)));
+        Ok(Matcher {
+            directions: higher.chain(lower).collect::<Result<_, Problem>>()?,
+            ranges: ranges.collect::<Result<_, Problem>>()?,
+            ignored: self.ignore.iter().map(|name| pattern("--ignore", name)).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl Matcher<'_> {
+    pub fn answer(&self, column: &str) -> Result<Answer, Problem> {
+        let (better, range) = (most_exact(&self.directions, column)?, most_exact(&self.ranges, column)?);
+        let ignore = self.ignored.iter().filter_map(|pattern| pattern.reach(column)).max();
+        // A range for everything does not say that this column is a score, as a direction does.
+        let as_a_score =
+            better.map(|(reach, _)| reach).max(range.map(|(reach, _)| reach).filter(|&reach| reach > Reach::TheRest));
+        if ignore == Some(Reach::Exact) && as_a_score == ignore {
+            return Err(Problem::new(format!("`{column}` is both a score and ignored"), "keep one of the two answers"));
+        }
+        Ok(Answer { better, range, ignore: ignore.filter(|_| ignore > as_a_score), may_be_ignored: ignore.is_some() })
+    }
+}
+
+fn most_exact<T: Copy + PartialEq>(answers: &[(Pattern, T)], column: &str) -> Result<Option<(Reach, T)>, Problem> {
+    let fitting = answers.iter().filter_map(|(pattern, value)| Some((pattern.reach(column)?, pattern, *value)));
+    let Some((reach, chosen, value)) = fitting.clone().max_by_key(|(reach, ..)| *reach) else { return Ok(None) };
+    match fitting.into_iter().find(|&(other_reach, _, other)| other_reach == reach && other != value) {
+        Some((_, other, _)) => Err(Problem::new(
+            format!("`{} {}` and `{} {}` disagree about `{column}`", other.flag, other.text, chosen.flag, chosen.text),
+            "keep one, or name the column itself, which outranks a glob",
+        )),
+        None => Ok(Some((reach, value))),
+    }
+}

@@ -1,0 +1,262 @@
+//! What `marginal init` proposes: a rule for each column that is known to be a score, and a question about the rest.
+//!
+//! Nothing here guesses. A direction or a range comes from the file, from the person, or from a name that cannot be
+//! mistaken.
+
+mod answers;
+mod margin;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use answers::Answers;
+pub use margin::{not_worse, relatively_not_worse, starting_margin, unused_id};
+
+use crate::compare::{
+    BASELINE, CANDIDATE, Comparison, Metric, Statistic, could_be_scores, is_check, metric_named, naming,
+};
+use crate::policy::{Columns, Edit, Policy};
+use crate::problem::Problem;
+use crate::run::{Better, Run, Scale, Usage};
+use crate::stats::{Interval, MeanMethod};
+use answers::{Answer, Matcher, Reach};
+
+/// What a column's question asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Direction,
+    Range,
+    DirectionAndRange,
+    /// It cannot be averaged as it is written.
+    Numbers,
+}
+
+/// Why latency or cost has no rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unruled {
+    Zero,
+    MostlyAbsent,
+}
+
+#[derive(Debug)]
+pub struct Proposal {
+    /// From the policy that it started from.
+    pub edits: Vec<Edit>,
+    /// That policy with the edits made.
+    pub policy: Policy,
+    pub questions: Vec<(String, Need)>,
+    pub unruled: Vec<(Usage, Unruled)>,
+}
+
+/// What becomes of one column.
+enum Fate {
+    Ignored,
+    /// Ruled by a margin within its range. That range is `None` for a rate.
+    Bounded(Better, Option<Interval>),
+    /// Ruled by a share of the baseline's mean.
+    Unlimited(Better, f64),
+    Asked(Need, Scale),
+}
+
+impl Proposal {
+    /// A first policy for the runs of a comparison, which gives their pairing.
+    pub fn first(comparison: &Comparison, answers: &Answers) -> Result<Self, Problem> {
+        let (runs, pairing) = (comparison.runs(), &comparison.pairing);
+        let mut policy =
+            Policy { difference_method: MeanMethod::Gaffke, columns: Some(Columns::default()), ..Policy::default() };
+        policy.pairing.on_input = pairing.rules.on_input;
+        policy.pairing.suite_size = Some(pairing.len() as u64 + pairing.never_run);
+        let spent = [Usage::Latency, Usage::Cost]
+            .into_iter()
+            .filter(|&usage| runs.iter().any(|run| run.rows.usage(usage).extremes.is_some()));
+        let mut names = every_column(runs);
+        names.extend(spent.clone().map(|usage| -> &str { usage.field() }));
+        let matcher = answers.for_columns(&names)?;
+        let mut proposal = Self::about(runs, policy, could_be_scores(runs), &matcher)?;
+        for usage in spent {
+            if matcher.answer(usage.field())?.ignore != Some(Reach::Exact) {
+                proposal.rule_on(usage, runs);
+            }
+        }
+        Ok(proposal)
+    }
+
+    /// Answers to what the policy of a comparison leaves undecided.
+    pub fn answering(comparison: &Comparison, answers: &Answers) -> Result<Self, Problem> {
+        let (runs, policy) = (comparison.runs(), &comparison.policy);
+        let open: BTreeSet<_> = comparison.questions.undecided.iter().map(String::as_str).collect();
+        let matcher = answers.for_columns(&(&every_column(runs) | &open))?;
+        for rule in policy.rules.iter().filter(|rule| !open.contains(rule.metric.as_str())) {
+            if is_named(matcher.answer(&rule.metric)?) {
+                let what = format!("`{}` has the rule `{}` already", rule.metric, rule.id);
+                return Err(Problem::new(what, "edit the policy to change it"));
+            }
+        }
+        Self::about(runs, policy.clone(), open, &matcher)
+    }
+
+    /// Settles the `open` columns, and any other that an answer names exactly.
+    fn about<'a>(
+        runs: &'a [Arc<Run>; 2],
+        policy: Policy,
+        mut open: BTreeSet<&'a str>,
+        matcher: &Matcher,
+    ) -> Result<Self, Problem> {
+        for column in every_column(runs) {
+            if is_named(matcher.answer(column)?) {
+                open.insert(column);
+            }
+        }
+        let fate = |column| Ok((column, fate_of(runs, &policy, column, matcher.answer(column)?)?));
+        let fates: Vec<_> = open.into_iter().map(fate).collect::<Result<_, Problem>>()?;
+        let alone = baseline_alone(runs, &policy, &fates);
+        let mut proposal = Self { edits: Vec::new(), policy, questions: Vec::new(), unruled: Vec::new() };
+        for (column, fate) in fates {
+            let policy = &proposal.policy;
+            let edit = match fate {
+                Fate::Ignored => Edit::Ignore { column: column.into() },
+                Fate::Bounded(better, range) => {
+                    let own = alone.as_ref().and_then(|alone| alone.difference(column).ok());
+                    let margin = own.map_or(margin::without_a_baseline(range), |own| margin::of_baseline(&own));
+                    Edit::AddRule {
+                        rule: not_worse(policy, column, better, margin),
+                        scale: Scale { range, better: Some(better) },
+                    }
+                }
+                Fate::Unlimited(better, margin) => Edit::AddRule {
+                    rule: relatively_not_worse(policy, column, better, margin),
+                    scale: Scale { range: None, better: Some(better) },
+                },
+                Fate::Asked(need, scale) => {
+                    proposal.questions.push((column.into(), need));
+                    Edit::Ask { column: column.into(), scale }
+                }
+            };
+            proposal.make(edit);
+        }
+        Ok(proposal)
+    }
+
+    fn make(&mut self, edit: Edit) {
+        edit.apply(&mut self.policy);
+        self.edits.push(edit);
+    }
+
+    /// A median hides a tail and the bill is a mean, so the rule is on the mean. What the baseline has and the
+    /// candidate lacks is ruled all the same, so that a candidate cannot escape by not recording it.
+    fn rule_on(&mut self, usage: Usage, runs: &[Arc<Run>; 2]) {
+        let baseline = &runs[BASELINE].rows;
+        let attempts = baseline.len() - baseline.exclusions.entries().count();
+        if 2 * baseline.usage(usage).values().count() < attempts {
+            self.unruled.push((usage, Unruled::MostlyAbsent));
+        } else if runs.iter().all(|run| run.rows.usage(usage).extremes.is_none_or(|[_, most]| most == 0.0)) {
+            self.unruled.push((usage, Unruled::Zero));
+        } else {
+            let rule = spending_rule(&self.policy, usage);
+            self.make(Edit::AddRule { rule, scale: Scale::default() });
+        }
+    }
+}
+
+pub fn spending_rule(policy: &Policy, usage: Usage) -> crate::policy::Rule {
+    relatively_not_worse(policy, &format!("{}_mean", usage.stem()), Better::Lower, margin::SPENDING_MARGIN)
+}
+
+fn every_column(runs: &[Arc<Run>; 2]) -> BTreeSet<&str> {
+    let names = runs.iter().flat_map(|run| run.rows.scores().keys().chain(run.header.facts.unaveraged.keys()));
+    names.map(String::as_str).collect()
+}
+
+fn is_named(answer: Answer) -> bool {
+    [answer.better.map(|(reach, _)| reach), answer.range.map(|(reach, _)| reach), answer.ignore]
+        .contains(&Some(Reach::Exact))
+}
+
+fn fate_of(runs: &[Arc<Run>; 2], policy: &Policy, column: &str, answer: Answer) -> Result<Fate, Problem> {
+    if !runs.iter().any(|run| run.rows.scores().contains_key(column)) {
+        return fate_of_words(column, answer);
+    }
+    let metric = metric_named(runs, policy, column).map_err(|refusal| refusal.problem)?;
+    let known = known_scale(runs, policy, &metric);
+    let outranks = |reach: Reach, is_known: bool| reach > Reach::TheRest || !is_known;
+    let better = answer.better.filter(|&(reach, _)| outranks(reach, known.better.is_some())).map(|(_, better)| better);
+    let range = answer.range.filter(|&(reach, _)| outranks(reach, known.range.is_some())).map(|(_, range)| range);
+    let said = Scale { range, better };
+    if let Some((said, stated)) =
+        better.zip(stated_direction(runs, policy, column)).filter(|(said, stated)| said != stated)
+    {
+        let what = format!(
+            "{} is better for `{column}`, by the runs' files or the policy, and not {}",
+            stated.word(),
+            said.word()
+        );
+        return Err(Problem::new(what, "leave that answer out, or change what declares it"));
+    }
+    let scale = said.or(known);
+    let fate = match (scale.better, scale.range) {
+        (Some(better), Some(range)) if range.upper.is_infinite() => Fate::Unlimited(better, margin::UNLIMITED_MARGIN),
+        (Some(Better::Lower), None) if naming::is_spent(column) => {
+            Fate::Unlimited(Better::Lower, margin::SPENDING_MARGIN)
+        }
+        (Some(better), Some(range)) => {
+            Fate::Bounded(better, Some(range).filter(|_| !metric.is_rate() || said.range.is_some()))
+        }
+        (Some(_), None) => Fate::Asked(Need::Range, said),
+        (None, Some(_)) => {
+            Fate::Asked(Need::Direction, Scale { range: range.filter(|range| range.upper.is_finite()), better })
+        }
+        (None, None) if naming::is_spent(column) => Fate::Asked(Need::Direction, said),
+        (None, None) => Fate::Asked(Need::DirectionAndRange, said),
+    };
+    Ok(match answer.ignore {
+        Some(reach) if outranks(reach, !matches!(fate, Fate::Asked(..))) => Fate::Ignored,
+        _ => fate,
+    })
+}
+
+/// A glob that calls it a score passes over it, since it was likelier meant for the columns of numbers.
+fn fate_of_words(column: &str, answer: Answer) -> Result<Fate, Problem> {
+    if answer.ignore.is_none() && is_named(answer) {
+        let mend = format!("write it as numbers or as true and false, or say `--ignore {column}` if it is no score");
+        return Err(Problem::new(format!("`{column}` cannot be averaged as it is written"), mend));
+    }
+    Ok(if answer.may_be_ignored { Fate::Ignored } else { Fate::Asked(Need::Numbers, Scale::default()) })
+}
+
+/// What the policy or the files declare. The run under test may not be the only one to say that a fall is a gain.
+fn stated_direction(runs: &[Arc<Run>; 2], policy: &Policy, column: &str) -> Option<Better> {
+    let in_file = |side: usize| runs[side].header.scales.get(column)?.better.filter(|_| !naming::is_spent(column));
+    let in_policy = policy.metrics.get(column).and_then(|declared| declared.scale.better);
+    in_policy.or(in_file(BASELINE)).or(in_file(CANDIDATE).filter(|&better| better == Better::Higher))
+}
+
+/// What is known of a metric's direction and range without asking.
+pub fn known_scale(runs: &[Arc<Run>; 2], policy: &Policy, metric: &Metric) -> Scale {
+    let name = &metric.name;
+    let is_plainly_good = metric.better == Better::Higher && (is_check(runs, name) || naming::is_unmistakable(name));
+    let by_nature =
+        if naming::is_latency(name) { Some(Better::Lower) } else { is_plainly_good.then_some(Better::Higher) };
+    // Seconds that all happen to be under 1 have no range.
+    let is_declared = metric.statistic == Statistic::Score { assumed: false };
+    Scale {
+        better: stated_direction(runs, policy, name).or(by_nature),
+        range: metric.range.filter(|_| is_declared || !naming::is_spent(name)),
+    }
+}
+
+/// The baseline compared with itself, on the ranges that its scores are to have.
+fn baseline_alone(runs: &[Arc<Run>; 2], policy: &Policy, fates: &[(&str, Fate)]) -> Option<Comparison> {
+    let baseline = &runs[BASELINE];
+    let mut alone = Policy {
+        difference_method: policy.difference_method,
+        confidence_level: policy.confidence_level,
+        ..Policy::default()
+    };
+    alone.pairing = crate::policy::PairingRules { suite_size: None, ..policy.pairing.clone() };
+    for (column, fate) in fates.iter().filter(|(column, _)| baseline.rows.scores().contains_key(*column)) {
+        if let Fate::Bounded(_, range) = fate {
+            alone.metrics.entry((*column).into()).or_default().scale.range = *range;
+        }
+    }
+    Comparison::new(&[baseline.clone(), baseline.clone()], alone, None).ok()
+}

@@ -1,0 +1,159 @@
+//! Both runs' values for a quantile, unit by unit, where some cases have replicates or share a group.
+//!
+//! A case with r replicates on each side has r² differences. They are counted, and never listed.
+
+use std::ops::Range;
+
+/// What one run observed of a case.
+#[derive(Clone, Copy)]
+pub struct Replicates<'a> {
+    pub values: &'a [f64],
+    /// How many there should be. The rest are missing.
+    pub planned: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Observations {
+    /// The units that are one attempt on each side and weigh 1. A missing value is NaN.
+    pub(super) singles: Vec<[f64; 2]>,
+    /// Units that were never run, whose weight is not known.
+    pub unseen: u64,
+    /// Each side of each case, in rising order.
+    values: Vec<f64>,
+    cases: Vec<Case>,
+    units: Vec<Range<u32>>,
+}
+
+#[derive(Debug)]
+struct Case {
+    values: [Range<u32>; 2],
+    planned: [u32; 2],
+    weight: f64,
+}
+
+/// Which values a quantile is of. A side is 0 for the candidate and 1 for the baseline.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject {
+    Differences,
+    Side(usize),
+    /// One side, over the cases that the other side observed too.
+    PairedSide(usize),
+}
+
+impl Subject {
+    /// NaN where it is missing.
+    pub(super) fn of_single(self, values: [f64; 2]) -> f64 {
+        match self {
+            Self::Differences => values[0] - values[1],
+            Self::PairedSide(side) if values[1 - side].is_nan() => f64::NAN,
+            Self::Side(side) | Self::PairedSide(side) => values[side],
+        }
+    }
+}
+
+/// A case's values for one subject: each of `minuends` less each of `subtrahends`. Both are in rising order.
+pub(super) struct Spread<'a> {
+    minuends: &'a [f64],
+    subtrahends: &'a [f64],
+    weight_of_each: f64,
+}
+
+/// The weight of a unit's values that are under a line, and of those that are at or under it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Split {
+    pub under: f64,
+    pub up_to: f64,
+}
+
+impl Spread<'_> {
+    /// How many values fail `is_high`, which must hold of every value above one that it holds of.
+    #[inline]
+    fn count_low(&self, is_high: impl Fn(f64) -> bool) -> usize {
+        if let [only] = self.subtrahends {
+            return self.minuends.partition_point(|minuend| !is_high(minuend - only));
+        }
+        // The larger the minuend, the more subtrahends leave it high, so one walk along both counts them all. It has
+        // no branch to mispredict.
+        let (mut minuend, mut high, mut low) = (0, 0, 0);
+        while minuend < self.minuends.len() && high < self.subtrahends.len() {
+            let step = usize::from(is_high(self.minuends[minuend] - self.subtrahends[high]));
+            low += (1 - step) * (self.subtrahends.len() - high);
+            (minuend, high) = (minuend + 1 - step, high + step);
+        }
+        low
+    }
+
+    /// For each minuend, the middle one of its values that lie strictly between the two.
+    pub fn values_between(&self, low: f64, high: f64) -> impl Iterator<Item = f64> {
+        self.minuends.iter().filter_map(move |minuend| {
+            let start = self.subtrahends.partition_point(|other| minuend - other >= high);
+            let end = self.subtrahends.partition_point(|other| minuend - other > low);
+            (start < end).then(|| minuend - self.subtrahends[start.midpoint(end - 1)])
+        })
+    }
+}
+
+impl Observations {
+    /// Adds a case to the unit that [`Self::end_unit`] will close.
+    pub fn add_case(&mut self, sides: [Replicates; 2], weight: f64) {
+        let values = sides.map(|side| {
+            let start = self.values.len();
+            self.values.extend_from_slice(side.values);
+            self.values[start..].sort_unstable_by(f64::total_cmp);
+            start as u32..self.values.len() as u32
+        });
+        self.cases.push(Case { values, planned: sides.map(|side| side.planned.max(1) as u32), weight });
+    }
+
+    pub fn end_unit(&mut self) {
+        let start = self.units.last().map_or(0, |unit| unit.end);
+        if (start as usize) < self.cases.len() {
+            self.units.push(start..self.cases.len() as u32);
+        }
+    }
+
+    /// Adds a whole unit that weighs 1 and is one attempt on each side.
+    #[inline]
+    pub fn add_single(&mut self, values: [Option<f64>; 2]) {
+        self.singles.push(values.map(|value| value.unwrap_or(f64::NAN)));
+    }
+
+    /// How many units there are besides the singles.
+    pub(super) fn unit_count(&self) -> usize {
+        self.units.len()
+    }
+
+    fn cases_of(&self, unit: usize) -> &[Case] {
+        &self.cases[self.units[unit].start as usize..self.units[unit].end as usize]
+    }
+
+    pub(super) fn weight_of(&self, unit: usize) -> f64 {
+        self.cases_of(unit).iter().map(|case| case.weight).sum()
+    }
+
+    pub(super) fn spreads(&self, unit: usize, subject: Subject) -> impl Iterator<Item = Spread<'_>> {
+        self.cases_of(unit).iter().map(move |case| {
+            let values = case.values.each_ref().map(|range| &self.values[range.start as usize..range.end as usize]);
+            let planned = case.planned.map(f64::from);
+            let (minuends, subtrahends, count) = match subject {
+                Subject::Differences => (values[0], values[1], planned[0] * planned[1]),
+                Subject::PairedSide(side) if values[1 - side].is_empty() => (&[][..], &[0.0][..], 1.0),
+                Subject::Side(side) | Subject::PairedSide(side) => (values[side], &[0.0][..], planned[side]),
+            };
+            Spread { minuends, subtrahends, weight_of_each: case.weight / count }
+        })
+    }
+
+    /// The weight of the values that were observed. It is summed as a [`Split`] is, so that the two can be equal.
+    pub(super) fn observed_weight(&self, unit: usize, subject: Subject) -> f64 {
+        let weight = |spread: Spread| (spread.minuends.len() * spread.subtrahends.len()) as f64 * spread.weight_of_each;
+        self.spreads(unit, subject).fold(0.0, |sum, spread| sum + weight(spread))
+    }
+
+    pub(super) fn split(&self, unit: usize, subject: Subject, line: f64) -> Split {
+        self.spreads(unit, subject).fold(Split::default(), |sum, spread| Split {
+            under: sum.under + spread.count_low(|value| value >= line) as f64 * spread.weight_of_each,
+            up_to: sum.up_to + spread.count_low(|value| value > line) as f64 * spread.weight_of_each,
+        })
+    }
+}
