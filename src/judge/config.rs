@@ -1,9 +1,12 @@
 //! A judge file: who grades, how it is asked, and what that costs.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
+use regex::Regex;
 use serde_json::{Map, Value, json};
+use ureq::http::Uri;
 
 use super::prompt::{self, Prompt};
 use super::sha256;
@@ -56,14 +59,12 @@ pub struct JudgeFile {
 #[derive(Clone, Debug)]
 pub enum Provider {
     OpenAiCompatible {
-        base_url: String,
+        /// Of the chat completions themselves. Its only query can be Azure's `api-version`.
+        url: Uri,
         api_key_env: Option<String>,
     },
     /// Run in the judge file's folder.
-    Command {
-        words: Vec<String>,
-        folder: PathBuf,
-    },
+    Command { words: Vec<String>, folder: PathBuf },
 }
 
 /// In USD.
@@ -188,22 +189,29 @@ fn provider(top: &Node, folder: &Path) -> Result<Provider, Refusal> {
             Ok(Provider::Command { words, folder: folder.into() })
         };
     }
-    let node = top.required("base_url", OWNER, "http://127.0.0.1:8080/v1")?;
-    let url = node.text()?;
-    let rest = url.strip_prefix("http://").or(url.strip_prefix("https://")).unwrap_or_default();
-    if rest.is_empty() || rest.starts_with('/') || rest.contains(['@', '?', '#', ' ']) {
-        let mend = "write one such as http://127.0.0.1:8080/v1, with no password or query; a key goes in `api_key_env`";
-        return Err(node.path.refuse("`base_url` is not a plain http or https address", mend));
-    }
+    let url = completions_url(&top.required("base_url", OWNER, "http://127.0.0.1:8080/v1")?)?;
     let variable = |node: &Node| match node.text()? {
         name if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => Ok(name),
         _ => Err(node
             .path
             .refuse("`api_key_env` is not a variable's name", "write the name, not the key, as in JUDGE_API_KEY")),
     };
-    Ok(Provider::OpenAiCompatible {
-        base_url: url.trim_end_matches('/').trim_end_matches("/chat/completions").into(),
-        api_key_env: top.optional("api_key_env", variable)?,
+    Ok(Provider::OpenAiCompatible { url, api_key_env: top.optional("api_key_env", variable)? })
+}
+
+/// Messages quote the address, so it may have no part that could hold a key.
+fn completions_url(base_url: &Node) -> Result<Uri, Refusal> {
+    static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(https?://[^/@?#][^@?#]*?)(?:/chat/completions)?/*(\?api-version=[\w.-]+)?$")
+            .expect("it is valid")
+    });
+    let url = PLAIN.captures(&base_url.text()?).and_then(|parts| {
+        format!("{}/chat/completions{}", &parts[1], parts.get(2).map_or("", |query| query.as_str())).parse().ok()
+    });
+    url.ok_or_else(|| {
+        let mend = "write one such as http://127.0.0.1:8080/v1, with no password and no query but `?api-version=`; \
+                    a key goes in `api_key_env`";
+        base_url.path.refuse("`base_url` is not a plain http or https address", mend)
     })
 }
 

@@ -6,6 +6,8 @@ mod guard;
 mod manual;
 mod migrate;
 mod mock;
+mod network;
+mod replies;
 mod rescore;
 mod route;
 mod runs;

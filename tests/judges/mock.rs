@@ -56,18 +56,28 @@ pub fn error(status: u16, headers: &str, message: &str) -> Response {
 
 pub struct Server {
     pub url: String,
+    pub port: u16,
     requests: Arc<Mutex<Vec<Request>>>,
 }
 
 impl Server {
     pub fn start(respond: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
+        Self::behind(Some, respond)
+    }
+
+    /// `greet` makes a handshake, such as that of TLS or a proxy, on each connection before the request is read.
+    pub fn behind<S: Read + Write>(
+        greet: impl Fn(TcpStream) -> Option<S> + Send + Sync + 'static,
+        respond: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}/v1", listener.local_addr().unwrap()), requests: Arc::default() };
-        let shared = Arc::new((respond, server.requests.clone()));
+        let port = listener.local_addr().unwrap().port();
+        let server = Self { url: format!("http://127.0.0.1:{port}/v1"), port, requests: Arc::default() };
+        let shared = Arc::new((greet, respond, server.requests.clone()));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let shared = shared.clone();
-                std::thread::spawn(move || serve(stream, &shared.0, &shared.1));
+                std::thread::spawn(move || serve(shared.0(stream)?, &shared.1, &shared.2));
             }
         });
         server
@@ -96,9 +106,16 @@ impl Server {
     }
 }
 
-fn serve(mut stream: TcpStream, respond: &dyn Fn(&Request) -> Response, log: &Mutex<Vec<Request>>) -> Option<()> {
-    let (mut reader, mut head) = (BufReader::new(stream.try_clone().ok()?), String::new());
+/// The lines up to the first empty one.
+pub fn head_of(reader: &mut impl BufRead) -> Option<String> {
+    let mut head = String::new();
     while reader.read_line(&mut head).ok()? > 2 {}
+    Some(head)
+}
+
+fn serve(stream: impl Read + Write, respond: &dyn Fn(&Request) -> Response, log: &Mutex<Vec<Request>>) -> Option<()> {
+    let mut reader = BufReader::new(stream);
+    let head = head_of(&mut reader)?;
     let length = head.to_lowercase().lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body).ok()?;
@@ -113,7 +130,7 @@ fn serve(mut stream: TcpStream, respond: &dyn Fn(&Request) -> Response, log: &Mu
         Response::Http(status, headers, body) => {
             let head =
                 format!("HTTP/1.1 {status} Mock\r\n{headers}Content-Length: {}\r\nConnection: close", body.len());
-            stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).ok()
+            reader.get_mut().write_all(format!("{head}\r\n\r\n{body}").as_bytes()).ok()
         }
         Response::Silence => reader.read_to_end(&mut Vec::new()).map(drop).ok(),
         Response::HangUp => None,

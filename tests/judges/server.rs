@@ -8,25 +8,32 @@ use serde_json::{Value, json};
 
 use crate::mock::{Request, Response, Server, choice, error, says, verdict};
 use crate::runs::{Judging, RULE, passing};
-use crate::support::{BINARY, Folder};
+use crate::support::{BINARY, Folder, Output};
 
-const RESCORE: &str = "judge rescore baseline.jsonl --judge j.yaml --output new.jsonl";
-const KEY: &str = "synthetic-key-0123456789";
+pub const RESCORE: &str = "judge rescore baseline.jsonl --judge j.yaml --output new.jsonl";
+pub const KEY: &str = "synthetic-key-0123456789";
 
-fn set_up(settings: &str, respond: impl Fn(&Request) -> Response + Send + Sync + 'static) -> (Folder, Server) {
+pub fn set_up(settings: &str, respond: impl Fn(&Request) -> Response + Send + Sync + 'static) -> (Folder, Server) {
     let (folder, server) = (Folder::with(&[], &passing(6, "old", "big"), RULE), Server::start(respond));
     server.judge_file(&folder, "j", settings);
     (folder, server)
 }
 
-fn values(folder: &Folder) -> Value {
+pub fn values(folder: &Folder) -> Value {
     folder.scores_in("new.jsonl").iter().map(|score| score["value"].clone()).collect()
 }
 
-fn with_key(folder: &Folder) -> Command {
+pub fn with_key(folder: &Folder) -> Command {
     let mut command = Command::new(BINARY);
     command.args(RESCORE.split(' ')).current_dir(folder.root()).env("SYNTHETIC_JUDGE_KEY", KEY);
+    command.env_remove("MARGINAL_HOME");
     command
+}
+
+pub fn finished(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Output { code: output.status.code().unwrap(), out, err }
 }
 
 #[test]
@@ -114,6 +121,7 @@ fn what_no_retry_can_mend_stops_at_once() {
     let quota = json!({"error": {"message": "no credit", "type": "insufficient_quota"}}).to_string();
     for (status, headers, body, mend) in [
         (401, "", "", "api_key_env"),
+        (403, "", r#"{"error": {"message": "not for this key", "metadata": {"provider_name": "p"}}}"#, "api_key_env"),
         (404, "", "", "base_url"),
         (429, "", &quota, "add credit"),
         (429, "Retry-After: 86400\r\n", "", "over ten minutes"),
@@ -171,4 +179,32 @@ fn a_redirect_is_not_followed() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("redirects are not followed"));
     }
     assert!(elsewhere.take().is_empty());
+}
+
+#[test]
+fn an_azure_address_keeps_its_version_and_takes_the_key_in_azures_header() {
+    const TOKEN: &str = "eyJsynthetic.entra.token";
+    for (ending, key, header) in [
+        ("", KEY, format!("api-key: {KEY}")),
+        ("/chat/completions", KEY, format!("api-key: {KEY}")),
+        ("/", TOKEN, format!("authorization: Bearer {TOKEN}")),
+    ] {
+        let (folder, server) = set_up("api_key_env: SYNTHETIC_JUDGE_KEY", |_| verdict(true));
+        folder.replace_in("j.yaml", "/v1", &format!("/openai/deployments/j{ending}?api-version=2024-10-21"));
+        finished(with_key(&folder).env("SYNTHETIC_JUDGE_KEY", key)).says("6 scores graded").exits(0);
+        let head = &server.take()[0].head;
+        assert!(head.starts_with("POST /openai/deployments/j/chat/completions?api-version=2024-10-21 "), "{head}");
+        assert!(head.contains(&header) && head.matches(key).count() == 1, "{head}");
+    }
+}
+
+#[test]
+fn an_address_that_could_hold_a_key_is_refused_without_being_quoted() {
+    for (from, to) in [("/v1", "/v1?key=KEY"), ("/v1", "/v1?api-version=1&key=KEY"), ("//", "//me:KEY@")] {
+        let (folder, server) = set_up("", |_| verdict(true));
+        folder.replace_in("j.yaml", from, &to.replace("KEY", KEY));
+        let output = folder.sh(RESCORE);
+        output.is_refused(&["not a plain http or https address"]);
+        assert!(!output.err.contains(KEY) && server.take().is_empty(), "{}", output.err);
+    }
 }

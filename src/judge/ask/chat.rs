@@ -1,12 +1,12 @@
 //! A judge behind the chat completions API, as OpenAI, vLLM, llama.cpp and others serve it.
 
-use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
+use chrono::DateTime;
 use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Uri};
 
-use super::{Asker, Failure};
+use super::{Asker, Failure, completion, proxy, trust};
 use crate::judge::cache::Reply;
 use crate::judge::config::JudgeFile;
 use crate::problem::Problem;
@@ -17,28 +17,31 @@ use crate::text::clipped;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(600);
 /// A shorter key is a placeholder such as `none`, and hiding it would garble replies.
 const SHORTEST_SECRET: usize = 8;
+const JSON_WEB_TOKEN_START: &str = "eyJ";
 
 pub struct Chat<'a> {
     judge: &'a JudgeFile,
     agent: ureq::Agent,
-    url: String,
+    url: &'a Uri,
+    /// The variable that names the proxy in use.
+    proxy_variable: Option<String>,
     key: Option<String>,
 }
 
 impl<'a> Chat<'a> {
-    pub fn new(judge: &'a JudgeFile, base_url: &str, api_key_env: Option<&str>) -> Result<Self, Problem> {
-        let url = format!("{base_url}/chat/completions");
-        let uri: Uri = url.parse().map_err(|_| Problem::new("`base_url` is not an address", "check its spelling"))?;
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+    pub fn new(judge: &'a JudgeFile, url: &'a Uri, api_key_env: Option<&str>) -> Result<Self, Problem> {
+        let environment = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into());
+        let (proxy_variable, proxy) = proxy::for_url(url, environment)?.unzip();
         let config = ureq::Agent::config_builder()
             .timeout_global(Some(judge.timeout))
             .http_status_as_error(false)
             // The key and the cases go to the address that was named, and nowhere else.
             .max_redirects(0)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+            .proxy(proxy)
+            .tls_config(trust::config())
             .user_agent(concat!("marginal/", env!("CARGO_PKG_VERSION")));
-        Ok(Self { judge, agent: config.build().into(), url, key: api_key_env.map(key_in).transpose()? })
+        let key = api_key_env.map(key_in).transpose()?;
+        Ok(Self { judge, agent: config.build().into(), url, proxy_variable, key })
     }
 
     /// Some servers repeat a request's headers when they complain.
@@ -51,36 +54,27 @@ impl<'a> Chat<'a> {
         let mut body = self.judge.decoding.clone();
         body.insert("model".into(), json!(self.judge.model));
         body.insert("messages".into(), json!([{"role": "user", "content": self.judge.prompt.about(case)}]));
-        let mut request = self.agent.post(&self.url).content_type("application/json");
+        let mut request = self.agent.post(self.url).content_type("application/json");
         if let Some(key) = &self.key {
-            request = request.header("Authorization", format!("Bearer {key}"));
+            // Azure's versioned addresses take a key in a header of their own, and only an Entra token as a bearer's.
+            request = if self.url.query().is_some() && !key.starts_with(JSON_WEB_TOKEN_START) {
+                request.header("api-key", key)
+            } else {
+                request.header("Authorization", format!("Bearer {key}"))
+            };
         }
         let mut response = request.send(Value::from(body).to_string())?;
         let text = String::from_utf8_lossy(&response.body_mut().read_to_vec()?).into();
         Ok((response.status().as_u16(), retry_after(response.headers(), SystemTime::now()), text))
     }
 
-    fn reply(&self, body: &Value) -> Option<Reply> {
-        let (choice, usage) = (&body["choices"][0], &body["usage"]);
-        let message = choice.get("message").filter(|message| message.is_object())?;
-        let refusal = message["refusal"].as_str().filter(|refusal| !refusal.is_empty());
-        let content = match &message["content"] {
-            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-            content => content.as_str().unwrap_or_default().to_string(),
-        };
-        let flaw = match choice["finish_reason"].as_str() {
-            _ if refusal.is_some() => Some("the judge refused"),
-            Some("abort" | "error") => return None,
-            Some("length") => Some("the reply was cut off; raise `max_tokens`"),
-            Some("content_filter") => Some("the server's content filter stopped the reply"),
-            _ => None,
-        };
-        Some(Reply {
-            text: self.without_key(refusal.unwrap_or(&content)),
-            served_model: body["model"].as_str().filter(|model| !model.is_empty()).map(|model| self.without_key(model)),
-            tokens: usage["prompt_tokens"].as_u64().zip(usage["completion_tokens"].as_u64()).map(Into::into),
-            flaw: flaw.map(String::from),
-        })
+    fn unreached(&self, error: ureq::Error) -> Failure {
+        let route =
+            self.proxy_variable.as_ref().map(|name| format!(", through the proxy in {name}")).unwrap_or_default();
+        match trust::rejection(&error) {
+            Some((why, mend)) => Failure::Fatal(Problem::new(format!("cannot trust {}{route}: {why}", self.url), mend)),
+            None => Failure::Passing(self.without_key(&format!("{error}{route}")), None),
+        }
     }
 
     fn failure(&self, status: u16, wait: Option<Duration>, body: &Value, text: &str) -> Failure {
@@ -113,11 +107,9 @@ impl<'a> Chat<'a> {
 
 impl Asker for Chat<'_> {
     fn ask(&self, _id: &str, case: &CaseTexts) -> Result<Reply, Failure> {
-        let unreached = |error: ureq::Error| Failure::Passing(self.without_key(&error.to_string()), None);
-        let (status, wait, text) = self.post(case).map_err(unreached)?;
+        let (status, wait, text) = self.post(case).map_err(|error| self.unreached(error))?;
         let body = serde_json::from_str(&text).unwrap_or_default();
-        self.reply(&body)
-            .filter(|_| (200..300).contains(&status))
+        completion::reply(status, &body, |text| self.without_key(text))
             .ok_or_else(|| self.failure(status, wait, &body, &text))
     }
 }
@@ -138,23 +130,10 @@ fn retry_after(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let number = |name: &str| header(name)?.parse::<f64>().ok();
     let until_date = || {
         let now = now.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs_f64();
-        Some((unix_seconds(header("retry-after")?)? - now).max(0.0))
+        Some((DateTime::parse_from_rfc2822(header("retry-after")?).ok()?.timestamp() as f64 - now).max(0.0))
     };
     let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or(number("retry-after")).or_else(until_date)?;
     Duration::try_from_secs_f64(seconds).ok()
-}
-
-/// Of a date such as `Sun, 06 Nov 1994 08:49:37 GMT`.
-fn unix_seconds(date: &str) -> Option<f64> {
-    let [_, day, month, year, hour, minute, second, "GMT"] = date.split([' ', ':']).collect::<Vec<_>>()[..] else {
-        return None;
-    };
-    let number = |text: &str| text.parse::<u16>().ok().map(i64::from);
-    // Years start in March here, so that a leap day is the last of its year.
-    let month = "Mar Apr May Jun Jul Aug Sep Oct Nov Dec Jan Feb".split(' ').position(|name| name == month)? as i64;
-    let year = number(year)? - i64::from(month >= 10);
-    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + number(day)? - 719_469;
-    Some((((days * 24 + number(hour)?) * 60 + number(minute)?) * 60 + number(second)?) as f64)
 }
 
 #[cfg(test)]

@@ -2,6 +2,9 @@
 
 mod chat;
 mod command;
+mod completion;
+mod proxy;
+mod trust;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -55,8 +58,8 @@ pub fn all(
     }
     let in_its_file = |problem: Problem| problem.in_file(judge.paths[0].display());
     let asker: Box<dyn Asker> = match &judge.provider {
-        Provider::OpenAiCompatible { base_url, api_key_env } => {
-            Box::new(chat::Chat::new(judge, base_url, api_key_env.as_deref()).map_err(in_its_file)?)
+        Provider::OpenAiCompatible { url, api_key_env } => {
+            Box::new(chat::Chat::new(judge, url, api_key_env.as_deref()).map_err(in_its_file)?)
         }
         Provider::Command { words, folder } => Box::new(command::Program { judge, words, folder }),
     };
