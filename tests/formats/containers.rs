@@ -1,6 +1,8 @@
-//! Compression, pipes, limits, and files in no known format.
+//! Compression, Parquet's types, pipes, limits, and files in no known format.
 
 use std::io::Write;
+
+use marginal::run::Usage;
 
 use super::*;
 
@@ -30,6 +32,61 @@ fn compressed_and_utf_16_files_are_read() {
     for whole in [gzipped(TABLE.as_bytes()), zstd(TABLE.as_bytes())] {
         assert_refused(try_parse(&whole[..whole.len() - 4]), &["cannot read it"]);
     }
+}
+
+const TWO_SECONDS: [Cell; 2] = [Cell::Value(2000.0), Cell::Unscored];
+
+fn parquet(name: &str) -> Run {
+    open(&fixture(&format!("parquet/{name}.parquet"))).unwrap()
+}
+
+fn latencies(run: &Run) -> Vec<Cell> {
+    rows(run).map(|row| run.rows.usage(Usage::Latency).cell(row)).collect()
+}
+
+#[test]
+fn parquets_types_read_alike_from_every_writer() {
+    for writer in ["pyarrow", "polars", "duckdb"] {
+        let run = parquet(writer);
+        assert_eq!(ids(&run), ["ab000000-0000-0000-0000-000000000001", "00000000-0000-0000-0000-000000000002"]);
+        assert_eq!(metrics(&run), ["ok", "timing.first_ms", "ttft_ms"], "{writer}");
+        assert_eq!([latencies(&run), cells(&run, "ttft_ms"), cells(&run, "timing.first_ms")], [TWO_SECONDS; 3]);
+        for (key, texts) in [
+            ("created", ["2026-01-02T03:04:05", "1969-12-31T23:59:59.250000"]),
+            ("timing.at", ["2026-01-02T03:04:05", "1969-12-31T23:59:59.250000"]),
+            ("sent", ["2026-01-02T03:04:05+00:00", "1969-12-31T23:59:59.250000+00:00"]),
+            ("day", ["2026-01-02", "1969-12-31"]),
+            ("clock", ["03:04:05", "23:59:59.250000"]),
+            ("digest", ["ff0010", "é1"]),
+        ] {
+            assert_eq!([0, 1].map(|row| run.rows.metadata()[key].get(row)), texts.map(Some), "{writer}");
+            assert_eq!(run.texts_of(1).unwrap().metadata[key], texts[1], "{writer}");
+        }
+        assert_eq!(run.texts_of(0).unwrap().metadata["steps_ms"], serde_json::json!([2000.0, null]), "{writer}");
+    }
+}
+
+#[test]
+fn a_duration_is_the_latency_whatever_unit_its_heading_names() {
+    for heading in ["duration", "latency_ms", "latency_us", "execution_time"] {
+        let run = parquet(heading);
+        assert_eq!((latencies(&run), metrics(&run)), (TWO_SECONDS.into(), vec![]), "{heading}");
+    }
+}
+
+#[test]
+fn a_duration_is_found_in_a_map_and_takes_no_other_columns_name() {
+    let run = parquet("clash");
+    assert_eq!((ids(&run), cells(&run, "wait_ms")), (vec!["a", "b"], vec![Cell::Value(7.0), Cell::Value(8.0)]));
+    assert_eq!([cells(&run, "wait_ms_ms")[0], cells(&run, "phases.queue_ms")[0]], [TWO_SECONDS[0]; 2]);
+}
+
+#[test]
+fn a_duration_whose_unit_is_lost_to_damage_is_not_read_as_a_bare_number() {
+    let mut bytes = std::fs::read(fixture("parquet/latency_ms.parquet")).unwrap();
+    let schema = memchr::memmem::find(&bytes, b"/////").unwrap();
+    bytes[schema + 12..schema + 20].fill(b'z');
+    assert_refused(try_parse(bytes), &["Arrow schema"]);
 }
 
 #[test]

@@ -3,16 +3,20 @@
 //! One row's texts cannot be had without decoding whole pages. So when texts are first wanted, the rows are copied to
 //! a nameless file as lines of JSON.
 
-use std::io::{self, BufReader, BufWriter, Write};
+mod schema;
+mod values;
+
+use std::io::{BufReader, BufWriter, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Once, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
 use bytes::Bytes;
 use indexmap::IndexSet;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use parquet::file::serialized_reader::ReadOptionsBuilder;
 use parquet::record::{Field, Row};
-use parquet::schema::types::Type;
+use parquet::schema::types::{SchemaDescriptor, Type};
 use positioned_io::SizeCursor;
 
 use super::cell::Cell;
@@ -29,6 +33,8 @@ use crate::read::outline::AS_WRITTEN;
 use crate::read::records::problem_at;
 use crate::read::source::{Source, changed, too_large, unreadable};
 use crate::run::{Run, Span};
+use schema::Member;
+use values::{fields_of, write_object};
 
 const PLACE_WORD: Option<&str> = Some("row");
 
@@ -62,7 +68,7 @@ fn guarded<T>(decode: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem>
 
 fn read_table(input: &Input) -> Result<Run, Problem> {
     let source = input.source()?;
-    let file = open(source)?;
+    let (file, members) = open(source)?;
     let expanded: i128 = file.metadata().row_groups().iter().map(|group| i128::from(group.total_byte_size())).sum();
     if expanded > limits::EXPANDED_BYTES.into() {
         return Err(too_large());
@@ -70,7 +76,7 @@ fn read_table(input: &Input) -> Result<Run, Problem> {
     let mut headings = IndexSet::<String>::new();
     for row in file.get_row_iter(None).map_err(damaged)?.take(SAMPLED_ROWS) {
         let mut note = |heading: &str, _: Cell| headings.extend([heading.into()]);
-        each_cell(&each_plain_field(&row.map_err(damaged)?, &mut note)?, &mut note)?;
+        each_cell(&each_plain_field(&members, &row.map_err(damaged)?, &mut note)?, &mut note)?;
     }
     let (path, headings) = (input.argument.clone(), Vec::from_iter(headings));
     let table = Parquet { source: source.clone(), path, checksum: source.checksum()?, headings, copy: OnceLock::new() };
@@ -81,8 +87,19 @@ fn read_table(input: &Input) -> Result<Run, Problem> {
     super::read(table, input, input.origin(PLACE_WORD))
 }
 
-fn open(source: &Source) -> Result<SerializedFileReader<Chunks>, Problem> {
-    SerializedFileReader::new(Chunks(source.clone())).map_err(damaged)
+fn open(source: &Source) -> Result<(SerializedFileReader<Chunks>, Vec<Member>), Problem> {
+    let open = || {
+        let as_written = SerializedFileReader::new(Chunks(source.clone()))?;
+        let metadata = as_written.metadata().file_metadata();
+        let (members, written) = (schema::members(metadata)?, metadata.schema_descr().root_schema_ptr());
+        let decodable = schema::decodable(&written)?;
+        if decodable == written {
+            return Ok((as_written, members));
+        }
+        let options = ReadOptionsBuilder::new().with_parquet_schema(Arc::new(SchemaDescriptor::new(decodable)));
+        Ok((SerializedFileReader::new_with_options(Chunks(source.clone()), options.build())?, members))
+    };
+    open().map_err(damaged)
 }
 
 impl Parquet {
@@ -90,9 +107,10 @@ impl Parquet {
         let write = || {
             let mut copy = BufWriter::with_capacity(256 << 10, tempfile::tempfile().map_err(unreadable)?);
             let (mut line, mut offsets) = (Vec::new(), vec![0]);
-            for row in open(&self.source)?.get_row_iter(None).map_err(damaged)? {
+            let (file, members) = open(&self.source)?;
+            for row in file.get_row_iter(None).map_err(damaged)? {
                 line.clear();
-                write_object(row.map_err(damaged)?.get_column_iter(), &mut line).map_err(unreadable)?;
+                write_object(fields_of(&members, &row.map_err(damaged)?), &mut line).map_err(unreadable)?;
                 let end = offsets[offsets.len() - 1] + line.len() as u64;
                 offsets.push(Some(end).filter(|&end| end <= limits::EXPANDED_BYTES).ok_or_else(too_large)?);
                 copy.write_all(&line).map_err(unreadable)?;
@@ -113,12 +131,12 @@ impl Table for Parquet {
     }
 
     fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
-        let file = open(&self.source)?;
+        let (file, members) = open(&self.source)?;
         let schema = file.metadata().file_metadata().schema();
-        let needed =
-            schema.get_fields().iter().filter(|field| field.is_group() || plan.reads(plan.column(field.name()).role));
-        let needed =
-            Type::group_type_builder(schema.name()).with_fields(needed.cloned().collect()).build().map_err(damaged)?;
+        let (needed, members): (Vec<_>, Vec<_>) = (schema.get_fields().iter().cloned().zip(members))
+            .filter(|(field, member)| field.is_group() || plan.reads(plan.column(&member.name).role))
+            .unzip();
+        let needed = Type::group_type_builder(schema.name()).with_fields(needed).build().map_err(damaged)?;
         let counts = file.metadata().row_groups().iter().map(|group| group.num_rows() as u64);
         let first_rows: Vec<_> =
             counts.scan(0, |next: &mut u64, count| Some(std::mem::replace(next, next.saturating_add(count)))).collect();
@@ -130,7 +148,7 @@ impl Table for Parquet {
                 for (row, index) in group.get_row_iter(Some(needed.clone())).map_err(damaged)?.zip(first_row..) {
                     let (row, place) = (row.map_err(damaged)?, index as u32 + 1);
                     let mut cells = Vec::with_capacity(row.len());
-                    let nested = each_plain_field(&row, &mut |heading, cell| {
+                    let nested = each_plain_field(&members, &row, &mut |heading, cell| {
                         cells.push((column_after(&cells, heading, &mut sheet, plan), cell))
                     })?;
                     (parser.split(&nested, place, (&mut sheet, plan), &mut cells))
@@ -168,15 +186,20 @@ fn column_after(cells: &[(usize, Cell)], heading: &str, sheet: &mut Sheet, plan:
 }
 
 /// Gives the other fields as a JSON object, to be read as in any JSON table.
-fn each_plain_field<'a>(row: &'a Row, visit: &mut impl FnMut(&str, Cell<'a>)) -> Result<String, Problem> {
+fn each_plain_field<'a>(
+    members: &[Member],
+    row: &'a Row,
+    visit: &mut impl FnMut(&str, Cell<'a>),
+) -> Result<String, Problem> {
     let mut others = Vec::new();
-    for (name, field) in row.get_column_iter() {
+    for (member, field) in fields_of(members, row) {
+        let name = &member.name;
         match field {
             Field::Null => visit(name, Cell::Json(Token::NULL)),
             Field::Bool(flag) => visit(name, Cell::Json(Token::of_bool(*flag))),
             Field::Str(text) => visit(name, Cell::Text(text)),
             Field::Double(number) => visit(name, Cell::Number(*number)),
-            _ => others.push((name, field)),
+            _ => others.push((member, field)),
         }
     }
 
@@ -185,30 +208,10 @@ fn each_plain_field<'a>(row: &'a Row, visit: &mut impl FnMut(&str, Cell<'a>)) ->
     Ok(String::from_utf8(written).unwrap_or_default())
 }
 
-fn write_object<'a>(fields: impl Iterator<Item = (&'a String, &'a Field)>, out: &mut Vec<u8>) -> io::Result<()> {
-    out.push(b'{');
-    for (index, (name, field)) in fields.enumerate() {
-        out.extend((index > 0).then_some(b','));
-        serde_json::to_writer(&mut *out, name)?;
-        out.push(b':');
-        match field {
-            Field::Group(inner) => write_object(inner.get_column_iter(), out)?,
-            Field::Str(text) => serde_json::to_writer(&mut *out, text)?,
-            // As JSON an infinity would become null, and so be missing rather than refused.
-            Field::Double(number) if number.is_infinite() => out.extend(b"Infinity"),
-            Field::Float(number) if number.is_infinite() => out.extend(b"Infinity"),
-            // Widened first, 0.1 would read 0.10000000149.
-            Field::Float(number) => serde_json::to_writer(&mut *out, number)?,
-            other => serde_json::to_writer(&mut *out, &other.to_json_value())?,
-        }
-    }
-    out.write_all(b"}")
-}
-
 fn damaged(error: ParquetError) -> Problem {
     Problem::new(
         format!("cannot read it as Parquet: {error}"),
-        format!("{AS_WRITTEN}, compressed with Snappy, zstd, gzip or LZ4"),
+        format!("{AS_WRITTEN}, compressed with Snappy, zstd, gzip, LZ4 or Brotli"),
     )
 }
 
