@@ -82,6 +82,12 @@ fn a_duration_is_found_in_a_map_and_takes_no_other_columns_name() {
 }
 
 #[test]
+fn bytes_are_an_id_in_hex_and_never_a_number() {
+    let run = parquet("bytes");
+    assert_eq!((ids(&run), metrics(&run)), (vec!["0001", "b"], vec!["ok"]));
+}
+
+#[test]
 fn a_duration_whose_unit_is_lost_to_damage_is_not_read_as_a_bare_number() {
     let mut bytes = std::fs::read(fixture("parquet/latency_ms.parquet")).unwrap();
     let schema = memchr::memmem::find(&bytes, b"/////").unwrap();

@@ -32,6 +32,8 @@ pub struct Member {
 pub enum Meaning {
     Plain,
     Uuid,
+    /// Names a case or a group, so it is never read as a number.
+    Id,
     /// To be given as a number of `unit`s, which is in nanoseconds too.
     Duration {
         tick: i64,
@@ -89,6 +91,7 @@ fn members_of(group: &Type, twins: &[FieldRef], prefix: &str) -> planus::Result<
                     name += "_ms";
                 }
             }
+            (Meaning::Plain, Some((Role::Id | Role::Group, _))) => meaning = Meaning::Id,
             _ => {}
         }
         Ok(Member { name, meaning })

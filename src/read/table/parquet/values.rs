@@ -70,7 +70,7 @@ fn scalar(field: &Field, meaning: &Meaning) -> Value {
         }
         (_, &Meaning::TimeOfDay { tick }, Some(ticks)) => iso_8601(ticks, tick, "%H:%M:%S", "").into(),
         (Field::Bytes(bytes), Meaning::Uuid, _) if let Ok(id) = Uuid::from_slice(bytes.data()) => id.to_string().into(),
-        (Field::Bytes(bytes), ..) => text_or_hex(bytes.data()).into(),
+        (Field::Bytes(bytes), ..) => text_or_hex(bytes.data(), matches!(meaning, Meaning::Id)).into(),
         _ => field.to_json_value(),
     }
 }
@@ -106,7 +106,11 @@ fn iso_8601(ticks: i64, tick: i64, layout: &str, zone: &str) -> String {
 }
 
 /// Some writers store text as bare bytes. Other bytes are most often a digest, which is written in hex.
-fn text_or_hex(bytes: &[u8]) -> String {
+fn text_or_hex(bytes: &[u8], is_id: bool) -> String {
     let is_text = |text: &&str| !text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
-    str::from_utf8(bytes).ok().filter(is_text).map_or_else(|| base16ct::lower::encode_string(bytes), String::from)
+    str::from_utf8(bytes).ok().filter(is_text).map(String::from).unwrap_or_else(|| {
+        let hex = base16ct::lower::encode_string(bytes);
+        // Hex such as `0100` would be taken for a score.
+        if !is_id && hex.parse::<f64>().is_ok() { format!("0x{hex}") } else { hex }
+    })
 }
