@@ -180,3 +180,84 @@ fn a_growing_table_leaves_out_its_unfinished_row() {
         assert!(run.texts_of(0).unwrap_err().what.contains("changed"));
     }
 }
+
+#[test]
+fn an_error_counts_wherever_it_is_nested() {
+    let with = |fields: &str| {
+        parse(format!(
+            "{{\"task_id\": 1, \"reward\": 1, \"f1\": {{\"score\": 1}}}}\n{{\"task_id\": 2, \"reward\": 0, \"f1\": {{\"score\": 0}}, {fields}}}\n"
+        ))
+    };
+    for fields in [
+        r#""info": {"error": "429"}"#,
+        r#""a": {"b": {"exception": {"message": "down"}}}"#,
+        r#""result": {"score": 0, "error_message": "down"}"#,
+        r#""metadata": {"error": "down"}"#,
+        r#""response": {"error": {"code": "overloaded"}}"#,
+        r#""api_error": "timeout""#,
+        r#""request_failed": true"#,
+    ] {
+        assert_eq!(cells(&with(fields), "reward"), [PASSED, Cell::CaseFailed], "{fields}");
+    }
+    for fields in [r#""judge_failed": true"#, r#""grading": {"timed_out": 1}"#, r#""judge_status": "api_error""#] {
+        assert_eq!(cells(&with(fields), "reward"), [PASSED, Cell::ScorerFailed], "{fields}");
+    }
+    for fields in [
+        r#""info": {"error": null}"#,
+        r#""stats": {"errors": 1}"#,
+        r#""inputs": {"error": "IndexError"}"#,
+        r#""metadata": {"error_type": "off by one"}"#,
+        r#""compile_error": "expected `;`""#,
+        r#""judge_failed": false"#,
+        r#""request_timeout": 500"#,
+    ] {
+        assert_eq!(cells(&with(fields), "reward"), [PASSED, FAILED], "{fields}");
+    }
+    let own = parse(
+        "{\"id\": 1, \"ok\": 1, \"f1\": {\"score\": 1}}\n{\"id\": 2, \"ok\": 1, \"f1\": {\"error\": \"down\"}}\n",
+    );
+    assert_eq!((cells(&own, "ok"), cells(&own, "f1.score")), (vec![PASSED; 2], vec![PASSED, Cell::ScorerFailed]));
+}
+
+#[test]
+fn letters_are_grades_only_among_themselves() {
+    let column = |values: &str| {
+        parse(format!(
+            "id,x,n\n{}",
+            String::from_iter(values.split(' ').zip(0..).map(|(value, id)| format!("{id},{value},1\n")))
+        ))
+    };
+    let graded = column("C I P N -");
+    assert_eq!(cells(&graded, "x"), [PASSED, FAILED, Cell::Value(0.5), FAILED, Cell::Unscored]);
+    assert!(graded.header.facts.checks.contains("x") && column("PASS fail").header.facts.checks.contains("x"));
+    assert!(
+        ["yes no", "true false", "1 0", "pass true"].into_iter().all(|values| column(values)
+            .header
+            .facts
+            .checks
+            .is_empty())
+    );
+    for words in ["C C C A", "P N N", "C yes", "pass pass fail partial"] {
+        let run = column(words);
+        assert!(metrics(&run) == ["n"] && run.header.facts.unaveraged.contains_key("x"), "{words}");
+    }
+    assert_noted(&column("pass pass fail partial"), "it is `partial` on line 5");
+    assert_refused(try_parse("id,x\na,3\nb,4\nc,C\n"), &["run:4", "column of numbers"]);
+}
+
+#[test]
+fn no_column_is_dropped_without_being_named() {
+    assert_noted(&parse(",index,id,ok\n0,0,a,1\n"), "`(no heading)`, `index`");
+    assert_noted(&parse("id,ok,empty\na,1,\n"), "`empty`");
+    assert_noted(&parse("case_id,criterion,passed,weight\na,tone,true,3\n"), "`weight`");
+    let scratch = Scratch::new();
+    let import = scratch
+        .marginal()
+        .args(["import", "--id", "nmae"])
+        .arg(scratch.file("run", "id,name,ok\n0,a,1\n"))
+        .output()
+        .unwrap();
+    assert!(
+        import.status.code() == Some(2) && String::from_utf8_lossy(&import.stderr).contains("no `nmae` for `--id`")
+    );
+}

@@ -57,7 +57,7 @@ fn reader(bytes: &[u8]) {
         Err(problem) => return assert!(problem.file.is_some() && !problem.mend.is_empty(), "{problem}"),
     };
     (0..run.rows.len() as Row).for_each(|row| _ = run.transcript_of(row));
-    let mut stored = marginal::write::header_line(marginal::write::header(&run)).into_bytes();
+    let mut stored = marginal::write::header_line(marginal::write::header(&run.header)).into_bytes();
     marginal::write::cases(&run, &mut stored, &Default::default(), |_, case| Some(case)).unwrap();
     let again = open(&stored, false).unwrap_or_else(|problem| panic!("it cannot be read once stored: {problem}"));
     if let Ok(comparison) = Comparison::new(&[run, again], Policy::default(), None) {
@@ -115,11 +115,15 @@ fn policy(bytes: &[u8]) {
         scope: Scope::Global,
         min_support: None,
         max_missing_fraction: None,
-        requires_manual_review: false,
+        ..Rule::new("", Kind::Superiority, "")
     };
     for edit in [
         Edit::Margin { rule: first.id, margin: 0.125 },
-        Edit::AddRule { rule: added, range: Some(Interval::new(1.0, 5.0)) },
+        Edit::AddRule {
+            rule: added,
+            scale: marginal::run::Scale { range: Some(Interval::new(1.0, 5.0)), better: None },
+        },
+        Edit::Ignore { column: "a: b".into() },
     ] {
         let mut meant = parsed.clone();
         edit.apply(&mut meant);

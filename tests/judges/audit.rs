@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::runs::{Judging, RULE, assert_near, audited, graded, passing};
+use crate::runs::{RULE, assert_near, audited, graded, passing};
 use crate::support::Folder;
 
 const AUDIT: &str = "judge audit baseline.jsonl reference.jsonl --metric ok";

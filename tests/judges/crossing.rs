@@ -14,9 +14,11 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::support::generator;
+use crate::trials::{assert_caught, assert_keeps};
 
 const SIZE: usize = 300;
-const RANGE: &str = "metrics: {x: {range: [0, 1]}}";
+/// Every case has one output here, whatever its score.
+const RANGE: &str = "metrics: {x: {range: [0, 1], scored_beyond_output: true}}";
 
 /// A case's scores: the candidate's and the baseline's under the new judge, and the baseline's under the old.
 type Draw = fn(&mut ChaCha8Rng) -> [f64; 3];
@@ -38,12 +40,14 @@ enum Regraded {
     RaisesUngraded,
 }
 
-fn run(judge: &str, values: impl Iterator<Item = (usize, Option<f64>)>) -> Arc<Run> {
+/// `inputs` says which input each case has.
+fn run(judge: &str, inputs: &[usize], values: impl Iterator<Item = (usize, Option<f64>)>) -> Arc<Run> {
     let mut rows = Rows::default();
     let (column, judge) = (rows.score_column("x").unwrap(), rows.judge_index(&Judge::new(&judge.into())));
     for (case, value) in values {
         rows.begin(1, Span::default());
         rows.set_id(&case.to_string());
+        rows.set_input(Digest::of_text(&inputs[case].to_string()));
         rows.set_output(Digest::of_text("output"));
         rows.set_score(column, value.map_or(Score::Unscored, Score::Number)).unwrap();
         rows.set_judge(column, judge);
@@ -51,10 +55,25 @@ fn run(judge: &str, values: impl Iterator<Item = (usize, Option<f64>)>) -> Arc<R
     Arc::new(Run::new(Header::default(), Origin::default(), rows, Arc::new(Vec::<CaseTexts>::new())).unwrap())
 }
 
-/// Whether the rule passes with the shift's interval, and whether it would if the judges were taken for one.
-fn passes(rng: &mut ChaCha8Rng, draw: Draw, regraded: Regraded, settings: &str, margin: f64) -> [bool; 2] {
-    let cases: Vec<_> = (0..SIZE).map(|_| draw(rng)).collect();
-    let whole = |judge, index: usize| run(judge, cases.iter().map(|case| Some(case[index])).enumerate());
+/// How the cases are laid out, and what is done about the change of judge.
+#[derive(Clone, Copy, Debug)]
+struct Design<'a> {
+    regraded: Regraded,
+    /// Every tenth input comes this many times, with the same scores.
+    repeats: usize,
+    settings: &'a str,
+    /// The two judges are taken for one.
+    ignores_the_shift: bool,
+}
+
+const PLAIN: Design = Design { regraded: Regraded::All, repeats: 1, settings: "", ignores_the_shift: false };
+
+fn passes(rng: &mut ChaCha8Rng, draw: Draw, design: Design, margin: f64) -> bool {
+    let Design { regraded, repeats, settings, ignores_the_shift } = design;
+    let inputs = (0..).flat_map(|input| std::iter::repeat_n(input, if input % 10 == 0 { repeats } else { 1 }));
+    let (inputs, draws) = (Vec::from_iter(inputs.take(SIZE)), Vec::from_iter((0..SIZE).map(|_| draw(rng))));
+    let cases: Vec<_> = inputs.iter().map(|&input| draws[input]).collect();
+    let whole = |judge, index: usize| run(judge, &inputs, cases.iter().map(|case| Some(case[index])).enumerate());
     let (candidate, baseline) = (whole("new", 0), whole("old", 2));
     let drawn = Sample { size: 60, seed: 1 }.rows(&baseline);
     let again = cases.iter().enumerate().filter_map(|(index, &[_, new, old])| match regraded {
@@ -66,7 +85,7 @@ fn passes(rng: &mut ChaCha8Rng, draw: Draw, regraded: Regraded, settings: &str, 
     let rule = format!("rules: [{{id: r, kind: non_inferiority, metric: x, margin: {margin}}}]");
     let file = PolicyFile::new("policy", format!("{RANGE}\n{settings}\njudges: {{x: {{migration: note}}}}\n{rule}"));
     let request = Request {
-        baseline: [run("new", again), baseline.clone()],
+        baseline: [run("new", &inputs, again), baseline.clone()],
         metric: "x",
         reason: "synthetic",
         family_key: None,
@@ -79,38 +98,37 @@ fn passes(rng: &mut ChaCha8Rng, draw: Draw, regraded: Regraded, settings: &str, 
     let mut policy = file.parse().unwrap();
     let evidence = Evidence { migration: Some(migrate::note(&request).unwrap().into()), ..Evidence::default() };
     policy.judges.metrics.get_mut("x").unwrap().evidence = Some(evidence.into());
-    [baseline, whole("new", 2)].map(|baseline| {
-        let decision =
-            Comparison::new(&[candidate.clone(), baseline], policy.clone(), None).unwrap().decisions.remove(0);
-        assert!(decision.rests_on_interval);
-        decision.state == State::Pass
-    })
-}
-
-/// The share of seeded trials in which each of the two passes, and the most that chance would make of α/2.
-fn rates(trial: impl Fn(&mut ChaCha8Rng) -> [bool; 2] + Sync) -> ([f64; 2], f64) {
-    let trials: u64 = std::env::var("TRIALS").map_or(400, |trials| trials.parse().unwrap());
-    let outcomes: Vec<_> = (0..trials).into_par_iter().map(|seed| trial(&mut generator(seed))).collect();
-    let share = |way: usize| outcomes.iter().filter(|passed| passed[way]).count() as f64 / trials as f64;
-    ([share(0), share(1)], 0.025 + 3.0 * (0.025 * 0.975 / trials as f64).sqrt())
+    let baseline = if ignores_the_shift { whole("new", 2) } else { baseline };
+    let decision = Comparison::new(&[candidate, baseline], policy, None).unwrap().decisions.remove(0);
+    assert!(decision.rests_on_interval, "{:?}", decision.reasons);
+    decision.state == State::Pass
 }
 
 #[test]
 fn a_false_rule_passes_no_more_often_than_promised() {
     let sharp = format!("difference_method: gaffke_paired_difference@1\nsuite_size: {SIZE}");
     let ways = [Regraded::All, Regraded::Sampled, Regraded::Picked, Regraded::RaisesUngraded];
+    let others = [
+        Design { settings: &sharp, ..PLAIN },
+        Design { settings: &sharp, repeats: 30, ..PLAIN },
+        Design { settings: &sharp, repeats: 30, regraded: Regraded::Sampled, ..PLAIN },
+    ];
     for (shape, draw, truth) in SHAPES {
-        for (regraded, settings) in ways.map(|way| (way, "")).into_iter().chain([(Regraded::All, &*sharp)]) {
-            let ([crossed, ignored], allowed) =
-                rates(|rng| passes(rng, draw, regraded, settings, -truth * (1.0 - 1e-6)));
-            println!("{shape}, {regraded:?}, {settings:?}: {crossed:.4}, or {ignored:.4} with the shift ignored");
-            assert!(crossed <= allowed && ignored > allowed, "{shape}, {regraded:?}: {crossed} and {ignored}");
+        let margin = -truth * (1.0 - 1e-6);
+        for design in ways.map(|regraded| Design { regraded, ..PLAIN }).into_iter().chain(others) {
+            assert_keeps(&format!("{shape}, {design:?}"), |rng| passes(rng, draw, design, margin));
         }
+        let ignoring = Design { ignores_the_shift: true, ..PLAIN };
+        assert_caught(&format!("{shape}, with the shift ignored"), |rng| passes(rng, draw, ignoring, margin));
     }
 }
 
 #[test]
-fn a_true_rule_can_pass() {
-    let ([crossed, _], _) = rates(|rng| passes(rng, SHAPES[1].1, Regraded::All, "", 0.2));
-    assert!(crossed > 0.9, "{crossed}");
+fn a_true_rule_can_pass_even_with_repeated_inputs() {
+    for repeats in [1, 2] {
+        let passed = (0..100)
+            .into_par_iter()
+            .filter(|&seed| passes(&mut generator(seed), SHAPES[1].1, Design { repeats, ..PLAIN }, 0.2));
+        assert!(passed.count() > 90, "{repeats}");
+    }
 }

@@ -7,7 +7,7 @@ use marginal::policy::{Policy, PolicyFile, State, loosenings};
 use marginal::progress::Progress;
 use marginal::read;
 
-use crate::runs::{AUDIT, Judging, RULE, audited, passing};
+use crate::runs::{AUDIT, RULE, audited, passing};
 use crate::support::Folder;
 
 /// The audit passes both families.

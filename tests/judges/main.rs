@@ -15,4 +15,6 @@ mod server;
 #[allow(dead_code, reason = "the other test binary uses the rest")]
 #[path = "../suite/support.rs"]
 mod support;
+#[path = "../suite/trials.rs"]
+mod trials;
 mod walk;

@@ -3,7 +3,6 @@
 
 use regex::Regex;
 
-use crate::runs::Judging;
 use crate::support::Folder;
 
 const MANUAL: &str = include_str!("../../docs/judges.md");

@@ -40,13 +40,13 @@ fn the_shift_is_taken_off_and_each_part_gets_half_of_alpha() {
 }
 
 #[test]
-fn slices_quantiles_and_groups_stay_mismatched() {
+fn slices_quantiles_and_equally_weighted_groups_stay_mismatched() {
     for rules in [
         RULE.replace("0.1}", "0.1, scope: slice/metadata.task=lookup, min_support: 9}"),
         RULE.replace("ok", "ok_p50"),
-        format!("group_by: metadata.task\n{RULE}"),
+        format!("group_by: metadata.task\ngroup_weight: equal\n{RULE}"),
     ] {
-        swapped(&rules).compare().says("judge_mismatch").says("only whole-suite means").exits(4);
+        swapped(&rules).compare().says("judge_mismatch").says("note does not apply").exits(4);
     }
 }
 
@@ -63,7 +63,7 @@ fn a_note_serves_only_its_own_baseline_and_judges() {
         folder.compare().says("MANUAL_REVIEW  judge_mismatch").says(why).exits(4);
     }
     let folder = swapped(&format!("unpaired_cases: exclude\n{RULE}"));
-    folder.sh("compare baseline.jsonl candidate.jsonl").exits(4);
+    folder.sh("compare --candidate baseline.jsonl --baseline candidate.jsonl").exits(4);
     folder.write_run("candidate.jsonl", &passing(500, "new", "small"));
     folder.compare().says("leaves out or merges").exits(4);
 }

@@ -60,7 +60,7 @@ fn a_filtered_case_loses_its_own_score_and_no_other() {
 
     folder.write_run("candidate.jsonl", &crate::runs::passing(6, "new", "big"));
     folder.sh("judge rescore candidate.jsonl --judge j.yaml --output other.jsonl").exits(0);
-    folder.sh("compare other.jsonl new.jsonl").says("4 missing").exits(3);
+    folder.sh("compare --candidate other.jsonl --baseline new.jsonl").says("4 missing").exits(3);
 }
 
 #[test]

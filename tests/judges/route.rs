@@ -1,7 +1,7 @@
 //! Routing, and the review sheet. The verdicts that fill it here are synthetic.
 
 use crate::mock::{Server, verdict};
-use crate::runs::{AUDIT, Judging, RULE, audited};
+use crate::runs::{AUDIT, RULE, audited};
 use crate::support::Folder;
 
 fn route(folder: &Folder, run: &str, flags: &str) -> crate::support::Output {

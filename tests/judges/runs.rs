@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Output, cases};
+use crate::support::{Folder, cases};
 
 pub const TASKS: [&str; 2] = ["lookup", "multi_step"];
 pub const AUDIT: &str = "judges:\n  ok:\n    audit: {judged: baseline.jsonl, reference: reference.jsonl, family: metadata.task}\n    max_disagreement: 0.1\n";
@@ -33,8 +33,6 @@ pub fn audited(policy: &str) -> Folder {
 }
 
 pub trait Judging {
-    /// Runs a command line, split as a shell would.
-    fn sh(&self, line: &str) -> Output;
     /// A run's header, and its cases.
     fn run_in(&self, name: &str) -> (Value, Vec<Value>);
     fn scores_in(&self, name: &str) -> Vec<Value> {
@@ -43,10 +41,6 @@ pub trait Judging {
 }
 
 impl Judging for Folder {
-    fn sh(&self, line: &str) -> Output {
-        self.run(&shlex::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>())
-    }
-
     fn run_in(&self, name: &str) -> (Value, Vec<Value>) {
         let mut lines: Vec<Value> = self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         let header = if lines[0]["run"].is_object() { lines.remove(0)["run"].take() } else { Value::Null };

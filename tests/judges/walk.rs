@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::mock::{Server, verdict};
-use crate::runs::{Judging, RULE, passing};
+use crate::runs::{RULE, passing};
 use crate::support::Folder;
 
 #[test]

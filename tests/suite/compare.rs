@@ -91,7 +91,7 @@ fn a_case_is_excluded_only_when_both_runs_agree() {
     let table = [
         (ok(true), ok(false), [2, 0, 0]),
         (excluded.clone(), json!({"excluded": true}), [1, 0, 1]),
-        (json!({}), json!({}), [1, 0, 1]),
+        (json!({}), json!({}), [1, 1, 0]),
         (excluded.clone(), ok(false), [1, 1, 0]),
         (excluded.clone(), json!({}), [1, 1, 0]),
         (json!({}), ok(false), [1, 1, 0]),

@@ -19,7 +19,7 @@ fn a_policys_suite_size_does_not_shrink_the_one_that_a_run_declares() {
     with("suite_size: 400").exits(3).says("600 missing");
     with("suite_size: 1200").says("800 missing");
     with("unpaired_cases: exclude").says("600 missing");
-    with("unpaired_cases: exclude\nsuite_size: 400").exits(0);
+    with("unpaired_cases: exclude\nsuite_size: 400").exits(3).says("600 missing");
 }
 
 #[test]
@@ -69,16 +69,15 @@ fn init_passes_no_loss_whatever_a_metric_is_called() {
     };
     let folder = Folder::with(&run(45), &run(5), "");
     folder.on_runs("init", &["--policy", "first.yaml"]).exits(0);
-    let report = folder.on_runs("compare", &["--policy", "first.yaml", "--format", "json"]).json();
-    let decisions = report["decisions"].as_array().unwrap();
-    assert_eq!(decisions.len(), 10);
-    for decision in decisions {
-        assert_eq!(
-            decision["state"],
-            if decision["metric"] == "reward" { "MANUAL_REVIEW" } else { "FAIL" },
-            "{decision}"
-        );
-    }
+    let report = || folder.on_runs("compare", &["--policy", "first.yaml", "--format", "json"]).json();
+    assert_eq!((report()["undecided"].as_array().unwrap().len(), &report()["gate"]["exit_code"]), (10, &json!(4)));
+
+    let mut answers = vec!["--policy", "first.yaml", "--higher", "reward", "--range", "reward=0..400"];
+    answers.extend(lost_by_rising.into_iter().flat_map(|name| ["--lower", name]));
+    answers.extend(lost_by_falling.into_iter().flat_map(|name| ["--higher", name]));
+    folder.on_runs("init", &answers).exits(0);
+    let states = Vec::from_iter(report()["decisions"].as_array().unwrap().iter().map(|rule| rule["state"].clone()));
+    assert_eq!(states, ["FAIL"; 10]);
 }
 
 #[test]
@@ -154,15 +153,15 @@ fn a_replicate_that_one_run_lost_is_bounded() {
     folder.compare().exits(3);
     folder.on_runs("cases", &["--metric", "ok", "--show", "partial"]).says("candidate: a replicate is not in the run");
     assert_eq!(partial(&lost_in(300), &|_| 3), 300);
-    assert_eq!(partial(&|_| 5, &lost_in(100)), 100);
+    assert_eq!(partial(&|_| 5, &lost_in(100)), 400);
+    assert_eq!(partial(&lost_in(300), &|_| 2), 300);
+    assert_eq!(partial(&lost_in(200), &lost_in(250)), 50);
     let mut holed = run(&|_| 3);
     holed.retain(|row| (row["id"].as_u64().unwrap() + row["replicate"].as_u64().unwrap()) % 3 > 0);
     assert_eq!(Folder::with(&holed, &run(&|_| 3), NOT_WORSE).json()["differences"][0]["partial"], 400);
     // These were planned so.
     assert_eq!(partial(&|_| 1, &|_| 3), 0);
     assert_eq!(partial(&lost_in(100), &lost_in(100)), 0);
-    assert_eq!(partial(&lost_in(300), &|_| 2), 0);
-    assert_eq!(partial(&lost_in(200), &lost_in(250)), 0);
 }
 
 #[test]

@@ -66,15 +66,14 @@ fn a_lost_replicate_ranges_over_a_scale_that_does_not_start_at_zero() {
 }
 
 #[test]
-fn a_quantile_takes_the_first_replicate_and_can_resolve_what_is_missing() {
+fn a_quantile_takes_every_replicate_and_can_resolve_what_is_missing() {
     let row = |index: usize, value: f64| Attempt { replicate: Some(index as u32 % 2), ..attempt(index / 2, value) };
     let mut pairs: Vec<_> =
         (0..60).map(|index| [row(index, (index % 2 * 100 + index) as f64), row(index, 0.0)]).collect();
     (0..10).for_each(|index| pairs[index][0].value = None);
-    pairs[1][0].value = Some(1.0);
     let median = |pairs: &[_]| compare(pairs, &rule("").replace("x,", "x_p50,")).decisions[0].difference.clone();
     let (whole, observed) = (median(&pairs), median(&pairs[10..]));
-    assert_eq!((whole.estimate, whole.levels), (Some(34.0), Some([34.0, 0.0])));
+    assert_eq!((whole.estimate, whole.levels), (Some(58.0), Some([58.0, 0.0])));
     assert_eq!(whole.interval_if(whole.methods, Unknowns::Dropped), observed.interval);
     let [lowest, highest] = [Unknowns::Lowest, Unknowns::Highest].map(|way| whole.interval_if(whole.methods, way));
     assert_eq!(Interval::new(lowest.lower, highest.upper), whole.interval);

@@ -95,29 +95,32 @@ fn margin(rule: &str, margin: f64) -> Edit {
 }
 
 #[test]
-fn saving_a_margin_changes_only_its_bytes() {
+fn saving_a_margin_changes_only_its_bytes_and_notes_the_old_one() {
     for text in [
         "# café\r\nrules:\r\n  - {id: a, kind: equivalence,   metric: ok, margin: 0.05 }  # why\r\n\r\n# end",
         "rules:\n- id: a   # first\n  margin:   0.05    # agreed 0.5\n  kind: equivalence\n  metric: ok\n\n",
         "{\"rules\": [{\"id\": \"a\", \"kind\": \"equivalence\", \"metric\": \"ok\", \"margin\": 0.05}]}",
         "---\nrules:\n  - id: a\n    kind: equivalence\n    metric: ok\n    margin:\n      0.05\n...\n",
     ] {
-        assert_eq!(edited(text, &[margin("a", 0.06), margin("a", 0.075)]), text.replace("0.05", "0.075"));
+        let saved = edited(text, &[margin("a", 0.06), margin("a", 0.075)]);
+        let comment = regex::Regex::new("  # (a )?margin was 0.05").unwrap();
+        assert!(comment.is_match(&saved), "{saved}");
+        assert_eq!(comment.replace(&saved, ""), text.replace("0.05", "0.075"));
     }
 }
 
 #[test]
 fn a_shared_margin_is_overridden_for_one_rule_or_not_saved_at_all() {
     let text = "rules:\n  - &a {id: a, kind: equivalence, metric: ok, margin: &m 0.05}\n  - {<<: *a, id: b}\n  - {<<: *a, id: c, margin: *m}\n";
-    assert_eq!(edited(text, &[margin("b", 0.1)]), text.replace("id: b", "id: b, margin: 0.1"));
-    assert_eq!(edited(text, &[margin("c", 0.1)]), text.replace("*m", "0.1"));
+    assert_eq!(edited(text, &[margin("b", 0.1)]), text.replace("id: b}", "id: b, margin: 0.1}  # margin was 0.05"));
+    assert_eq!(edited(text, &[margin("c", 0.1)]), text.replace("*m}", "0.1}  # margin was 0.05"));
     let file = PolicyFile::new("compare.yaml", text);
     assert!(file.edited(&file.parse().unwrap(), &[margin("a", 0.1)]).unwrap_err().mend.contains("anchor"));
 }
 
 #[test]
 fn a_new_rule_is_written_in_the_style_of_the_last() {
-    let add = [Edit::AddRule { rule: Rule::new("b", Kind::Superiority, "ok"), range: None }];
+    let add = [Edit::AddRule { rule: Rule::new("b", Kind::Superiority, "ok"), scale: Default::default() }];
     let flow = "{id: b, kind: superiority, metric: ok}";
     let first = "{id: a, kind: superiority, metric: x}";
     assert_eq!(edited("", &add), format!("version: 1\nrules:\n  - {flow}\n"));
@@ -137,7 +140,10 @@ fn a_new_rule_is_written_in_the_style_of_the_last() {
 fn a_new_rule_quotes_its_names_and_declares_its_range() {
     let scope = Scope::Slice { key: "topic".into(), value: "a, b: {c} #d".into() };
     let rule = Rule { scope, min_support: Some(30), ..Rule::new("true", Kind::Superiority, "match,strict") };
-    let add = [Edit::AddRule { rule: rule.clone(), range: Some(Interval::new(0.0, 1.0)) }];
+    let add = [Edit::AddRule {
+        rule: rule.clone(),
+        scale: marginal::run::Scale { range: Some(Interval::new(0.0, 1.0)), better: None },
+    }];
     let rules = "rules:\n  - {id: a, kind: superiority, metric: x}\n";
     for metrics in [
         "",

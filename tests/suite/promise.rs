@@ -9,7 +9,8 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use statrs::function::factorial::ln_factorial;
 
-use crate::support::{Attempt, attempt, compare, generator, pairs_of};
+use crate::support::{Attempt, attempt, compare, pairs_of};
+use crate::trials::{assert_caught, assert_keeps};
 
 const SIDE: f64 = 0.025;
 
@@ -69,24 +70,13 @@ fn the_enumeration_catches_a_normal_interval() {
     assert!(worst_error(34, normal) > 0.17);
 }
 
-/// The share of seeded trials in which `errs`, and the most that chance would make of a true rate of α/2.
-fn error_rate(name: &str, errs: impl Fn(&mut ChaCha8Rng) -> bool + Sync) -> (f64, f64) {
-    let trials: u64 = std::env::var("TRIALS").map_or(400, |trials| trials.parse().unwrap());
-    let rate = (0..trials).into_par_iter().filter(|&seed| errs(&mut generator(seed))).count() as f64 / trials as f64;
-    println!("{name}: {rate:.4}");
-    (rate, SIDE + 3.0 * (SIDE * (1.0 - SIDE) / trials as f64).sqrt())
-}
-
-#[track_caller]
-fn assert_keeps(name: &str, errs: impl Fn(&mut ChaCha8Rng) -> bool + Sync) {
-    let (rate, allowed) = error_rate(name, errs);
-    assert!(rate <= allowed, "{name} errs {rate} of the time");
-}
-
-#[track_caller]
-fn assert_caught(name: &str, errs: impl Fn(&mut ChaCha8Rng) -> bool + Sync) {
-    let (rate, allowed) = error_rate(name, errs);
-    assert!(rate > allowed, "{name} errs only {rate} of the time");
+#[test]
+fn the_trials_tell_two_and_a_half_percent_from_three_and_a_half() {
+    for stream in 0..20 {
+        let coin = |chance| move |rng: &mut ChaCha8Rng| (0..=stream).fold(false, |_, _| rng.random_bool(chance));
+        assert_keeps("a coin of 2.5%", coin(0.025));
+        assert_caught("a coin of 3.5%", coin(0.035));
+    }
 }
 
 /// Whether a non-inferiority rule passes though the true difference, a loss, is just past its margin.
@@ -192,6 +182,121 @@ fn groups_and_replicates() {
     });
 }
 
+/// Sixty groups of 1, 5 or 20 cases, all alike within a group. `draw` is given the group's size.
+fn unequal_groups(rng: &mut ChaCha8Rng, draw: impl Fn(&mut ChaCha8Rng, usize) -> [f64; 2]) -> Vec<[Attempt; 2]> {
+    let mut pairs = Vec::new();
+    for group in 0..60 {
+        let size = [1, 5, 20][rng.random_range(0..3)];
+        let values = draw(rng, size);
+        for _ in 0..size {
+            pairs.push(values.map(|value| Attempt { group: Some(group), ..attempt(pairs.len(), value) }));
+        }
+    }
+    pairs
+}
+
+#[test]
+fn groups_of_unequal_size() {
+    // The large groups lose and the others gain, so the mean over groups is a gain and the mean over cases a loss.
+    let opposed = |rng: &mut ChaCha8Rng, size| {
+        if rng.random_bool(if size == 20 { 0.35 } else { 0.8 }) { [1.0, 0.0] } else { [0.0, 1.0] }
+    };
+    let truth = (20.0 * -0.3 + 6.0 * 0.6) / 26.0;
+    for method in 0..2 {
+        let passes = |pairs: Vec<_>, more: &str, truth| {
+            falsely_passes(&pairs, &format!("{}\n{more}", mean_methods(pairs.len())[method].1), "x", truth)
+        };
+        let name = mean_methods(1)[method].0;
+        assert_keeps(&format!("{name}, unequal groups"), |rng| {
+            passes(unequal_groups(rng, |rng, _| coin_flip(rng)), "", -0.1)
+        });
+        assert_keeps(&format!("{name}, large groups lose"), |rng| passes(unequal_groups(rng, opposed), "", truth));
+        assert_caught(&format!("{name}, unequal groups ignored"), |rng| {
+            passes(unequal_groups(rng, |rng, _| coin_flip(rng)), "group_by: none", -0.1)
+        });
+        assert_caught(&format!("{name}, groups counted equally"), |rng| {
+            passes(unequal_groups(rng, opposed), "group_weight: equal", truth)
+        });
+    }
+}
+
+#[test]
+fn repeated_inputs() {
+    let suite = |rng: &mut ChaCha8Rng| {
+        let as_repeats = |attempt: Attempt| Attempt { input: attempt.group, group: None, ..attempt };
+        Vec::from_iter(unequal_groups(rng, |rng, _| coin_flip(rng)).into_iter().map(|pair| pair.map(as_repeats)))
+    };
+    let passes = |pairs: Vec<_>, method: &str, more: &str| {
+        falsely_passes(&pairs, &format!("difference_method: {method}\nsuite_size: {}\n{more}", pairs.len()), "x", -0.1)
+    };
+    for method in MeanMethod::ALL.map(MeanMethod::id) {
+        assert_keeps(&format!("{method}, repeated inputs"), |rng| passes(suite(rng), method, ""));
+        assert_caught(&format!("{method}, repeats ignored"), |rng| passes(suite(rng), method, "group_by: none"));
+    }
+}
+
+#[test]
+fn quantiles_of_groups_and_replicates() {
+    let exponential = |rng: &mut ChaCha8Rng| -rng.random::<f64>().ln();
+    let median = std::f64::consts::LN_2;
+    let grouped = |rng: &mut ChaCha8Rng| unequal_groups(rng, |rng, _| [exponential(rng), 10.0]);
+    for metric in ["x_p50", "x_p50_shift"] {
+        assert_keeps(&format!("{metric}, unequal groups"), |rng| {
+            falsely_passes(&grouped(rng), "", metric, median - 10.0)
+        });
+        assert_caught(&format!("{metric}, groups ignored"), |rng| {
+            falsely_passes(&grouped(rng), "group_by: none", metric, median - 10.0)
+        });
+    }
+    // A case's first replicate lies in the top third of the values, and the other two below it.
+    let replicated = |rng: &mut ChaCha8Rng, kept: u32| {
+        let attempts = (0..80).flat_map(|case| (0..kept).map(move |replicate| (case, replicate)));
+        let pair = |(case, replicate)| {
+            let value = if replicate == 0 { 2.0 + rng.random::<f64>() } else { 2.0 * rng.random::<f64>() };
+            [value, 10.0].map(|value| Attempt { replicate: Some(replicate), ..attempt(case, value) })
+        };
+        attempts.map(pair).collect::<Vec<_>>()
+    };
+    for metric in ["x_p50", "x_p50_shift"] {
+        assert_keeps(&format!("{metric}, replicates"), |rng| falsely_passes(&replicated(rng, 3), "", metric, -8.5));
+        assert_caught(&format!("{metric}, first replicates only"), |rng| {
+            falsely_passes(&replicated(rng, 1), "", metric, -8.5)
+        });
+    }
+}
+
+/// The method is approximate. It keeps the promise on well-spread values, and not on a rare large one.
+#[test]
+fn relative_margins() {
+    let passes = |pairs: Vec<_>, kind: &str| {
+        let rule = format!(
+            "rules: [{{id: r, kind: non_inferiority, metric: x, direction: max, {kind}, allow_approximate: true}}]"
+        );
+        compare(&pairs, &rule).decisions[0].state == State::Pass
+    };
+    let spread = |rng: &mut ChaCha8Rng| {
+        pairs_of((0..100).map(|_| {
+            let size = 1.0 + 9.0 * rng.random::<f64>();
+            [1.25 * size * (0.5 + rng.random::<f64>()), size * (0.5 + rng.random::<f64>())]
+        }))
+    };
+    assert_keeps("relative, well spread", |rng| passes(spread(rng), "relative_margin: 0.2499999"));
+    // Taking the baseline's mean as known leaves out half of the doubt when the candidate does not move with it.
+    let steady = |rng: &mut ChaCha8Rng| pairs_of((0..100).map(|_| [2.5, 4.0 * rng.random::<f64>()]));
+    assert_keeps("relative, steady candidate", |rng| passes(steady(rng), "relative_margin: 0.2499999"));
+    assert_caught("relative, baseline's mean taken as known", |rng| {
+        let pairs = steady(rng);
+        let margin = 0.25 * pairs.iter().flat_map(|[_, theirs]| theirs.value).sum::<f64>() / 100.0;
+        passes(pairs, &format!("margin: {margin}"))
+    });
+    assert_caught("relative, one case in 50 is 13.5 times as dear", |rng| {
+        passes(
+            pairs_of((0..100).map(|_| [if rng.random_bool(0.02) { 13.5 } else { 1.0 }, 1.0])),
+            "relative_margin: 0.2499999",
+        )
+    });
+}
+
 #[test]
 fn quantiles() {
     let exponential = |rng: &mut ChaCha8Rng| -rng.random::<f64>().ln();
@@ -243,6 +348,15 @@ fn roc_auc() {
             falsely_passes(&suite(rng, hide_the_worst), settings, "auc", -0.2)
         });
     }
+    // Each row comes thirty times, which alone would be 3,000 rows of evidence.
+    let repeated = |rng: &mut ChaCha8Rng| {
+        let rows = suite(rng, false);
+        Vec::from_iter((0..3000).map(|case| rows[case / 30].map(|row| Attempt { case, group: Some(case / 30), ..row })))
+    };
+    assert_keeps("ROC-AUC, groups", |rng| falsely_passes(&repeated(rng), settings, "auc", -0.2));
+    assert_caught("ROC-AUC, groups ignored", |rng| {
+        falsely_passes(&repeated(rng), &format!("{settings}\ngroup_by: none"), "auc", -0.2)
+    });
 }
 
 #[test]

@@ -4,8 +4,11 @@ use marginal::stats::*;
 use serde_json::Value;
 
 fn cases(kind: &str) -> Vec<Value> {
-    let all: Value = serde_json::from_str(include_str!("../../fixtures/intervals.json")).unwrap();
-    let cases = all[kind].as_array().unwrap().clone();
+    let files = [include_str!("../../fixtures/intervals.json"), include_str!("../../fixtures/designs.json")];
+    let cases = files
+        .into_iter()
+        .find_map(|text| serde_json::from_str::<Value>(text).unwrap()[kind].as_array().cloned())
+        .unwrap();
     assert!(!cases.is_empty());
     cases
 }
@@ -44,7 +47,7 @@ fn rates() {
         let [up, down, same] = ["candidate_only", "baseline_only", "concordant"].map(|key| count(&case, key));
         for method in MeanMethod::ALL {
             let mut sample = RateSample::new(method, Tally { up, down, same });
-            sample.weighing(1.0).add_unknown(Interval::new(-1.0, 1.0), count(&case, "missing_on_both_sides"));
+            sample.add_unknown(Interval::new(-1.0, 1.0), count(&case, "missing_on_both_sides"));
             assert_matches(&sample, &case, 1.0);
         }
     }
@@ -121,4 +124,44 @@ fn paired_t() {
     assert_close(small.interval(0.05), &serde_json::json!([-0.130196606, 2.930196606]), 1.0);
     let large: Vec<_> = (0..50_000).map(|index| f64::from(index % 101)).collect();
     assert_close(StudentSample::new(&large).interval(0.01), &serde_json::json!([49.659308008, 50.331091992]), 1.0);
+}
+
+#[test]
+fn weighted_units() {
+    for case in cases("weighted") {
+        let units: Vec<_> = case["sum_and_weight"].as_array().unwrap().iter().map(numbers).collect();
+        for (name, method) in [("gaffke", MeanMethod::Gaffke), ("bounded", MeanMethod::Betting)] {
+            let range = case["range"].as_f64().unwrap();
+            let mut sample = ScoreSampleBuilder::new(range);
+            units.iter().for_each(|unit| sample.weighing(unit[1]).add(unit[0] / unit[1], 1));
+            let sample = sample.finish(method);
+            assert_close(sample.interval(0.05), &case[name], range);
+            let total = |part: usize| units.iter().map(|unit| unit[part]).sum::<f64>();
+            assert!((sample.estimate().unwrap() - total(0) / total(1)).abs() < 1e-12);
+        }
+    }
+}
+
+#[test]
+fn quantiles_of_groups() {
+    for case in cases("grouped_quantile") {
+        let mut observations = Observations::default();
+        for group in case["groups"].as_array().unwrap() {
+            for value in numbers(group) {
+                observations.add_case([&[value], &[0.0]].map(|values| Replicates { values, planned: 1 }), 1.0);
+            }
+            observations.end_unit();
+        }
+        let level = Fraction::new((100.0 * case["q"].as_f64().unwrap()).round() as u64, 100).unwrap();
+        assert_close(WeightedQuantileSample::new(&observations.into(), level).interval(0.05), &case["interval"], 1.0);
+    }
+}
+
+/// The reference bounds are where SciPy's one-sample t test of candidate − (1 + r) · baseline gives p = α.
+#[test]
+fn relative_means() {
+    for case in cases("relative") {
+        let units = numbers(&case["candidate"]).into_iter().zip(numbers(&case["baseline"])).map(<[f64; 2]>::from);
+        assert_matches(&RelativeSample::new(units.collect()), &case, 1.0);
+    }
 }

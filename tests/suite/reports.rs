@@ -74,8 +74,9 @@ fn assorted(loss: f64) -> Folder {
 
 #[test]
 fn init_fits_the_metrics_and_not_the_result_and_never_overwrites() {
+    const ANSWERS: [&str; 8] = ["--higher", "ok", "--higher", "stars", "--range", "stars=1..5", "--lower", "toxicity"];
     let [same, worse] = [0.0, 0.5].map(assorted);
-    [&same, &worse].into_iter().for_each(|folder| _ = folder.on_runs("init", &[]).exits(0));
+    [&same, &worse].into_iter().for_each(|folder| _ = folder.on_runs("init", &ANSWERS).exits(0));
     insta::assert_snapshot!("init", same.read("compare.yaml"));
     assert_eq!(same.read("compare.yaml"), worse.read("compare.yaml"));
     worse.compare().exits(1);
@@ -87,7 +88,7 @@ fn init_fits_the_metrics_and_not_the_result_and_never_overwrites() {
 #[test]
 fn the_explorer_offers_the_same_first_policy() {
     let mut driver = Driver::new(assorted(0.0), 100, 30);
-    driver.shows("No policy yet").press("w").shows("BLOCK").shows("ok-not-worse").hides("Loosened");
+    driver.shows("No policy yet").press("w").shows("BLOCK").shows("Undecided").hides("Loosened");
     driver.folder.on_runs("init", &["--policy", "other.yaml"]).exits(0);
     assert_eq!(driver.folder.read("compare.yaml"), driver.folder.read("other.yaml"));
 }

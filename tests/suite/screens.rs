@@ -63,7 +63,7 @@ fn awkward() -> Folder {
             let verdict = json!({"value": side == 1 || case > 2 || case == 0 && replicate == 1, "judge": format!("judge-{side}"), "raw": reply});
             json!({
                 "id": format!("{}{case}", ["배송", "سفارش", "👩‍👩‍👧", "\u{1b}[2J"][case % 4]), "replicate": replicate, "group_id": case / 2,
-                "input": {"question": "line one\n\ttabbed \u{7}", "n": if case == 5 { side } else { 0 }},
+                "input": {"question": "line one\n\ttabbed \u{7}", "n": if case == 5 { 20 + side } else { case }},
                 "output": json!({"answer": format!("side {side}"), "items": [1, 2]}).to_string(),
                 "error": (case == 7 && side == 0).then_some("timeout"), "latency_ms": 10 * case + side,
                 "metadata": {"lang": (["한국어", "فارسی"][case % 2])}, "scores": {"ok": verdict},

@@ -54,8 +54,7 @@ fn a_group_is_one_unit() {
     };
     Folder::with(&run(5, true), &run(5, false), NOT_WORSE)
         .compare()
-        .says("ok: +11.8 points [-7.2, +34.3] · 170 paired · 0 missing · 0 excluded · mean over 34 groups")
-        .says("per-case mean +11.8 points")
+        .says("ok: +11.8 points [-7.2, +34.3] · 170 paired · 0 missing · 0 excluded · in 34 groups")
         .exits(3);
     let ungrouped: Vec<_> = cases(170, |index| ok(index >= 20));
     Folder::with(&run(5, true), &ungrouped, &format!("min_clusters: 40\n{NOT_WORSE}"))
@@ -64,7 +63,7 @@ fn a_group_is_one_unit() {
 }
 
 #[test]
-fn unequal_groups_need_a_choice_since_the_two_means_can_disagree() {
+fn unequal_groups_weigh_by_their_cases_unless_the_policy_makes_them_equal() {
     let run = |is_candidate: bool| {
         cases(
             300,
@@ -72,14 +71,9 @@ fn unequal_groups_need_a_choice_since_the_two_means_can_disagree() {
         )
     };
     let folder = Folder::with(&run(true), &run(false), &format!("group_by: metadata.chat\n{NOT_WORSE}"));
-    folder
-        .compare()
-        .says("ok: +98.0 points")
-        .says("per-case mean -33.3 points")
-        .says("unsupported_dependence_structure")
-        .exits(4);
+    folder.compare().says("ok: -33.3 points").says("in 101 groups").exits(3);
     folder.replace_in("compare.yaml", "rules:", "group_weight: equal\nrules:");
-    folder.compare().exits(0);
+    folder.compare().says("ok: +98.0 points").says("per-case mean -33.3 points").exits(0);
 }
 
 #[test]
@@ -150,7 +144,7 @@ fn a_candidate_cannot_move_its_failures_out_of_a_slice() {
 #[test]
 fn a_judge_swap_never_passes_for_a_gain() {
     let run = |judge: Value, passes: bool| {
-        cases(100, move |_| json!({"output": "same", "scores": {"ok": {"value": passes, "judge": judge}}}))
+        cases(100, move |_| json!({"output": passes, "scores": {"ok": {"value": passes, "judge": judge}}}))
     };
     let strict = json!({"model": "big", "decoding": {"temperature": 0}});
     let policy = "block_on: [FAIL]\nrules: [{id: better, kind: superiority, metric: ok}]";

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use marginal::compare::Comparison;
 use marginal::policy::PolicyFile;
-use marginal::run::{CaseTexts, Header, Origin, Rows, Run, Score, Span};
+use marginal::run::{CaseTexts, Digest, Header, Origin, Rows, Run, Score, Span};
 use rand::SeedableRng;
 use serde_json::{Value, json};
 
@@ -110,6 +110,11 @@ impl Folder {
         Output { code: output.status.code().unwrap(), out, err }
     }
 
+    /// Runs a command line, split as a shell would.
+    pub fn sh(&self, line: &str) -> Output {
+        self.run(&shlex::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
     pub fn on_runs(&self, command: &str, flags: &[&str]) -> Output {
         self.run(&[&[command, "candidate.jsonl", "baseline.jsonl"], flags].concat())
     }
@@ -151,6 +156,7 @@ pub struct Attempt {
     pub value: Option<f64>,
     pub replicate: Option<u32>,
     pub group: Option<usize>,
+    pub input: Option<usize>,
     pub label: Option<bool>,
 }
 
@@ -166,6 +172,7 @@ pub fn run_of(attempts: &[Attempt]) -> Arc<Run> {
         rows.set_id(&attempt.case.to_string());
         attempt.replicate.into_iter().for_each(|replicate| rows.set_replicate(replicate));
         attempt.group.into_iter().for_each(|group| rows.set_group(&group.to_string()));
+        attempt.input.into_iter().for_each(|input| rows.set_input(Digest::of_text(&input.to_string())));
         attempt.label.into_iter().for_each(|label| rows.set_metadata("label", &label.to_string()));
         match attempt.value {
             Some(value) => rows.set_score(column, Score::Number(value)).unwrap(),

@@ -11,6 +11,10 @@ fn small_suite() -> (Driver, String) {
     (driver, policy)
 }
 
+fn saved(policy: &str, margin: &str, old_margin: &str) -> String {
+    policy.replace("0.05}", &format!("{margin}}}  # margin was {old_margin}"))
+}
+
 #[test]
 fn one_key_makes_an_open_rule_pass_and_the_header_says_at_what_price() {
     let (mut driver, policy) = small_suite();
@@ -18,7 +22,7 @@ fn one_key_makes_an_open_rule_pass_and_the_header_says_at_what_price() {
     driver.shows("Loosened: not-worse margin 5.0 → 7.5 points");
     assert_eq!(driver.folder.read("compare.yaml"), policy);
     driver.press("w").shows("Saved").hides("unsaved").shows("Loosened");
-    assert_eq!(driver.folder.read("compare.yaml"), policy.replace("0.05", "0.075"));
+    assert_eq!(driver.folder.read("compare.yaml"), saved(&policy, "0.075", "0.05"));
     driver.folder.compare().exits(0);
 }
 
@@ -57,7 +61,7 @@ fn an_outside_edit_during_a_draft_loses_neither() {
     driver.press("w").shows("not saved").shows("first").shows("≤ 5.5").shows("Plan: not-worse");
     assert_eq!(driver.folder.read("compare.yaml"), outside(&policy));
     driver.press("w");
-    assert_eq!(driver.folder.read("compare.yaml"), outside(&policy).replace("0.05", "0.055"));
+    assert_eq!(driver.folder.read("compare.yaml"), saved(&outside(&policy), "0.055", "0.05"));
 }
 
 #[test]
@@ -72,7 +76,7 @@ fn an_outside_edit_of_the_same_margin_is_replaced_only_when_asked_to() {
         .press("⎋");
     assert_eq!(driver.folder.read("compare.yaml"), policy.replace("0.05", "0.02"));
     driver.press("u").shows("≤ 2.0").press("+").edit_policy("0.02", "0.01").press("wy");
-    assert_eq!(driver.folder.read("compare.yaml"), policy.replace("0.05", "0.025"));
+    assert_eq!(driver.folder.read("compare.yaml"), saved(&policy, "0.025", "0.01"));
 }
 
 #[test]
@@ -97,7 +101,7 @@ fn quitting_asks_only_when_tuning_is_unsaved() {
     let (mut driver, policy) = small_suite();
     assert!(!driver.press("+q").shows("unsaved tuning?").press("⎋").has_quit);
     assert!(driver.press("qw").has_quit);
-    assert_eq!(driver.folder.read("compare.yaml"), policy.replace("0.05", "0.055"));
+    assert_eq!(driver.folder.read("compare.yaml"), saved(&policy, "0.055", "0.05"));
 }
 
 #[test]
@@ -112,7 +116,7 @@ fn rules_can_be_added_on_a_slice_and_with_no_policy_at_all() {
         "version: 1\nrules:
   - {id: share-not-worse, kind: non_inferiority, metric: share, margin: 0.05}
   - {id: latency_p50-1-not-worse, kind: non_inferiority, metric: latency_p50, direction: max, margin: 20, scope: slice/metadata.lang=1, min_support: 30}
-metrics: {share: {range: [0, 1]}}\n"
+metrics: {share: {range: [0, 1], better: higher}}\n"
     );
     driver.folder.compare().exits(0);
 }
@@ -128,5 +132,5 @@ fn saving_keeps_a_link_and_its_targets_permissions() {
     std::fs::set_permissions(&target, PermissionsExt::from_mode(0o640)).unwrap();
     driver.press("+w");
     assert!(link.is_symlink() && target.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
-    assert_eq!(driver.folder.read("shared.yaml"), policy.replace("0.05", "0.055"));
+    assert_eq!(driver.folder.read("shared.yaml"), saved(&policy, "0.055", "0.05"));
 }

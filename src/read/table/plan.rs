@@ -251,10 +251,6 @@ impl Plan {
         Ok(plan)
     }
 
-    pub fn reads(&self, _role: Role) -> bool {
-        true
-    }
-
     pub fn is_long(&self) -> bool {
         self.layout == Layout::Long
     }

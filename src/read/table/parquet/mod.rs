@@ -16,7 +16,7 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::file::serialized_reader::ReadOptionsBuilder;
 use parquet::record::{Field, Row};
-use parquet::schema::types::{SchemaDescriptor, Type};
+use parquet::schema::types::SchemaDescriptor;
 use positioned_io::SizeCursor;
 
 use super::cell::Cell;
@@ -132,11 +132,6 @@ impl Table for Parquet {
 
     fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
         let (file, members) = open(&self.source)?;
-        let schema = file.metadata().file_metadata().schema();
-        let (needed, members): (Vec<_>, Vec<_>) = (schema.get_fields().iter().cloned().zip(members))
-            .filter(|(field, member)| field.is_group() || plan.reads(plan.column(&member.name).role))
-            .unzip();
-        let needed = Type::group_type_builder(schema.name()).with_fields(needed).build().map_err(damaged)?;
         let counts = file.metadata().row_groups().iter().map(|group| group.num_rows() as u64);
         let first_rows: Vec<_> =
             counts.scan(0, |next: &mut u64, count| Some(std::mem::replace(next, next.saturating_add(count)))).collect();
@@ -145,7 +140,7 @@ impl Table for Parquet {
             let (mut sheet, mut parser) = (Sheet::default(), RowParser::default());
             for (&first_row, group) in first_rows.iter().zip(first_group..) {
                 let group = file.get_row_group(group).map_err(damaged)?;
-                for (row, index) in group.get_row_iter(Some(needed.clone())).map_err(damaged)?.zip(first_row..) {
+                for (row, index) in group.get_row_iter(None).map_err(damaged)?.zip(first_row..) {
                     let (row, place) = (row.map_err(damaged)?, index as u32 + 1);
                     let mut cells = Vec::with_capacity(row.len());
                     let nested = each_plain_field(&members, &row, &mut |heading, cell| {
