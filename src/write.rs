@@ -34,6 +34,7 @@ pub fn header(header: &Header) -> Object {
         ("name", json!(header.name)),
         ("created_at", json!(header.created_at)),
         ("suite_size", json!(header.suite_size)),
+        ("sample", json!(header.sample)),
         ("metrics", unless_empty(scales.collect())),
         ("scorers", unless_empty(header.scorers.iter().map(|(name, scorer)| (name.clone(), json!(scorer))).collect())),
         ("score_facts", json!((header.facts != ScoreFacts::default()).then_some(&header.facts))),

@@ -74,8 +74,11 @@ pub(super) fn short_of_suite(pairing: &Pairing) -> Result<u64, Refusal> {
         ));
     }
     let reached = [CANDIDATE, BASELINE].map(|side| pairing.cases_in(side).len() as u64);
-    let planned =
-        [CANDIDATE, BASELINE].map(|side| pairing.runs[side].header.suite_size.unwrap_or(0).max(reached[side]));
+    let planned = [CANDIDATE, BASELINE].map(|side| {
+        let header = &pairing.runs[side].header;
+        let sampled = header.sample.filter(|_| rules.exclude_unpaired).map(|sample| sample.size as u64);
+        sampled.or(header.suite_size).unwrap_or(0).max(reached[side])
+    });
     let by_the_runs = if rules.is_random_sample {
         0
     } else if rules.exclude_unpaired {

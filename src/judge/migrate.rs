@@ -6,13 +6,13 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::grades::{Grades, check_family_key, check_same_output, counterpart};
-use super::sample::Sample;
 use crate::compare::{BASELINE, CANDIDATE, Comparison, Difference, Side, Statistic, digest_of_grades, judge_changes};
 use crate::policy::{
     CaseShift, Cost, Declaration, Flip, Grading, Judging, Measurement, Migration, Policy, PolicyFile, RuleUnderBoth,
     Scope, Shift,
 };
 use crate::problem::Problem;
+use crate::run::Sample;
 use crate::run::{Cell, Column, Judge, Row, Run, Scale, Usage};
 use crate::stats::Interval;
 

@@ -11,7 +11,6 @@ mod grades;
 pub mod migrate;
 pub mod prompt;
 pub mod rescore;
-pub mod sample;
 mod tally;
 pub mod verdict;
 

@@ -10,6 +10,7 @@ mod index;
 mod judge;
 mod labels;
 mod rows;
+mod sample;
 mod sparse;
 mod texts;
 
@@ -24,6 +25,7 @@ pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};
 pub use labels::Labels;
 pub use rows::{Rows, Score, Usage};
+pub use sample::Sample;
 pub use texts::{CaseTexts, Message, Span, Texts, display_text};
 
 use crate::problem::Problem;
@@ -86,6 +88,8 @@ pub struct Header {
     pub created_at: Option<String>,
     /// How many cases were planned, where the file says.
     pub suite_size: Option<u64>,
+    /// The part of the suite that the run set out to cover, where that is a sample.
+    pub sample: Option<Sample>,
     pub scales: BTreeMap<String, Scale>,
     /// For a metric that a program scored: the program and its settings, in any words.
     pub scorers: BTreeMap<String, String>,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use marginal::compare::Comparison;
 use marginal::judge::migrate::{self, Request};
-use marginal::judge::sample::Sample;
 use marginal::policy::{Evidence, PolicyFile, State};
+use marginal::run::Sample;
 use marginal::run::{CaseTexts, Digest, Header, Judge, Origin, Rows, Run, Score, Span};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;

@@ -79,6 +79,10 @@ fn a_sample_ignores_outcomes_and_order_and_is_not_taken_for_the_whole() {
     let first = drawn("baseline", "--sample 100 --seed 7");
     assert_eq!((first.len(), &drawn("candidate", "--sample 100 --seed 7")), (100, &first));
     folder.sh("compare candidate-sample.jsonl baseline-sample.jsonl").says("100 paired · 300 missing").exits(3);
+    folder.write("subset.yaml", format!("unpaired_cases: exclude\n{}", folder.read("compare.yaml")));
+    folder
+        .sh("compare candidate-sample.jsonl baseline-sample.jsonl --policy subset.yaml")
+        .says("100 paired · 0 missing");
     assert_eq!(drawn("baseline", "--sample 110 --seed 7").len(), 10);
     assert!(drawn("baseline", "--sample 100 --seed 8").len() > 50);
 }

@@ -63,7 +63,7 @@ fn the_readme_leads_from_two_inspect_logs_to_a_gate() {
 
 #[test]
 fn the_commands_and_the_store() {
-    ["docs/commands.md", "docs/store.md"]
+    ["docs/commands.md", "docs/init.md", "docs/store.md"]
         .into_iter()
         .for_each(|name| check_sessions(name, &Folder::demo("support-bot")));
 }

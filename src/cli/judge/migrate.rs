@@ -7,11 +7,11 @@ use crate::cli::inputs::named_policy;
 use crate::cli::reading::ReadingArgs;
 use crate::cli::{locate_run, output};
 use crate::judge::migrate::{self, Request};
-use crate::judge::sample;
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::read;
 use crate::report::judges;
+use crate::run::Sample;
 use crate::stats::Interval;
 
 #[derive(clap::Args)]
@@ -60,13 +60,16 @@ pub fn run(args: &MigrateArgs) -> Result<(), Problem> {
     let policy = args.policy.as_deref().map(named_policy).transpose()?;
     let options = read::Options { may_be_copies: true, ..args.reading.options() };
     let both_ways = |paths: &[PathBuf]| read::runs([&paths[0], &paths[1]], &options, &Progress::default());
+    let baseline = both_ways(&inputs)?;
+    // The recorded seed need not be trusted, since the sample is drawn again.
+    let recorded_seed = baseline[0].header.sample.map(|sample| sample.seed);
     let note = migrate::note(&Request {
-        baseline: both_ways(&inputs)?,
+        baseline,
         metric: &args.metric,
         reason: &args.reason,
         family_key: args.family.as_deref(),
         range: args.range,
-        seed: args.seed.or_else(|| sample::recorded_seed(&inputs[0])).unwrap_or(sample::DEFAULT_SEED),
+        seed: args.seed.or(recorded_seed).unwrap_or(Sample::DEFAULT_SEED),
         policy: policy.as_ref(),
         candidate: inputs.get(2..4).map(both_ways).transpose()?,
         wrong_decision_cost: args.wrong_decision_cost,

@@ -8,7 +8,6 @@ use crate::cli::reading::ReadingArgs;
 use crate::cli::{locate_run, output};
 use crate::judge::config::JudgeFile;
 use crate::judge::rescore::{Graded, Rescore};
-use crate::judge::sample::{self, Sample};
 use crate::judge::{self, Cache};
 use crate::policy::State;
 use crate::problem::Problem;
@@ -16,6 +15,7 @@ use crate::progress::Progress;
 use crate::read;
 use crate::report::judges;
 use crate::run::Run;
+use crate::run::Sample;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("grader").required(true).multiple(true))]
@@ -86,7 +86,7 @@ impl RescoreArgs {
     fn plan<'a>(&self, run: &'a Run, inputs: &mut Vec<PathBuf>) -> Result<Rescore<'a>, Problem> {
         let mut rescore = match &self.judge {
             Some(judge) => {
-                let seed = self.seed.unwrap_or(sample::DEFAULT_SEED);
+                let seed = self.seed.unwrap_or(Sample::DEFAULT_SEED);
                 Rescore::by(JudgeFile::read(judge)?, run, self.sample.map(|size| Sample { size: size.get(), seed }))
             }
             None => {

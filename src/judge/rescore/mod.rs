@@ -15,8 +15,8 @@ pub use calls::{Batch, Estimate};
 pub use written::Graded;
 
 use super::config::JudgeFile;
-use super::sample::Sample;
 use crate::problem::Problem;
+use crate::run::Sample;
 use crate::run::{Cell, Row, Run};
 use crate::stats::Interval;
 

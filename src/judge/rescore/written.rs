@@ -76,7 +76,7 @@ impl Rescore<'_> {
         if let Some((sample, _)) = &self.sample {
             // The cases left out stay part of the suite, so a comparison counts them as missing.
             header.insert("suite_size".into(), json!(self.suite_size()));
-            header.insert("sample".into(), json!({"size": sample.size, "seed": sample.seed}));
+            header.insert("sample".into(), json!(sample));
         }
         for Assignment { metric, range, .. } in self.assignments.iter().filter(|_| self.routes.is_none()) {
             if range.is_some() || self.run.header.scales.contains_key(metric) {
