@@ -1,10 +1,10 @@
 //! One attempt at one case, as a tool's reader describes it before it goes into columns.
 
-use serde_json::{Value, json};
-use sha2::{Digest as _, Sha256};
+use serde_json::Value;
 
 use super::json::{self, Loosely};
 use super::names::id_of_input;
+use super::summary::Tally;
 use crate::problem::Problem;
 use crate::run::{Better, CaseTexts, Digest, Judge, Rows, Scale, Score, Span, Usage, display_text, flattened};
 use crate::stats::Interval;
@@ -67,6 +67,14 @@ impl Outcome {
         json::reason(error, "error").map_or(self, Self::Failed)
     }
 
+    pub fn value(&self) -> Option<f64> {
+        match *self {
+            Self::Verdict(passed) => Some(passed.into()),
+            Self::Number(value) => Some(value),
+            _ => None,
+        }
+    }
+
     fn score(&self) -> Score<'_> {
         match self {
             Self::Verdict(passed) => Score::Verdict(*passed),
@@ -89,6 +97,10 @@ pub struct Grade {
     pub is_beyond_output: bool,
     /// The judge's identity, as in the run format. Null if a program gave the score.
     pub judge: Value,
+    /// The settings behind it that its judge does not hold. Those of all the cases together are the score's scorer.
+    pub settings: Vec<String>,
+    /// What the tool's own summary made of it, where that is not its value once: a 0 for a crash, or a weight.
+    pub counted: Option<Tally>,
     pub reply: Value,
     pub judging_cost: Option<f64>,
 }
@@ -110,35 +122,6 @@ pub fn share(better: Option<Better>) -> Scale {
 
 pub fn milliseconds(seconds: &Value) -> Option<f64> {
     seconds.as_f64().map(|seconds| seconds * 1000.0)
-}
-
-/// For a judge's `rubric_sha256`. Key order does not change it, and null has none.
-pub fn sha256(rubric: &Value) -> Value {
-    let mut sorted = rubric.clone();
-    sorted.sort_all_objects();
-    sorted.label().map(|text| base16ct::lower::encode_string(&Sha256::digest(text))).into()
-}
-
-/// The settings of a model that change its replies, without the keys and addresses that may stand beside them.
-pub fn decoding(settings: &Value) -> Value {
-    const SETTINGS: [&str; 6] = ["temperature", "top_p", "top_k", "max_tokens", "seed", "reasoning_effort"];
-    let chosen = settings.entries().filter(|(name, _)| SETTINGS.contains(&name.as_str()));
-    Value::Object(chosen.map(|(name, value)| (name.clone(), value.clone())).collect())
-}
-
-/// One identity for a score that several judges had a hand in, which changes when any of them does.
-pub fn panel<'a>(judges: impl IntoIterator<Item = &'a Value>) -> Value {
-    let mut judges: Vec<_> = judges.into_iter().filter(|judge| !judge.is_null()).collect();
-    judges.dedup();
-    if judges.len() > 1 {
-        judges.sort_by_cached_key(|judge| judge.to_string());
-        judges.dedup();
-    }
-    if let [] | [_] = judges[..] {
-        return judges.pop().cloned().unwrap_or_default();
-    }
-    let models: std::collections::BTreeSet<_> = judges.iter().filter_map(|judge| judge["model"].as_str()).collect();
-    json!({"model": Value::from(Vec::from_iter(models).join(" + ")).label(), "rubric_sha256": sha256(&json!(judges))})
 }
 
 /// The judges last named in some rows, since a fingerprint is slow to make and nearly always the same.

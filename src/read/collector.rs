@@ -3,7 +3,6 @@
 //! A tool's record may be compressed, spread over several lines, or mostly transcript, so going back to it would be
 //! slow. Each case's texts are copied to a nameless file instead, which stays in memory while it is small.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
@@ -11,94 +10,26 @@ use serde_json::Value;
 use tempfile::SpooledTempFile;
 
 use super::blocks;
-use super::case::{Case, KnownJudges, Outcome};
+use super::case::{Case, KnownJudges};
+use super::findings::Findings;
 use super::input::Input;
 use super::records::{Record, Records};
 use super::source::unreadable;
+use super::summary::Recount;
 use crate::problem::Problem;
 use crate::progress::Progress;
-use crate::run::{CaseTexts, Header, Origin, Rows, Run, Scale, Span, Texts};
-use crate::text::{clipped, counted, some_of};
+use crate::run::{CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
+use crate::text::clipped;
 
 const KEPT_IN_MEMORY: usize = 16 << 20;
-/// How many values of a score that cannot be averaged are kept, for `init` to show.
-const EXAMPLES: usize = 4;
 
 pub struct Collector<'a> {
     pub header: Header,
     pub origin: Origin,
     pub rows: Rows,
-    findings: Findings,
+    pub findings: Findings,
     spool: Spool,
     progress: &'a Progress,
-}
-
-/// What the cases say of the run as a whole.
-#[derive(Default)]
-struct Findings {
-    scales: BTreeMap<String, Scale>,
-    remarks: BTreeMap<String, u64>,
-    /// Each with the first few of its values in sorted order, which the order of the file cannot change.
-    unaveraged: BTreeMap<String, BTreeSet<String>>,
-    /// Whether every value of a score was a verdict by the format's definition.
-    checks: BTreeMap<String, bool>,
-    beyond_output: BTreeSet<String>,
-}
-
-impl Findings {
-    fn note(&mut self, case: Case) -> Result<(), Problem> {
-        case.remarks.into_iter().for_each(|remark| *self.remarks.entry(remark).or_default() += 1);
-        for grade in case.grades {
-            if grade.is_beyond_output {
-                self.beyond_output.insert(grade.name.clone());
-            }
-            match grade.outcome {
-                Outcome::Unaveraged(value) => {
-                    self.add_unaveraged(grade.name, [value]);
-                    continue;
-                }
-                Outcome::Verdict(_) | Outcome::Number(_) => self.add_check(&grade.name, grade.is_check),
-                Outcome::Unscored | Outcome::Failed(_) | Outcome::Excluded(_) => {}
-            }
-            if grade.scale != Scale::default() {
-                self.declare(grade.name, grade.scale)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn add_unaveraged(&mut self, name: String, values: impl IntoIterator<Item = String>) {
-        let examples = self.unaveraged.entry(name).or_default();
-        examples.extend(values);
-        while examples.len() > EXAMPLES {
-            examples.pop_last();
-        }
-    }
-
-    fn add_check(&mut self, name: &str, is_check: bool) {
-        match self.checks.get_mut(name) {
-            Some(so_far) => *so_far &= is_check,
-            None => _ = self.checks.insert(name.into(), is_check),
-        }
-    }
-
-    fn declare(&mut self, name: String, scale: Scale) -> Result<(), Problem> {
-        let known = self.scales.get(&name).copied().unwrap_or_default();
-        if known.better.zip(scale.better).is_some_and(|(known, new)| known != new) {
-            let what = format!("higher is better for `{name}` in some cases, and lower in others");
-            return Err(Problem::new(what, "score every case with one version of the metric, or name the two apart"));
-        }
-        self.scales.insert(name, Scale { range: known.range.or(scale.range), better: known.better.or(scale.better) });
-        Ok(())
-    }
-
-    fn append(&mut self, later: Self) -> Result<(), Problem> {
-        later.remarks.into_iter().for_each(|(remark, count)| *self.remarks.entry(remark).or_default() += count);
-        later.unaveraged.into_iter().for_each(|(name, values)| self.add_unaveraged(name, values));
-        later.checks.iter().for_each(|(name, &is_check)| self.add_check(name, is_check));
-        self.beyond_output.extend(later.beyond_output);
-        later.scales.into_iter().try_for_each(|(name, scale)| self.declare(name, scale))
-    }
 }
 
 impl<'a> Collector<'a> {
@@ -121,6 +52,7 @@ impl<'a> Collector<'a> {
         case_of: impl Fn(&T, u32) -> Result<Case, Problem> + Sync,
     ) -> Result<(), Problem> {
         let Self { rows, findings, spool, progress, .. } = self;
+        let rows_before = rows.len();
         let parse = |items: &[T], first: usize| {
             let (mut rows, mut findings) = (Rows::default(), Findings::default());
             let (mut texts, mut cases) = (Vec::new(), Vec::new());
@@ -140,7 +72,7 @@ impl<'a> Collector<'a> {
                         Problem::new(format!("case `{id}`: {}", problem.what), &problem.mend)
                     },
                 )?;
-                findings.note(case)?;
+                findings.note(case, (rows_before + first) as Row + rows.current())?;
             }
             Ok((rows, findings))
         };
@@ -180,25 +112,13 @@ impl<'a> Collector<'a> {
         })
     }
 
+    pub fn recount(&self) -> Recount<'_> {
+        Recount { rows: &self.rows, counted: &self.findings.counted }
+    }
+
     pub fn finish(self) -> Result<Run, Problem> {
         let Self { mut header, mut origin, mut rows, findings, spool, .. } = self;
-        rows.retain_scores(|name, column| !findings.unaveraged.contains_key(name) || column.has_values());
-        let (partly, wholly): (Vec<_>, Vec<_>) =
-            findings.unaveraged.keys().partition(|name| rows.scores().contains_key(*name));
-        if !wholly.is_empty() {
-            origin.notes.push(format!("left out, since their values cannot be averaged: {}", some_of(wholly, 8)));
-        }
-        if !partly.is_empty() {
-            origin.notes.push(format!("values that cannot be averaged are missing in {}", some_of(partly, 8)));
-        }
-        origin
-            .notes
-            .extend(findings.remarks.iter().map(|(remark, &count)| format!("in {}, {remark}", counted(count, "row"))));
-        header.scales.extend(findings.scales);
-        let left_out = findings.unaveraged.into_iter().filter(|(name, _)| !rows.scores().contains_key(name));
-        header.facts.unaveraged.extend(left_out.map(|(name, values)| (name, Vec::from_iter(values))));
-        header.facts.checks.extend(findings.checks.into_iter().filter_map(|(name, is_check)| is_check.then_some(name)));
-        header.facts.scored_beyond_output.extend(findings.beyond_output);
+        findings.conclude(&mut header, &mut origin, &mut rows);
         Run::new(header, origin, rows, Arc::new(spool))
     }
 }

@@ -70,6 +70,19 @@ impl<'a> Input<'a> {
         self.source.as_ref().ok_or_else(|| Problem::new("it is a folder", "name a file").in_file(&self.argument))
     }
 
+    /// The first of several JSON objects, as if it were the whole file.
+    pub fn first_object(&self) -> Option<Self> {
+        let Shape::Lines(first) = &self.shape else { return None };
+        Some(Self {
+            argument: self.argument.clone(),
+            path: self.path.clone(),
+            selector: None,
+            shape: Shape::Document(first.clone()),
+            context: self.context,
+            source: self.source.clone(),
+        })
+    }
+
     pub fn document(&self) -> Option<&Outline> {
         if let Shape::Document(outline) = &self.shape { Some(outline) } else { None }
     }

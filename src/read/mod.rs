@@ -6,7 +6,9 @@
 mod blocks;
 mod case;
 mod collector;
+mod findings;
 mod formats;
+mod identity;
 mod input;
 mod json;
 mod lines;
@@ -15,6 +17,7 @@ mod outline;
 mod records;
 mod source;
 mod suite;
+mod summary;
 mod table;
 mod windows;
 

@@ -25,7 +25,7 @@ pub struct Extent {
     pub length: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub extent: Extent,
     /// Empty unless it is an object near the top.

@@ -62,6 +62,22 @@ impl Records {
         json::parse_only(&self.bytes(record)?, wanted).map_err(damaged)
     }
 
+    /// Gives `each` every record with what `key` makes of its `fields`, in the order of the file.
+    pub fn scan<K: Send>(
+        &self,
+        fields: &[&str],
+        key: impl Fn(&Value) -> K + Sync,
+        mut each: impl FnMut(K, Record),
+    ) -> Result<(), Problem> {
+        for some in self.all.chunks(1 << 14) {
+            let key_of = |&record: &Record| self.parse(record, |name| fields.contains(&name)).map(|value| key(&value));
+            for (key, &record) in some.par_iter().map(key_of).collect::<Vec<_>>().into_iter().zip(some) {
+                each(key?, record);
+            }
+        }
+        Ok(())
+    }
+
     /// The records under what `key` makes of their `fields`, all in the order of the file.
     pub fn grouped<K: Send + Eq + std::hash::Hash>(
         &self,
@@ -69,12 +85,7 @@ impl Records {
         key: impl Fn(&Value) -> K + Sync,
     ) -> Result<IndexMap<K, Vec<Record>>, Problem> {
         let mut groups = IndexMap::<K, Vec<Record>>::new();
-        for some in self.all.chunks(1 << 14) {
-            let key_of = |&record: &Record| self.parse(record, |name| fields.contains(&name)).map(|value| key(&value));
-            for (key, &record) in some.par_iter().map(key_of).collect::<Vec<_>>().into_iter().zip(some) {
-                groups.entry(key?).or_default().push(record);
-            }
-        }
+        self.scan(fields, key, |key, record| groups.entry(key).or_default().push(record))?;
         Ok(groups)
     }
 

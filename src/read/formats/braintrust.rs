@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::Format;
 use crate::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome, panel, share};
+use crate::read::case::{Case, Grade, Outcome, share};
 use crate::read::collector::Collector;
+use crate::read::identity::{canonical, decoding, panel, settings};
 use crate::read::input::Input;
-use crate::read::json::Loosely;
-use crate::run::Run;
+use crate::read::json::{Loosely, digest_of};
+use crate::run::{Digest, Run};
 
 pub const FORMAT: Format =
     Format::new("Braintrust", |input| input.records_have(&MARKS) || input.list_with("events", &MARKS).is_some(), read);
@@ -66,15 +67,24 @@ fn case(spans: &[Value]) -> Result<Case, Problem> {
         id: root["origin"]["id"].label(),
         usage: [latency, total("estimated_cost"), total("prompt_tokens"), total("completion_tokens")],
         cached: total("cached") > Some(0.0),
+        transcript: steps(spans),
         ..Case::default()
     };
     for span in spans {
         let calls =
             judge_calls.iter().filter(|call| scorer_of(call, spans).is_some_and(|scorer| std::ptr::eq(scorer, span)));
-        let judges: Vec<_> = calls.map(|call| serde_json::json!({"model": call["metadata"]["model"]})).collect();
+        let judges: Vec<_> =
+            calls.clone().map(|call| serde_json::json!({"model": call["metadata"]["model"]})).collect();
+        let asked: Vec<_> = calls.map(|call| canonical(decoding(&settings(&call["metadata"], &["model"])))).collect();
         for (name, outcome) in outcomes(span) {
             let reply = span["metadata"]["rationale"].clone();
-            let grade = Grade { scale: share(None), judge: panel(&judges), reply, ..Grade::new(name, outcome) };
+            let grade = Grade {
+                scale: share(None),
+                judge: panel(&judges),
+                settings: asked.clone(),
+                reply,
+                ..Grade::new(name, outcome)
+            };
             // An export may repeat a scorer's result on the root.
             match case.grades.iter_mut().find(|known| known.name == grade.name) {
                 Some(known) if is_a(span, "score") => *known = grade,
@@ -90,6 +100,18 @@ fn case(spans: &[Value]) -> Result<Case, Problem> {
     case.set_metadata(&root["metadata"]);
     case.texts.metadata.shift_remove("scorer_errors");
     Ok(case)
+}
+
+/// A digest of what the task's tools and functions were given and gave back. Spans come in any order.
+fn steps(spans: &[Value]) -> Option<Digest> {
+    let is_step = |span: &&Value| (is_a(span, "tool") || is_a(span, "function")) && scorer_of(span, spans).is_none();
+    let digest = |span: &Value| {
+        [&span["span_attributes"]["name"], &span["input"], &span["output"]]
+            .into_iter()
+            .filter_map(digest_of)
+            .reduce(Digest::then)
+    };
+    spans.iter().filter(is_step).filter_map(digest).reduce(Digest::and)
 }
 
 fn outcomes(span: &Value) -> Vec<(String, Outcome)> {

@@ -12,7 +12,8 @@ use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};
 use crate::read::outline::AS_WRITTEN;
-use crate::run::Run;
+use crate::read::summary::figure;
+use crate::run::{Run, ToolFigure};
 
 pub const FORMAT: Format = Format::new("JUnit XML", recognises, read);
 
@@ -32,11 +33,53 @@ struct Test {
     properties: Vec<(String, String)>,
 }
 
+/// The failures and errors that the suites count, beside the elements that show them.
+#[derive(Default)]
+struct Counts {
+    stated: Option<u64>,
+    elements: u64,
+    /// The depth of the open suite whose counts were taken. They include those of the suites within it.
+    counted_at: Option<usize>,
+    /// Some test is in no suite that counts.
+    is_partial: bool,
+}
+
+impl Counts {
+    fn enter(&mut self, element: &BytesStart, depth: usize) {
+        let count = |name: &str| element.try_get_attribute(name).ok()??.value.parse::<u64>().ok();
+        match element.name().as_ref() {
+            "testsuite" if self.counted_at.is_none() => {
+                let Some(failures) = count("failures") else { return };
+                let own = failures.saturating_add(count("errors").unwrap_or(0));
+                (self.stated, self.counted_at) = (Some(own.saturating_add(self.stated.unwrap_or(0))), Some(depth));
+            }
+            "testcase" => self.is_partial |= self.counted_at.is_none(),
+            "failure" | "error" => self.elements += 1,
+            _ => {}
+        }
+    }
+
+    /// Runners count a test with several faults once or once for each, and some leave errors out, so any count from
+    /// the failed tests to all the faults comes out.
+    fn figure(&self, tests: &[Test]) -> Option<ToolFigure> {
+        let count = |is: fn(&Test) -> bool| tests.iter().filter(|test| is(test)).count() as u64;
+        let (stated, run) = (self.stated.filter(|_| !self.is_partial)?, count(|test| test.skipped.is_none()).max(1));
+        let nearest = stated.min(self.elements).max(count(|test| test.failure.is_some()));
+        let at_fault = count(|test| test.failure.is_some() || test.error.is_some());
+        let passing = |faults: u64| 1.0 - faults as f64 / run as f64;
+        Some(match nearest == stated {
+            true => figure("share passed", passing(at_fault.min(stated)), None),
+            false => figure("share passed", passing(stated), Some(passing(nearest))),
+        })
+    }
+}
+
 fn read(input: &Input) -> Result<Run, Problem> {
     let mut xml = Reader::from_reader(BufReader::with_capacity(64 << 10, input.source()?.cursor(0)));
     xml.config_mut().expand_empty_elements = true;
     let (mut tests, mut failed) = (Vec::<Test>::new(), HashSet::new());
     let (mut buffer, mut open, mut depth) = (Vec::new(), None, 0);
+    let mut counts = Counts::default();
     loop {
         buffer.clear();
         let at = xml.buffer_position();
@@ -45,9 +88,11 @@ fn read(input: &Input) -> Result<Run, Problem> {
         match xml.read_event_into(&mut buffer).map_err(invalid)? {
             Event::Start(element) => {
                 depth += 1;
+                counts.enter(&element, depth);
                 enter(&element, &mut open).map_err(invalid)?;
             }
             Event::End(element) => {
+                counts.counted_at.take_if(|at| *at == depth);
                 depth -= 1;
                 let Some(test) = open.take_if(|_| element.name().as_ref() == "testcase") else { continue };
                 // pytest writes a test that fails, and then errors in its teardown, twice. It did fail.
@@ -70,6 +115,9 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let properties = tests.iter().flat_map(|test| &test.properties);
     let scores = properties.filter(|(_, text)| score_in(text).is_some()).map(|(name, _)| name).collect();
     run.add(&tests, |test, place| Ok(case(test, place, &scores)))?;
+    run.header.facts.tool_figures.extend(counts.figure(&tests).map(|figure| ("outcome".into(), figure)));
+    // A test's output is only its failure's message.
+    run.header.facts.scored_beyond_output.extend(run.rows.scores().keys().cloned());
     run.finish()
 }
 

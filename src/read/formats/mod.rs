@@ -19,8 +19,7 @@ use crate::problem::Problem;
 use crate::run::Run;
 use crate::text::{clipped, counted, some_of};
 
-/// The more particular come first, since a tool's lines would also pass for a table.
-const ALL: [Format; 14] = [
+const TOOLS: [Format; 10] = [
     inspect::FORMAT,
     lm_eval::FORMAT,
     promptfoo::FORMAT,
@@ -31,11 +30,9 @@ const ALL: [Format; 14] = [
     braintrust::FORMAT,
     openai_evals::FORMAT,
     junit::FORMAT,
-    native::FORMAT,
-    tables::JSON,
-    tables::DELIMITED,
-    tables::PARQUET,
 ];
+/// These are tried last, since a tool's lines would also pass for a table.
+const GENERAL: [Format; 4] = [native::FORMAT, tables::JSON, tables::DELIMITED, tables::PARQUET];
 
 pub struct Format {
     name: &'static str,
@@ -51,7 +48,13 @@ impl Format {
 }
 
 pub fn read(input: &Input) -> Result<Run, Problem> {
-    let Some(format) = ALL.iter().find(|format| (format.recognises)(input)) else {
+    let tool = first_of(&TOOLS, input);
+    if tool.is_none()
+        && let Some(format) = input.first_object().and_then(|first| first_of(&TOOLS, &first))
+    {
+        return Err(joined(format.name));
+    }
+    let Some(format) = tool.or_else(|| first_of(&GENERAL, input)) else {
         // A folder of one file, as AlpacaEval makes for each model, can only mean that file.
         return match (&input.shape, &input.selector, &names_in(&input.path)[..]) {
             (Shape::Folder, None, [only]) if input.path.join(only).is_file() => {
@@ -89,6 +92,16 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     Ok(run)
 }
 
+fn first_of<'a>(formats: &'a [Format], input: &Input) -> Option<&'a Format> {
+    formats.iter().find(|format| (format.recognises)(input))
+}
+
+/// Reading one of the files, or each as a row of a table, would lose the others in silence.
+fn joined(format: &str) -> Problem {
+    let what = format!("it is several files joined end to end, and the first reads as {format}");
+    Problem::new(what, "keep each file as the tool wrote it, and name one")
+}
+
 fn unknown(input: &Input) -> Problem {
     let start = input.source().and_then(|source| source.start(256)).unwrap_or_default();
     let start = String::from_utf8_lossy(&start);
@@ -109,7 +122,7 @@ fn unknown(input: &Input) -> Problem {
         Shape::Text | Shape::Parquet => format!("text that starts `{start}`"),
         Shape::Binary(kind) => (*kind).into(),
     };
-    let names: Vec<_> = ALL.iter().map(|format| format.name).collect();
+    let names: Vec<_> = TOOLS.iter().chain(&GENERAL).map(|format| format.name).collect();
     Problem::new(
         format!("not a known run format: it looks like {looks}"),
         format!("these are read: {}", names.join(", ")),

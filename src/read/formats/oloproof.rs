@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 
 use super::Format;
 use crate::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome, decoding};
+use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
+use crate::read::identity::{canonical, decoding, settings};
 use crate::read::input::{Input, Shape};
 use crate::read::json::Loosely;
 use crate::read::outline::{AS_WRITTEN, Outline};
+use crate::read::summary::figure;
 use crate::run::{Run, Scale};
 use crate::stats::Interval;
 
@@ -16,6 +18,8 @@ pub const FORMAT: Format = Format::new("an oloproof bundle", recognises, read);
 
 const RUN: &str = "run.json";
 const CASES: &str = "cases.jsonl";
+/// The fields of a judge's configuration that its identity holds under other names.
+const NAMED_APART: [&str; 4] = ["model", "provider", "template_digest", "rubric_digest"];
 
 fn recognises(input: &Input) -> bool {
     matches!(input.shape, Shape::Folder) && [RUN, CASES].iter().all(|name| input.path.join(name).is_file())
@@ -56,13 +60,48 @@ fn read(input: &Input) -> Result<Run, Problem> {
             run.origin.notes.push(note);
         }
     }
-    for program in evaluators.items().iter().filter(|evaluator| evaluator["model"].is_null()) {
-        run.header.scorers.extend(program["criterion"].label().zip(program["id"].label()));
+    for evaluator in evaluators.items() {
+        let Some(criterion) = evaluator["criterion"].label() else { continue };
+        let is_of_case = |field: &Value| ["input", "output", "expected", "metadata"].iter().any(|own| field == own);
+        if !evaluator["reads"].items().iter().all(is_of_case) {
+            run.header.facts.scored_beyond_output.insert(criterion.clone());
+        }
+        run.header.scorers.extend(scorer(evaluator).map(|scorer| (criterion, scorer)));
     }
     let fields = ["scenario", "execution", "link", "judgments"];
     run.add_records(&records, &records.all, &fields, |line| Ok(case(line, evaluators.items())))?;
+    let is_complete = member(outline.get("run"), "completeness")? == "COMPLETE";
+    add_figures(&mut run, &specs, &member(outline.get("run"), "metrics")?, is_complete);
     run.rows.miss_unattempted();
     run.finish()
+}
+
+/// A program's id is a digest of all that it is. A judge's would change with its address.
+fn scorer(evaluator: &Value) -> Option<String> {
+    let others = || settings(evaluator, &["id", "digest", "criterion", "status", "model", "provider", "config"]);
+    if evaluator["model"].is_null() { evaluator["id"].label() } else { Some(canonical(others())) }
+}
+
+fn add_figures(run: &mut Collector, specs: &Value, metrics: &Value, is_complete: bool) {
+    for metric in metrics.items().iter().filter(|metric| metric["scope"] == "global") {
+        let is_mean = |spec: &&Value| {
+            spec["id"] == metric["metric"]
+                && (spec["type"] == "BINARY_RATE" || spec["type"] == "MEAN")
+                && spec["estimand"] == "case_weighted"
+        };
+        let Some(spec) = specs.items().iter().find(is_mean) else { continue };
+        let Some((criterion, stated)) = spec["criterion"].label().zip(metric["estimate"].as_f64()) else { continue };
+        // A bundle lacks the later replicates.
+        let is_whole = is_complete && metric["n_total"] == run.rows.len() && metric["replicates"].as_u64() <= Some(1);
+        let read = run.recount().total(&criterion);
+        let recomputed = match spec["on_execution_error"].as_str() {
+            Some("missing") => read.mean(),
+            // An errored case is then among those observed, as a failure.
+            _ if spec["type"] == "BINARY_RATE" => metric["n_observed"].as_f64().map(|observed| read.sum / observed),
+            _ => None,
+        };
+        run.header.facts.tool_figures.insert(criterion, figure("estimate", stated, recomputed.filter(|_| is_whole)));
+    }
 }
 
 fn case(line: &Value, evaluators: &[Value]) -> Case {
@@ -108,7 +147,7 @@ fn grade(criterion: &str, judgment: &Value, evaluators: &[Value]) -> Grade {
             "model": evaluator["model"],
             "provider": evaluator["provider"],
             "revision": result["metadata"]["provider_model"],
-            "decoding": decoding(&evaluator["config"]),
+            "decoding": decoding(&settings(&evaluator["config"], &NAMED_APART)),
             "prompt_sha256": digest("template_digest"),
             "rubric_sha256": digest("rubric_digest"),
         })

@@ -4,17 +4,20 @@ use serde_json::{Value, json};
 
 use super::Format;
 use crate::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome, decoding};
+use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
+use crate::read::identity::{canonical, decoding, settings};
 use crate::read::input::Input;
-use crate::read::json::Loosely;
+use crate::read::json::{Loosely, digest_of};
 use crate::read::table::id_rank;
-use crate::run::Run;
+use crate::run::{Digest, Run};
 
 pub const FORMAT: Format =
     Format::new("OpenAI Evals", |input| input.records_have(&MARKS) || input.list_with("data", &MARKS).is_some(), read);
 
 const MARKS: [&str; 2] = ["datasource_item", "results"];
+/// The fields of a grader's sample that tell of one call, and not of the grader.
+const OF_ONE_CALL: [&str; 6] = ["model", "input", "output", "finish_reason", "usage", "error"];
 
 fn read(input: &Input) -> Result<Run, Problem> {
     let has_more = input.document().map_or(Ok(Value::Null), |page| page.value("has_more", input.source()?))?;
@@ -46,6 +49,7 @@ fn case(item: &Value, id_key: Option<&str>) -> Case {
         id: id_key.and_then(|key| row[key].label()),
         usage: [None, None, sample["usage"]["prompt_tokens"].as_f64(), sample["usage"]["completion_tokens"].as_f64()],
         grades: item["results"].items().iter().flat_map(grades).collect(),
+        transcript: steps(sample),
         ..Case::default()
     };
     case.texts.input = row.clone();
@@ -57,6 +61,14 @@ fn case(item: &Value, id_key: Option<&str>) -> Case {
 
 fn said(sample: &Value) -> Value {
     sample["output"].items().last().map(|message| message["content"].clone()).into()
+}
+
+/// A digest of the messages before the last, and of the tools that any of them called.
+fn steps(sample: &Value) -> Option<Digest> {
+    let (last, earlier) = sample["output"].items().split_last()?;
+    let calls = earlier.iter().chain([last]).flat_map(|message| message["tool_calls"].items());
+    let parts = earlier.iter().map(|message| &message["content"]).chain(calls.map(|call| &call["function"]));
+    parts.filter_map(digest_of).reduce(Digest::then)
 }
 
 /// The SDK may write an error whose fields are all empty where there was none.
@@ -72,10 +84,14 @@ fn error_of(sample: &Value) -> Value {
 /// A grader's score, and its verdict too unless the two are always the same.
 fn grades(result: &Value) -> impl Iterator<Item = Grade> {
     let (name, grader) = (result["name"].label().unwrap_or_default(), &result["sample"]);
-    let judge = grader["model"].label().map(|model| json!({"model": model, "decoding": decoding(grader)}));
+    let judge = grader["model"]
+        .label()
+        .map(|model| json!({"model": model, "decoding": decoding(&settings(grader, &OF_ONE_CALL))}));
+    let scorer = canonical(settings(result, &["name", "score", "passed", "sample"]));
     let grade = |name: String, value: &Value| Grade {
         is_check: value.is_boolean(),
         judge: judge.clone().into(),
+        settings: vec![scorer.clone()],
         ..Grade::new(name, Outcome::of(value).unless(&error_of(grader)))
     };
     let is_verdict = result["type"] == "string_check" || result["type"] == "label_model";

@@ -11,7 +11,9 @@ use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::read::outline::Outline;
+use crate::read::summary::{Tally, figure};
 use crate::run::Run;
+use crate::text::counted;
 
 pub const FORMAT: Format = Format::new("SWE-bench", |input| input.document().is_some_and(recognises), read);
 
@@ -19,17 +21,21 @@ pub const FORMAT: Format = Format::new("SWE-bench", |input| input.document().is_
 const OUTAGES: [(&str, &str); 6] = [
     ("infra_failure_ids", "the infrastructure failed"),
     ("ambiguous_failure_ids", "either the patch or the infrastructure failed"),
-    ("error_ids", "the harness wrote no readable report"),
+    ("error_ids", "the patch did not apply, or the harness wrote no readable report"),
     ("no_logs", "the tests left no output"),
     ("install_fail", "the repository could not be installed"),
     ("reset_failed", "the repository could not be reset"),
 ];
-/// Lists of instances that were attempted. `incomplete_ids` and `total_instances` describe the split, not the run.
-const ATTEMPTED: [&str; 7] =
-    ["submitted_ids", "resolved_ids", "unresolved_ids", "empty_patch_ids", "resolved", "generated", "no_generation"];
+/// Lists of instances that have a verdict, unless they are among the outages.
+const EVALUATED: [&str; 6] =
+    ["resolved_ids", "unresolved_ids", "empty_patch_ids", "resolved", "generated", "no_generation"];
+/// The report's counts of the instances that it evaluated, the resolved first.
+const COUNTS: [&str; 4] = ["resolved_instances", "unresolved_instances", "empty_patch_instances", "error_instances"];
 
 fn recognises(report: &Outline) -> bool {
+    // Terminal-Bench has `resolved_ids` and `unresolved_ids` too.
     report.list("resolved_ids").is_some()
+        && ["submitted_ids", "completed_ids", "error_ids", "total_instances"].iter().any(|own| report.has(&[own]))
         || report.list("resolved").is_some()
             && ["no_generation", "no_logs", "generated"].iter().any(|list| report.has(&[list]))
         || is_per_instance(report)
@@ -52,7 +58,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     }
     let list = |name: &str| report[name].items().iter().filter_map(Value::as_str).collect::<BTreeSet<_>>();
     let (resolved, outages) = (&list("resolved_ids") | &list("resolved"), OUTAGES.map(|(name, why)| (list(name), why)));
-    let mut ids: BTreeSet<_> = ATTEMPTED.into_iter().chain(OUTAGES.map(|(name, _)| name)).flat_map(list).collect();
+    let mut ids: BTreeSet<_> = EVALUATED.into_iter().chain(OUTAGES.map(|(name, _)| name)).flat_map(list).collect();
     if report.get("resolved_ids").is_none() && report.get("generated").is_none() {
         let suite = input.context.suite.ok_or_else(|| {
             let mend = "list the split's instance ids in a file, one a line, and name it with `--suite FILE`";
@@ -60,17 +66,42 @@ fn read(input: &Input) -> Result<Run, Problem> {
         })?;
         ids.extend(suite.ids.iter().map(String::as_str));
     }
-    run.add(&Vec::from_iter(ids), |id, place| {
+    // `submitted_ids` is the whole file of predictions, even where the harness was asked for a few of them.
+    let mut unlisted = &list("submitted_ids") - &ids;
+    let accounted = (&ids | &list("incomplete_ids")).len() as u64;
+    if !unlisted.is_empty() && report["total_instances"].as_u64().is_some_and(|total| accounted >= total) {
+        let count = counted(unlisted.len() as u64, "submitted instance");
+        run.origin.notes.push(format!("{count} lay outside the {accounted} that the harness was asked for"));
+        unlisted.clear();
+    } else if report.get("unresolved_ids").is_none() {
+        ids.append(&mut unlisted);
+    }
+    if !list("error_ids").is_empty() {
+        run.origin.notes.push(
+            "a patch that does not apply is among the harness's errors, so it is missing; `on_error: fail` in the \
+             policy counts errors as the harness does"
+                .into(),
+        );
+    }
+    run.add(&Vec::from_iter(&ids | &unlisted), |id, place| {
         let outage = outages.iter().find(|(ids, _)| ids.contains(id) && !resolved.contains(id));
         let why = outage.map(|(_, why)| report["failure_reasons"][id].label().unwrap_or((*why).into()));
+        let why = why.or_else(|| unlisted.contains(id).then(|| "it was submitted, and has no verdict".into()));
         Ok(case(id, place, Outcome::Verdict(resolved.contains(id)), why))
     })?;
+    if let [Some(resolved), Some(unresolved), empty, errors] = COUNTS.map(|name| report[name].as_f64()) {
+        let stated =
+            Tally { sum: resolved, weight: resolved + unresolved + empty.unwrap_or(0.0) + errors.unwrap_or(0.0) };
+        let recomputed = run.recount().mean_with_zeros("resolved").filter(|_| unlisted.is_empty());
+        let figure = stated.mean().map(|stated| figure("share resolved", stated, recomputed));
+        run.header.facts.tool_figures.extend(figure.map(|figure| ("resolved".into(), figure)));
+    }
     run.finish()
 }
 
 fn case(id: &str, place: u32, resolved: Outcome, error: Option<String>) -> Case {
-    let mut case =
-        Case { id: Some(id.into()), place, grades: vec![Grade::check("resolved", resolved)], ..Case::default() };
+    let grades = vec![Grade { is_beyond_output: true, ..Grade::check("resolved", resolved) }];
+    let mut case = Case { id: Some(id.into()), place, grades, ..Case::default() };
     case.texts.error = error.into();
     case.texts.metadata.extend(id.rsplit_once('-').map(|(repo, _)| ("repo".into(), repo.replace("__", "/").into())));
     case

@@ -9,6 +9,7 @@ use zip::ZipArchive;
 
 use crate::limits;
 use crate::problem::Problem;
+use crate::read::formats::joined;
 use crate::read::json;
 use crate::read::outline::AS_WRITTEN;
 use crate::read::source::{Source, too_large, too_long};
@@ -27,8 +28,28 @@ fn damaged(error: impl std::fmt::Display) -> Problem {
     Problem::new(format!("cannot read it as a zip archive: {error}"), AS_WRITTEN)
 }
 
+/// Whether the archive that ends the file also starts it. Its last records say where they are, counted from its own
+/// start, and a reader that allows for a prefix would show just one of several archives.
+fn is_alone(source: &Source) -> Result<bool, Problem> {
+    const END: u64 = 22;
+    const ZIP64_LOCATOR: u64 = 20;
+    const ZIP64_END: u64 = 56;
+    let Some(start) = source.length.checked_sub(END + ZIP64_LOCATOR) else { return Ok(true) };
+    let tail = source.bytes(start, END + ZIP64_LOCATOR)?;
+    let (locator, end) = tail.split_at(ZIP64_LOCATOR as usize);
+    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
+    Ok(if locator.starts_with(b"PK\x06\x07") {
+        number(&locator[8..16]).saturating_add(ZIP64_END) == start
+    } else {
+        !end.starts_with(b"PK\x05\x06") || number(&end[12..16]) + number(&end[16..20]) + END == source.length
+    })
+}
+
 impl Archive {
     pub fn open(source: &Source) -> Result<Self, Problem> {
+        if !is_alone(source)? {
+            return Err(joined("a zip archive"));
+        }
         let zip = ZipArchive::new(source.cursor(0)).map_err(damaged)?;
         let (mut members, mut expanded) = (IndexMap::new(), 0);
         for index in 0..zip.len() {

@@ -1,7 +1,13 @@
 //! Inspect AI logs: the `.eval` archive, and the `.json` document.
 
 mod archive;
+mod events;
+mod messages;
+mod results;
 mod sample;
+mod task;
+mod usage;
+mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -14,22 +20,24 @@ use crate::read::case::Case;
 use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};
 use crate::read::json::{self, Loosely};
-use crate::read::outline::{AS_WRITTEN, Extent};
+use crate::read::outline::{AS_WRITTEN, Extent, Outline};
 use crate::read::records::problem_at;
 use crate::read::source::{Source, changed, span_of};
 use crate::run::{CaseTexts, Message, Run, Span, Texts};
 use archive::Archive;
-use sample::Task;
+use task::Task;
 
 pub const FORMAT: Format = Format::new("an Inspect log", recognises, read);
 
 const HEADER: [&str; 3] = ["status", "eval", "results"];
 
 fn recognises(input: &Input) -> bool {
+    // A table's row may have columns of these names.
+    let is_spec = |spec: &Outline| !spec.members.is_empty();
     match &input.shape {
         // An archive that cannot be opened is reported as that, whoever wrote it.
         Shape::Zip => input.source().and_then(Archive::open).map_or(true, |archive| archive.is_log()),
-        _ => input.document().is_some_and(|log| log.has(&["eval", "plan", "status"])),
+        _ => input.document().is_some_and(|log| log.has(&["eval", "plan", "status"]) && is_spec(&log.members["eval"])),
     }
 }
 
@@ -79,9 +87,12 @@ fn read(input: &Input) -> Result<Run, Problem> {
 
 fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) -> Result<Run, Problem> {
     let spec = &header["eval"];
-    let task = Task::new(spec, reductions);
-
     let mut run = Collector::new(input, "sample `id`", Some("sample"));
+    let cluster = coarsest(results::cluster_keys(header), &samples)?;
+    run.origin
+        .notes
+        .extend(cluster.iter().map(|key| format!("cases are grouped by `{key}`, as the log's clusters are")));
+    let task = Task::new(header, reductions, cluster);
     run.header.created_at = spec["created"].label();
     run.header.suite_size = planned_size(header);
     if header["status"] != "success" {
@@ -89,13 +100,13 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
         run.origin.notes.push(format!("the run did not finish; its status is `{status}`"));
     }
     run.add(&Vec::from_iter(0..samples.len()), |&index, place| {
-        let case = samples.bytes(index).and_then(|bytes| {
-            Ok(Case { place, check: span_of(0, &bytes).check, ..task.case(&parse(&bytes, &sample::FIELDS)?) })
-        });
+        let case = samples
+            .bytes(index)
+            .and_then(|bytes| Ok(Case { place, check: span_of(0, &bytes).check, ..sample::case(&bytes, &task)? }));
         case.map_err(|problem| problem_at(&input.argument, Some("sample"), place, problem))
     })?;
     if header["status"] != "success" {
-        add_unreached_epochs(&mut run, spec["config"]["epochs"].as_u64().unwrap_or(1))?;
+        add_unreached_epochs(&mut run, task.epochs())?;
     }
     // A scorer that gives several values writes just one NaN when it fails.
     let names: Vec<_> = run.rows.scores().keys().cloned().collect();
@@ -105,9 +116,24 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
     });
     let scorers = run.rows.scores().iter().map(|(name, column)| (name, task.scorer_of(name, column.is_judged())));
     run.header.scorers = scorers.filter_map(|(name, scorer)| Some((name.clone(), scorer?))).collect();
+    for (name, asked) in std::mem::take(&mut run.findings.settings) {
+        *run.header.scorers.entry(name).or_default() += &format!(" asking {}", Vec::from_iter(asked).join(" and "));
+    }
+    results::add_figures(&mut run, header);
+    results::add_reductions(&mut run, &task);
     run.rows.miss_unattempted();
     let run = run.finish()?;
     Ok(Run { texts: Arc::new(WithTranscripts { texts: run.texts, samples }), ..run })
+}
+
+/// A case has one group, so of several keys it is the one with the fewest values, which claims the least.
+fn coarsest(keys: BTreeSet<&str>, samples: &Samples) -> Result<Option<String>, Problem> {
+    let mut values: Vec<_> = keys.into_iter().map(|key| (key, BTreeSet::new())).collect();
+    for index in 0..if values.len() > 1 { samples.len() } else { 0 } {
+        let sample = parse(&samples.bytes(index)?, &["metadata"], &[])?;
+        values.iter_mut().for_each(|(key, seen)| seen.extend(sample["metadata"][*key].label()));
+    }
+    Ok(values.into_iter().min_by_key(|(_, seen)| seen.len()).map(|(key, _)| key.into()))
 }
 
 /// An epoch that was planned and never run is unknown, like one that errored.
@@ -145,7 +171,11 @@ impl Texts for WithTranscripts {
 
     fn transcript(&self, place: u64, span: Span) -> Result<Vec<Message>, Problem> {
         let bytes = self.samples.bytes(place as usize - 1).ok().filter(|bytes| span_of(0, bytes).check == span.check);
-        Ok(parse(&bytes.ok_or_else(changed)?, &["messages"])?["messages"].items().iter().map(sample::message).collect())
+        Ok(parse(&bytes.ok_or_else(changed)?, &["messages"], &[])?["messages"]
+            .items()
+            .iter()
+            .map(messages::message)
+            .collect())
     }
 }
 
@@ -160,14 +190,16 @@ fn planned_size(header: &Value) -> Option<u64> {
     listed.or(totalled).or(whole)
 }
 
-/// Some fields of a sample, with each `attachment://` replaced by its text.
-fn parse(bytes: &[u8], fields: &[&str]) -> Result<Value, Problem> {
+/// Some fields of a sample, with each `attachment://` replaced by its text. Those of the `verbatim` fields stay as
+/// they are, which serves for a digest, since a reference is itself a digest of its text.
+fn parse(bytes: &[u8], fields: &[&str], verbatim: &[&str]) -> Result<Value, Problem> {
     let only = |fields: &[&str]| {
         json::parse_only(bytes, |name| fields.contains(&name))
             .map_err(|problem| Problem::new(&problem.what, AS_WRITTEN))
     };
     let (mut sample, mut references) = (only(fields)?, Vec::new());
-    find_references(&mut sample, &mut references);
+    let members = sample.as_object_mut().into_iter().flatten().filter(|(name, _)| !verbatim.contains(&name.as_str()));
+    members.for_each(|(_, member)| find_references(member, &mut references));
     if !references.is_empty() {
         let attachments = &only(&["attachments"])?["attachments"];
         for reference in references {

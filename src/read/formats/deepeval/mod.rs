@@ -1,23 +1,28 @@
 //! A DeepEval test run, saved or hidden in `.latest_test_run.json`.
 
+mod metrics;
+
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
 use super::Format;
 use crate::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome, milliseconds, panel, sha256, share};
+use crate::read::case::{Case, milliseconds};
 use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::{self, Loosely};
 use crate::read::outline::Outline;
 use crate::read::records::Records;
-use crate::run::{Better, Run};
+use crate::read::summary::{Tally, figure};
+use crate::run::{Digest, Run};
 
 pub const FORMAT: Format = Format::new("DeepEval", recognises, read);
 
 const LISTS: [&str; 2] = ["testCases", "conversationalTestCases"];
-const FIELDS: [&str; 13] = [
+/// What a metric may judge besides the output.
+const STEPS: [&str; 3] = ["retrievalContext", "context", "toolsCalled"];
+const FIELDS: [&str; 18] = [
     "name",
     "input",
     "scenario",
@@ -31,6 +36,11 @@ const FIELDS: [&str; 13] = [
     "tokenCost",
     "success",
     "metricsData",
+    "expectedTools",
+    "retrievalContext",
+    "context",
+    "toolsCalled",
+    "trace",
 ];
 
 fn test_run<'a>(input: &'a Input) -> Option<&'a Outline> {
@@ -55,6 +65,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     run.add_records(&records, &records.all, &FIELDS, |test| {
         Ok(Case { id: test["name"].label().filter(|_| by_name), ..case(test) })
     })?;
+    add_figures(&mut run, |name| test_run.value(name, input.source()?))?;
     run.rows.number_repeats();
     run.finish()
 }
@@ -86,51 +97,45 @@ fn input_of(test: &Value) -> Value {
 fn case(test: &Value) -> Case {
     let mut case = Case {
         usage: [milliseconds(&test["completionTime"]), test["tokenCost"].as_f64(), None, None],
-        grades: test["metricsData"].items().iter().map(grade).collect(),
+        transcript: STEPS.iter().filter_map(|field| json::digest_of(&test[field])).reduce(Digest::then),
+        grades: metrics::grades(test),
         ..Case::default()
     };
-    // DeepEval fails the whole case when one judge breaks down.
-    let outage = case.grades.iter().map(|grade| &grade.outcome).find(|outcome| matches!(outcome, Outcome::Failed(_)));
-    let success = Grade::check("success", outage.cloned().unwrap_or(Outcome::of(&test["success"])));
-    // What it takes to succeed is part of who decides it: a lowered threshold must not pass for a gain.
-    let bars = test["metricsData"]
-        .items()
-        .iter()
-        .map(|metric| (metric["name"].label().unwrap_or_default(), metric["threshold"].as_f64()));
-    let mut judge = panel(case.grades.iter().map(|grade| &grade.judge));
-    judge["thresholds_sha256"] = sha256(&bars.collect());
-    case.grades.push(Grade { judge, ..success });
     case.texts.input = input_of(test);
-    case.texts.expected = test["expectedOutput"].or(&test["expectedOutcome"]).clone();
+    let answer = test["expectedOutput"].or(&test["expectedOutcome"]);
+    case.texts.expected = match test["expectedTools"].items() {
+        [] => answer.clone(),
+        tools => json!({"output": answer, "tools": tools}),
+    };
     case.texts.output = test["actualOutput"].or(&test["turns"]).clone();
+    // The app may have caught an error in an inner span, but not one in the outermost.
+    let mut outermost = metrics::spans(test).filter(|span| span["parentUuid"].is_null()).chain([&test["trace"]]);
+    let crashed = outermost.find(|span| span["status"] == "ERRORED");
+    case.texts.error = crashed.map(|span| span["error"].label().unwrap_or("the app raised an error".into())).into();
     case.set_metadata(test["metadata"].or(&test["additionalMetadata"]));
     case
 }
 
-fn grade(metric: &Value) -> Grade {
-    // Some metrics changed direction between versions under the same name, and the file has no version.
-    let better = match (metric["score"].as_f64(), metric["threshold"].as_f64(), metric["success"].as_bool()) {
-        (Some(score), Some(threshold), Some(passed)) if score != threshold && metric["error"].is_null() => {
-            Some(if (score > threshold) == passed { Better::Higher } else { Better::Lower })
-        }
-        _ => None,
-    };
-    let judge = metric["evaluationModel"]
-        .label()
-        .map(|model| json!({"model": model, "rubric_sha256": sha256(&rubric(metric).into())}));
-    Grade {
-        scale: share(better),
-        judge: judge.into(),
-        reply: metric["reason"].clone(),
-        judging_cost: metric["evaluationCost"].as_f64(),
-        ..Grade::new(metric["name"].label().unwrap_or_default(), Outcome::of(&metric["score"]).unless(&metric["error"]))
+fn add_figures(run: &mut Collector, member: impl Fn(&str) -> Result<Value, Problem>) -> Result<(), Problem> {
+    let (recount, mut figures) = (run.recount(), Vec::new());
+    if let (Some(passed), Some(failed)) = (member("testPassed")?.as_f64(), member("testFailed")?.as_f64()) {
+        let stated = Tally { sum: passed, weight: passed + failed }.mean();
+        figures.extend(
+            stated.map(|stated| ("success".into(), figure("pass rate", stated, recount.total("success").mean()))),
+        );
     }
-}
-
-/// G-Eval's criteria. Its steps are written afresh by the judge, unless the user gave them instead.
-fn rubric(metric: &Value) -> Option<&str> {
-    let (criteria, steps) =
-        metric["verboseLogs"].as_str()?.strip_prefix("Criteria:")?.split_once("Evaluation Steps:")?;
-    let steps = ["\nScore:", "\nReason:"].iter().fold(steps, |steps, next| steps.split(next).next().unwrap_or(steps));
-    Some(if criteria.trim() == "None" { steps } else { criteria }.trim())
+    for summary in member("metricsScores")?.items() {
+        let stated = summary["scores"].items().iter().map(|score| Tally::of(score.as_f64())).sum::<Tally>().mean();
+        let Some((metric, stated)) = summary["metric"].as_str().zip(stated) else { continue };
+        // The summary pools a metric over the test case and all its spans.
+        let on_span = format!("/{metric}");
+        let scores: Vec<_> =
+            run.rows.scores().keys().filter(|name| *name == metric || name.ends_with(&on_span)).collect();
+        let pooled = scores.iter().map(|name| recount.total(name)).sum::<Tally>().mean();
+        let name = if scores.len() > 1 { format!("mean of every {metric}") } else { "mean".into() };
+        let figure = figure(name, stated, pooled.into_iter().chain(recount.total(metric).mean()));
+        figures.extend(scores.into_iter().map(|score| (score.clone(), figure.clone())));
+    }
+    run.header.facts.tool_figures.extend(figures);
+    Ok(())
 }

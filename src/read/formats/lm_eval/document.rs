@@ -1,0 +1,103 @@
+//! One document of a task, from its lines in the samples file.
+
+use serde_json::Value;
+
+use crate::problem::Problem;
+use crate::read::case::{Case, Grade, Outcome};
+use crate::read::json::Loosely;
+use crate::run::{Better, Scale};
+
+/// Every other field of a line is a metric. Its own `metrics` list leaves some out.
+const NOT_METRICS: [&str; 11] = [
+    "doc_id",
+    "doc",
+    "target",
+    "arguments",
+    "resps",
+    "filtered_resps",
+    "filter",
+    "metrics",
+    "doc_hash",
+    "prompt_hash",
+    "target_hash",
+];
+
+pub fn metric_name(metric: &str, filter: &str) -> String {
+    if filter == "none" { metric.into() } else { format!("{metric},{filter}") }
+}
+
+/// What the documents of one task share.
+pub struct Documents<'a> {
+    pub task: Option<&'a str>,
+    pub filters: &'a [Value],
+    pub higher_is_better: &'a Value,
+    /// Over a tenth of the responses are empty. A few may be the model's own, but so many are failed requests.
+    pub has_outage: bool,
+}
+
+impl Documents<'_> {
+    /// From a document's lines, one for each filter.
+    pub fn case(&self, lines: &[Value]) -> Result<Case, Problem> {
+        let first = &lines[0];
+        let id = first["doc_id"].label().map(|id| self.task.map_or(id.clone(), |task| format!("{task}/{id}")));
+        let mut case = Case { id, ..Case::default() };
+        for (position, line) in lines.iter().enumerate() {
+            // Before 0.4.7 a line does not name its filter, and the filters come in the order of the task's list.
+            let listed = self.filters.get(position).map_or(&Value::Null, |filter| &filter["name"]);
+            let filter = match line["filter"].or(listed).as_str() {
+                None if lines.len() > 1 => {
+                    let mend = "keep the run's results file beside it, which names them";
+                    return Err(Problem::new("this document has several lines, and their filters are not named", mend));
+                }
+                filter => filter.unwrap_or("none"),
+            };
+            for (metric, value) in line.entries().filter(|(field, _)| !NOT_METRICS.contains(&field.as_str())) {
+                let mut is_higher = self.higher_is_better[metric].as_bool();
+                if metric == "perplexity" {
+                    is_higher = Some(true);
+                    case.remarks.push("`perplexity` is the document's log-likelihood, so higher is better".into());
+                }
+                let scale =
+                    Scale { range: None, better: is_higher.map(|is| if is { Better::Higher } else { Better::Lower }) };
+                case.grades.push(Grade { scale, ..Grade::new(metric_name(metric, filter), Outcome::of(value)) });
+            }
+        }
+        // A file that was cut short loses its last filter's lines first.
+        for filter in self.filters.iter().filter_map(|filter| filter["name"].as_str()) {
+            let is_lost = first["filter"].is_string() && lines.iter().all(|line| line["filter"] != filter);
+            let metrics = first.entries().filter(|(field, _)| is_lost && !NOT_METRICS.contains(&field.as_str()));
+            case.grades.extend(metrics.map(|(metric, _)| Grade::new(metric_name(metric, filter), Outcome::Unscored)));
+        }
+        // The prompt is left out, since it is what a candidate may change.
+        case.texts.input = first["doc"].clone();
+        case.texts.expected = first["target"].clone();
+        // One failed request among a document's repeats spoils its score, so it marks the whole output.
+        let has_empty = empty_responses(&first["resps"])[0] > 0;
+        case.texts.output = if has_empty { "".into() } else { unwrapped(&first["resps"]).clone() };
+        if has_empty && self.has_outage {
+            case.texts.error = "a response is empty, like over a tenth of its task's".into();
+        } else if has_empty {
+            case.remarks.push("a response is empty; the harness scores a failed request as a wrong answer".into());
+        }
+        case.set_short_metadata(&first["doc"]);
+        case.texts.metadata.extend(self.task.map(|task| ("task".into(), task.into())));
+        Ok(case)
+    }
+}
+
+/// One response to one request, without the lists around it.
+fn unwrapped(responses: &Value) -> &Value {
+    if let [only] = responses.items() { unwrapped(only) } else { responses }
+}
+
+/// How many of a document's responses are empty, and how many it has over all its requests and repeats.
+///
+/// A likelihood is never empty: the harness stops when such a request fails.
+pub fn empty_responses(responses: &Value) -> [usize; 2] {
+    match responses {
+        Value::Array(all) if !all.is_empty() => {
+            all.iter().map(empty_responses).fold([0, 0], |total, next| [total[0] + next[0], total[1] + next[1]])
+        }
+        one => [usize::from(one == "" || one.is_null() || one.is_array()), 1],
+    }
+}

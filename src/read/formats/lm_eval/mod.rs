@@ -1,0 +1,119 @@
+//! lm-evaluation-harness: a samples file for each task, beside a results file with the same time stamp.
+
+mod document;
+mod files;
+mod results;
+
+use serde_json::Value;
+
+use super::Format;
+use crate::problem::Problem;
+use crate::read::collector::Collector;
+use crate::read::input::Input;
+use crate::read::json::Loosely;
+use crate::read::records::Record;
+use crate::run::{Row, Run};
+use crate::text::{grouped, some_of};
+use document::{Documents, empty_responses};
+use files::{is_folder, is_results, is_samples};
+use results::Task;
+
+pub const FORMAT: Format =
+    Format::new("lm-evaluation-harness", |input| is_samples(input) || is_results(input) || is_folder(input), read);
+
+fn read(input: &Input) -> Result<Run, Problem> {
+    let files = files::of(input)?;
+    let results = match &files.results {
+        Some(path) => parse_results(&Input::open(path, input.context)?)?,
+        None if is_results(input) => parse_results(input)?,
+        None => Value::Null,
+    };
+    let mut run = Collector::new(input, "task and `doc_id`", None);
+    let (own_task, mut tasks) = (files::task_of(&input.path), Vec::new());
+    if is_samples(input) {
+        if let Some(task) = own_task.as_ref().filter(|_| input.selector.is_some()) {
+            input.choose("task", &[(0, task.clone())])?;
+        }
+        run.origin.choice = own_task.clone();
+        tasks.push(add_task(&mut run, input, own_task.as_deref(), &results)?);
+    } else {
+        let mut chosen = &files.samples[..];
+        if chosen.is_empty() {
+            let mend = "run the harness with `--log_samples`, and keep its files together under their own names";
+            return Err(Problem::new("there are totals here, but no samples file of the same run", mend));
+        } else if input.selector.is_some() {
+            let choices: Vec<_> = (0..).zip(chosen.iter().map(|(task, _)| task.clone())).collect();
+            chosen = std::slice::from_ref(&chosen[input.choose("task", &choices)?]);
+            run.origin.choice = Some(chosen[0].0.clone());
+        } else {
+            tasks = add_lost_tasks(&mut run, &results, |task| chosen.iter().any(|(found, _)| found == task));
+        }
+        for (task, path) in chosen {
+            tasks.push(add_task(&mut run, &Input::open(path, input.context)?, Some(task), &results)?);
+        }
+    }
+    describe(&mut run, &results, &tasks);
+    run.finish()
+}
+
+fn parse_results(file: &Input) -> Result<Value, Problem> {
+    let records = file.records(None)?;
+    records.all.first().map_or(Ok(Value::Null), |&only| records.parse(only, |name| results::FIELDS.contains(&name)))
+}
+
+/// Fills in what is known of the run as a whole.
+fn describe(run: &mut Collector, results: &Value, tasks: &[Task]) {
+    if results.is_null() {
+        let note = "no results file is beside it, so its metrics' directions, scorers and totals are not known";
+        run.origin.notes.push(note.into());
+    }
+    results::add_scorers(run, results, tasks);
+    results::add_figures(run, results, tasks);
+}
+
+/// The documents of a task that has no samples file count as missing.
+fn add_lost_tasks<'a>(run: &mut Collector, results: &'a Value, is_found: impl Fn(&str) -> bool) -> Vec<Task<'a>> {
+    let lost: Vec<_> = results["n-samples"].entries().filter(|(task, _)| !is_found(task)).collect();
+    if !lost.is_empty() {
+        run.header.suite_size = Some(lost.iter().filter_map(|(_, count)| count["effective"].as_u64()).sum());
+        run.origin
+            .notes
+            .push(format!("there is no samples file for {}", some_of(lost.iter().map(|(task, _)| task), 8)));
+    }
+    lost.into_iter().map(|(name, _)| Task { name, rows: 0..0, is_complete: false }).collect()
+}
+
+fn add_task<'a>(
+    run: &mut Collector,
+    samples: &Input,
+    task: Option<&'a str>,
+    results: &Value,
+) -> Result<Task<'a>, Problem> {
+    let records = samples.records(None)?;
+    let (mut lines, mut empty, mut responses) = (indexmap::IndexMap::<_, Vec<Record>>::new(), 0, 0);
+    let key = |line: &Value| (line["doc_id"].label(), empty_responses(&line["resps"]));
+    records.scan(&["doc_id", "resps"], key, |(id, counts), line| {
+        (empty, responses) = (empty + counts[0], responses + counts[1]);
+        lines.entry(id).or_default().push(line);
+    })?;
+    let (name, found) = (task.unwrap_or_default(), lines.len() as u64);
+    let planned = results["n-samples"][name]["effective"].as_u64().unwrap_or(found);
+    if found < planned {
+        run.origin.notes.push(format!(
+            "the samples file of `{name}` has only {} of its {} documents",
+            grouped(found),
+            grouped(planned)
+        ));
+    }
+    *run.header.suite_size.get_or_insert(0) += planned.max(found);
+    let documents = Documents {
+        task,
+        filters: results["configs"][name]["filter_list"].items(),
+        higher_is_better: &results["higher_is_better"][name],
+        has_outage: 10 * empty > responses,
+    };
+    let is_complete = found >= planned && lines.values().all(|lines| lines.len() >= documents.filters.len());
+    let first = run.rows.len() as Row;
+    run.add_groups(&records, lines.into_values(), |field| field != "arguments", |lines| documents.case(lines))?;
+    Ok(Task { name, rows: first..run.rows.len() as Row, is_complete })
+}

@@ -1,0 +1,196 @@
+//! What the results file says of a run's metrics: how each was scored, and what it came to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::document::metric_name;
+use crate::read::collector::Collector;
+use crate::read::identity::{canonical, redacted, settings};
+use crate::read::json::Loosely;
+use crate::read::summary::{Aggregation, Recount, Tally, custom_figure, figure, note_of_no_mean};
+use crate::run::{Row, ToolFigure};
+
+pub const FIELDS: [&str; 6] = ["results", "group_subtasks", "configs", "versions", "higher_is_better", "n-samples"];
+
+/// The fields of a task that cannot change what a response scores.
+const HARMLESS: [&str; 30] = [
+    // Its names.
+    "task",
+    "task_alias",
+    "tag",
+    "group",
+    "group_alias",
+    // Where its documents and targets come from. Those are compared case by case.
+    "dataset_path",
+    "dataset_name",
+    "dataset_kwargs",
+    "custom_dataset",
+    "training_split",
+    "validation_split",
+    "test_split",
+    "process_docs",
+    "doc_to_target",
+    // How the model is asked, which is a candidate's to change.
+    "description",
+    "doc_to_text",
+    "doc_to_image",
+    "doc_to_audio",
+    "use_prompt",
+    "gen_prefix",
+    "target_delimiter",
+    "num_fewshot",
+    "fewshot_split",
+    "fewshot_config",
+    "fewshot_delimiter",
+    "generation_kwargs",
+    // What the harness may do on the side.
+    "unsafe_code",
+    "should_decontaminate",
+    "doc_to_decontamination_query",
+    // Beside the version, which is taken apart, it holds the model's arguments.
+    "metadata",
+];
+
+/// A task of the run, with the rows that it was read into.
+pub struct Task<'a> {
+    pub name: &'a str,
+    pub rows: Range<Row>,
+    pub is_complete: bool,
+}
+
+/// The figures of a task or a group: each metric, its filter and its value.
+fn figures_of<'a>(results: &'a Value, task: &str) -> impl Iterator<Item = (&'a str, &'a str, &'a Value)> + use<'a> {
+    results["results"][task].entries().filter_map(|(key, value)| {
+        let (metric, filter) = key.rsplit_once(',')?;
+        (!metric.ends_with("_stderr")).then_some((metric, filter, value))
+    })
+}
+
+/// The entry of a list whose `key` is `name`. A metric that is a function has no such entry, and then all count.
+fn entry_in<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
+    list.items().iter().find(|entry| entry[key] == name).unwrap_or(list)
+}
+
+/// Tasks that are all scored alike are not named, so that a run of some of them has the same scorer.
+pub fn add_scorers(run: &mut Collector, results: &Value, tasks: &[Task]) {
+    let mut scorers = BTreeMap::<_, BTreeMap<_, BTreeSet<_>>>::new();
+    for task in tasks {
+        for (metric, filter, _) in figures_of(results, task.name) {
+            let by_scorer = scorers.entry(metric_name(metric, filter)).or_default();
+            by_scorer.entry(scorer(results, task.name, metric, filter)).or_default().insert(task.name);
+        }
+    }
+    for (metric, by_scorer) in scorers {
+        let is_alike = by_scorer.len() == 1;
+        let text = |(scorer, tasks)| {
+            if is_alike { scorer } else { format!("{scorer} in {}", Vec::from_iter::<BTreeSet<_>>(tasks).join(", ")) }
+        };
+        run.header.scorers.insert(metric, by_scorer.into_iter().map(text).collect::<Vec<_>>().join("; "));
+    }
+}
+
+fn scorer(results: &Value, task: &str, metric: &str, filter: &str) -> String {
+    /// Python writes a function that it cannot show with the place where it happened to be in memory.
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(" at 0x[0-9A-Fa-f]+").expect("valid"));
+    let mut config = results["configs"][task].clone();
+    config = serde_json::from_str(&ADDRESS.replace_all(&config.to_string(), "")).unwrap_or(config);
+    let mut scorer = settings(&config, &HARMLESS);
+    scorer["version"] = config["metadata"]["version"].or(&results["versions"][task]).clone();
+    scorer["metric_list"] = redacted(entry_in(&config["metric_list"], "metric", metric));
+    scorer["filter_list"] = redacted(entry_in(&config["filter_list"], "name", filter));
+    scorer.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
+    canonical(scorer)
+}
+
+/// The name of the function that sums a metric up. One of the user's own is written as its source.
+fn aggregation<'a>(results: &'a Value, task: &str, metric: &'a str) -> &'a str {
+    match entry_in(&results["configs"][task]["metric_list"], "metric", metric)["aggregation"].as_str() {
+        Some(source) => source.split_once("def ").map_or(source, |(_, rest)| rest).split('(').next().unwrap_or(source),
+        None if Aggregation::named(metric) == Aggregation::Other => metric,
+        None => "mean",
+    }
+}
+
+/// Each metric gets the first figure of a task or a group that does not come out, or else that of all its tasks.
+pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[Task]) {
+    let (mut by_metric, mut notes) = (BTreeMap::<_, BTreeMap<_, _>>::new(), BTreeSet::new());
+    let recount = run.recount();
+    for task in tasks {
+        for (metric, filter, stated) in figures_of(results, task.name) {
+            let (name, function) = (metric_name(metric, filter), aggregation(results, task.name, metric));
+            let read = recount.within(&name, task.rows.clone());
+            let Some((stated, mean)) = stated.as_f64().zip(read.mean()) else { continue };
+            let (label, mean) = (format!("{metric} of {}", task.name), task.is_complete.then_some(mean));
+            let figure = match Aggregation::named(function) {
+                // The lines hold log-likelihoods, and this is e to the power of minus their mean.
+                _ if function == "perplexity" && stated > 0.0 => {
+                    figure(format!("log of 1/{label}"), -stated.ln(), mean)
+                }
+                Aggregation::Mean => figure(label, stated, mean),
+                Aggregation::Custom => custom_figure(label, stated, mean.as_slice()),
+                Aggregation::Other | Aggregation::Spread => {
+                    notes.insert(note_of_no_mean(&name, function));
+                    continue;
+                }
+            };
+            by_metric.entry((metric, filter)).or_default().insert(task.name, (figure, read.weight));
+        }
+    }
+    let mut figures = BTreeMap::new();
+    for ((metric, filter), by_task) in by_metric {
+        let of_groups = results["group_subtasks"]
+            .entries()
+            .filter_map(|(group, _)| of_group(group, [metric, filter], results, tasks, &by_task, &recount));
+        let mut all = by_task.values().map(|(figure, _)| figure.clone()).chain(of_groups);
+        let pooled = || {
+            let tallies =
+                by_task.values().map(|(figure, weight)| Tally { sum: figure.stated * weight, weight: *weight });
+            match by_task.values().next().filter(|_| by_task.len() == 1) {
+                Some((only, _)) => Some(only.clone()),
+                None => {
+                    Some(figure(format!("{metric} of {} tasks", by_task.len()), tallies.sum::<Tally>().mean()?, None))
+                }
+            }
+        };
+        let chosen = all.find(|figure| figure.mismatch.is_some()).or_else(pooled);
+        figures.extend(chosen.map(|figure| (metric_name(metric, filter), figure)));
+    }
+    run.header.facts.tool_figures = figures;
+    run.origin.notes.extend(notes);
+}
+
+/// A group that weighs its tasks alike, whatever their sizes, has a figure that its pooled cases do not give.
+fn of_group(
+    group: &str,
+    [metric, filter]: [&str; 2],
+    results: &Value,
+    tasks: &[Task],
+    by_task: &BTreeMap<&str, (ToolFigure, f64)>,
+    recount: &Recount,
+) -> Option<ToolFigure> {
+    let key = format!("{metric},{filter}");
+    let stated = results["results"][group][&key].as_f64()?;
+    let mut read = Vec::new();
+    for leaf in leaves(group, results).into_iter().filter(|leaf| !results["results"][leaf][&key].is_null()) {
+        let task = tasks.iter().find(|task| task.name == leaf && task.is_complete)?;
+        // The group's figure is in the unit of its tasks', which for a perplexity or a percentage is not the cases'.
+        by_task.get(leaf).filter(|(figure, _)| results["results"][leaf][&key] == figure.stated)?;
+        read.push(recount.within(&metric_name(metric, filter), task.rows.clone()));
+    }
+    let mean = read.into_iter().sum::<Tally>().mean()?;
+    Some(custom_figure(format!("{metric} of the group {group}"), stated, &[mean]))
+}
+
+fn leaves<'a>(group: &'a str, results: &'a Value) -> BTreeSet<&'a str> {
+    let (mut seen, mut open) = (BTreeSet::new(), vec![group]);
+    let members = |name: &str| results["group_subtasks"][name].items();
+    while let Some(name) = open.pop() {
+        open.extend(members(name).iter().filter_map(Value::as_str).filter(|member| seen.insert(*member)));
+    }
+    seen.retain(|name| members(name).is_empty());
+    seen
+}
