@@ -3,6 +3,7 @@
 use std::io::{Cursor, Write};
 
 use marginal::run::Cell::{CaseFailed, ScorerFailed, Unscored, Value as Is};
+use marginal::run::Reducer::{AllPass, AnyPass, AtLeast, Other};
 use marginal::run::Usage;
 use serde_json::json;
 use zip::write::SimpleFileOptions;
@@ -136,4 +137,98 @@ fn a_model_with_no_grader_judges_itself() {
     let run = parse(log(&[graded]));
     assert_eq!(judge(&run, "model_graded_fact").unwrap().model(), "m");
     assert_eq!(run.rows.usage(Usage::InputTokens).extremes, None);
+}
+
+fn usage_of(sample: Value) -> [Cell; 3] {
+    let run = parse(log(&[sample]));
+    [Usage::Latency, Usage::InputTokens, Usage::OutputTokens].map(|usage| run.rows.usage(usage).cell(0))
+}
+
+#[test]
+fn latency_is_working_time_and_a_replay_has_none() {
+    let with_call = |scorer: bool, cache: &str| {
+        let span = json!({"event": "span_begin", "type": if scorer { "scorer" } else { "solver" }, "name": "s"});
+        let events = [span, json!({"event": "model", "model": "m", "cache": cache})];
+        let usage = json!({"m": {"input_tokens": 7, "output_tokens": 2}});
+        usage_of(json!({"id": 1, "total_time": 60, "working_time": 1.5, "model_usage": usage, "events": events}))
+    };
+    assert_eq!(with_call(false, "write"), [Is(1500.0), Is(7.0), Is(2.0)]);
+    assert_eq!(with_call(false, "read"), [Unscored; 3]);
+    assert_eq!(with_call(true, "read"), [Unscored, Is(7.0), Is(2.0)]);
+}
+
+#[test]
+fn cached_input_tokens_count_once() {
+    let of_total = |total: u32| {
+        let usage = json!({"input_tokens": 100, "output_tokens": 5, "total_tokens": total, "input_tokens_cache_read": 60, "input_tokens_cache_write": 20});
+        usage_of(json!({"id": 1, "model_usage": {"m": usage}}))[1]
+    };
+    assert_eq!([of_total(185), of_total(105)], [Is(180.0), Is(100.0)]);
+}
+
+#[test]
+fn the_coarsest_declared_cluster_is_the_group() {
+    let metrics = ["line", "passage"].map(|key| json!({"name": "stderr", "options": {"cluster": key}}));
+    let samples = [1, 2, 3].map(|id| json!({"id": id, "metadata": {"line": id, "passage": id / 3}}));
+    let spec = json!({"scorers": [{"name": "s", "metrics": {"*": metrics}}]});
+    let run = parse(json!({"status": "success", "eval": spec, "plan": {}, "samples": samples}).to_string());
+    assert_eq!([0, 1, 2].map(|row| run.rows.groups.get(row)), [Some("0"), Some("0"), Some("1")]);
+}
+
+#[test]
+fn a_reducer_is_known_only_where_it_gives_the_logs_values() {
+    let run = open(&fixture("inspect-scoring/reducers.json")).unwrap();
+    let reducer = |name: &str| run.header.facts.reductions[name].reducer;
+    assert_eq!(
+        ["max", "min", "pass_at_2", "pass_k_2", "at_least_2", "median"].map(|name| reducer(&format!("parts.a/{name}"))),
+        [AtLeast(1), AllPass(3), AnyPass(2), AllPass(2), AtLeast(2), Other]
+    );
+    assert_eq!([reducer("parts.b/max"), reducer("parts.b/at_least_2")], [Other; 2], "0.5 was enough for these");
+    assert_eq!(run.header.facts.reductions["parts.b/max"].of, "parts.b");
+    assert!(run.header.facts.scored_beyond_output.iter().eq(run.header.facts.reductions.keys()));
+    assert!(run.header.facts.tool_figures.values().all(|figure| figure.mismatch.is_none()));
+}
+
+#[test]
+fn an_edited_score_counts_and_an_excluded_one_does_not() {
+    let ungraded = |id: u32, value: Value, edits: Value| {
+        let score = json!({"value": value, "reason": "grader_failed", "explanation": "Grade not found in model output", "history": edits});
+        json!({"id": id, "scores": {"s": score}})
+    };
+    let run = parse(log(&[
+        ungraded(1, json!("C"), json!([{"value": null}, {"value": "C"}])),
+        ungraded(2, json!("I"), json!([{"value": "I"}, {"value": "UNCHANGED"}])),
+        json!({"id": 3, "scores": {"s": {"value": "I", "reason": "scoring_failed"}}}),
+        json!({"id": 4, "scores": {"s": {"value": "I", "reason": "refusal"}}}),
+        json!({"id": 5, "scores": {"s": {"value": null, "reason": "excluded"}}}),
+    ]));
+    assert_eq!(cells(&run, "s"), [PASSED, ScorerFailed, ScorerFailed, FAILED, Cell::Excluded]);
+    let parts = open(&fixture("inspect-scoring/figures.json")).unwrap();
+    assert_eq!(cells(&parts, "parts.a")[..2], [PASSED, Cell::Excluded]);
+}
+
+#[test]
+fn a_log_that_was_scored_again_names_the_model_that_graded_it() {
+    let [later, at_once] =
+        ["rescored", "mixed"].map(|name| open(&fixture(&format!("inspect-scoring/{name}.json"))).unwrap());
+    assert_eq!(judge(&later, "model_graded_qa").unwrap().model(), "mockllm/judge");
+    assert_eq!(judge(&later, "model_graded_qa"), judge(&at_once, "model_graded_qa"));
+    assert_eq!(later.rows.usage(Usage::InputTokens).cell(0), Is(6.0));
+}
+
+#[test]
+fn a_transcript_is_the_steps_after_the_prompt_without_their_ids() {
+    let steps = |id: u32, file: Option<&str>| {
+        let call = file.map(|file| json!({"role": "assistant", "content": "", "tool_calls": [{"id": id, "function": "edit", "arguments": file}]}));
+        let prompt = json!({"role": "user", "content": format!("prompt {id}")});
+        let messages: Vec<_> = [prompt]
+            .into_iter()
+            .chain(call)
+            .chain([json!({"id": id, "role": "assistant", "content": "Done."})])
+            .collect();
+        json!({"id": id, "messages": messages})
+    };
+    let run = parse(log(&[steps(1, Some("a")), steps(2, Some("a")), steps(3, Some("b")), steps(4, None)]));
+    let [first, same, other, plain] = [0, 1, 2, 3].map(|row| run.rows.transcript(row));
+    assert!(first.is_some() && first == same && first != other && plain.is_none());
 }

@@ -2,9 +2,12 @@
 
 mod containers;
 mod damage;
+mod identity;
 mod inspect;
+mod meanings;
 mod outages;
 mod pairing;
+mod summaries;
 mod tables;
 mod tools;
 
@@ -49,6 +52,12 @@ impl Scratch {
         let path = self.0.path().join(name);
         std::fs::write(&path, content).unwrap();
         path
+    }
+
+    fn copy(&self, folder: &Path) {
+        for entry in std::fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            self.file(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        }
     }
 
     fn marginal(&self) -> assert_cmd::Command {

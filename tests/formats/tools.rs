@@ -165,8 +165,8 @@ fn alpaca_eval_reads_an_old_tie_as_a_half() {
 fn junit_joins_a_failure_with_its_teardown_error() {
     let run = open(&fixture("junit.xml")).unwrap();
     assert_eq!(ids(&run)[0], "test_arithmetic::test_answer[add-000]");
-    assert_eq!(cells(&run, "outcome"), [PASSED, FAILED, CaseFailed, Unscored]);
-    assert_eq!(cells(&run, "score"), [PASSED, FAILED, CaseFailed, Unscored]);
+    assert_eq!(cells(&run, "outcome"), [PASSED, FAILED, CaseFailed, Excluded]);
+    assert_eq!(cells(&run, "score"), [PASSED, FAILED, CaseFailed, Excluded]);
     first_texts(&run, Value::Null, Value::Null, ["family", "add"]);
     assert!(run.texts_of(1).unwrap().output.as_str().unwrap().starts_with("AssertionError: assert '27' == '20'\n"));
     assert_refused(try_parse(r#"<testsuite><testcase name="a"/>"#), &["ends before it is complete"]);

@@ -68,7 +68,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     }
     // `submitted_ids` is the whole file of predictions, even where the harness was asked for a few of them.
     let mut unlisted = &list("submitted_ids") - &ids;
-    let accounted = (&ids | &list("incomplete_ids")).len() as u64;
+    let accounted = (ids.len() + report["incomplete_ids"].items().len()) as u64;
     if !unlisted.is_empty() && report["total_instances"].as_u64().is_some_and(|total| accounted >= total) {
         let count = counted(unlisted.len() as u64, "submitted instance");
         run.origin.notes.push(format!("{count} lay outside the {accounted} that the harness was asked for"));
@@ -83,7 +83,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
                 .into(),
         );
     }
-    run.add(&Vec::from_iter(&ids | &unlisted), |id, place| {
+    run.add(&Vec::from_iter(ids.union(&unlisted).copied()), |id, place| {
         let outage = outages.iter().find(|(ids, _)| ids.contains(id) && !resolved.contains(id));
         let why = outage.map(|(_, why)| report["failure_reasons"][id].label().unwrap_or((*why).into()));
         let why = why.or_else(|| unlisted.contains(id).then(|| "it was submitted, and has no verdict".into()));

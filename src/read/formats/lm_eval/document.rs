@@ -95,9 +95,9 @@ fn unwrapped(responses: &Value) -> &Value {
 /// A likelihood is never empty: the harness stops when such a request fails.
 pub fn empty_responses(responses: &Value) -> [usize; 2] {
     match responses {
-        Value::Array(all) if !all.is_empty() => {
+        Value::Array(all) => {
             all.iter().map(empty_responses).fold([0, 0], |total, next| [total[0] + next[0], total[1] + next[1]])
         }
-        one => [usize::from(one == "" || one.is_null() || one.is_array()), 1],
+        one => [usize::from(one == "" || one.is_null()), 1],
     }
 }
