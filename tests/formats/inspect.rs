@@ -158,6 +158,13 @@ fn latency_is_working_time_and_a_replay_has_none() {
 }
 
 #[test]
+fn a_replay_is_seen_in_a_sample_that_holds_a_nan() {
+    let sample = json!({"id": 1, "working_time": 1, "store": "NAN", "events": [{"event": "model", "cache": "read"}]});
+    let run = parse(log(&[sample]).replace(r#""NAN""#, "NaN"));
+    assert_eq!(run.rows.usage(Usage::Latency).cell(0), Unscored);
+}
+
+#[test]
 fn cached_input_tokens_count_once() {
     let of_total = |total: u32| {
         let usage = json!({"input_tokens": 100, "output_tokens": 5, "total_tokens": total, "input_tokens_cache_read": 60, "input_tokens_cache_write": 20});

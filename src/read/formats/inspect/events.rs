@@ -4,10 +4,12 @@
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::problem::Problem;
 use crate::read::json::{self, Loosely};
+use crate::read::outline::AS_WRITTEN;
 
 pub struct Call {
     /// The model and its settings, laid out as a role is.
@@ -32,19 +34,43 @@ pub fn grader_calls(sample: &[u8]) -> usize {
     CALL.find_iter(sample).count()
 }
 
+/// The few fields of an event that are wanted. Building the rest would take several times as long.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event {
+    event: Value,
+    #[serde(rename = "type")]
+    kind: Value,
+    action: Value,
+    name: Value,
+    model: Value,
+    role: Value,
+    config: Value,
+    cache: Value,
+}
+
+#[derive(Deserialize)]
+struct Events {
+    events: Option<Vec<Event>>,
+}
+
 pub fn calls(sample: &[u8]) -> Result<Vec<Call>, Problem> {
+    // serde_json declines Python's `NaN`.
+    let Events { events } = serde_json::from_slice(sample).or_else(|_| {
+        serde_json::from_value(json::parse_only(sample, |name| name == "events")?)
+            .map_err(|error| Problem::new(format!("its events cannot be read: {error}"), AS_WRITTEN))
+    })?;
     let (mut calls, mut scorer) = (Vec::new(), None);
     // Scorers run last, and one at a time. Older logs mark them with steps in place of spans.
-    for event in json::parse_only(sample, |name| name == "events")?["events"].items() {
-        if event["type"] == "scorer" && (event["event"] == "span_begin" || event["action"] == "begin") {
-            scorer = event["name"].label();
-        } else if event["event"] == "model" {
-            let role = json!({"model": event["model"], "config": event["config"]});
+    for event in events.unwrap_or_default() {
+        if event.kind == "scorer" && (event.event == "span_begin" || event.action == "begin") {
+            scorer = event.name.label();
+        } else if event.event == "model" {
             calls.push(Call {
-                role,
+                role: json!({"model": event.model, "config": event.config}),
                 scorer: scorer.clone(),
-                is_graders: event["role"] == "grader",
-                is_replay: event["cache"] == "read",
+                is_graders: event.role == "grader",
+                is_replay: event.cache == "read",
             });
         }
     }

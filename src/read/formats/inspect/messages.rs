@@ -12,8 +12,12 @@ pub fn steps(messages: &[Value]) -> Option<Digest> {
     if matches!(steps, [only] if only["tool_calls"].items().is_empty()) {
         return None;
     }
-    let digest = |Message { role, text }| Digest::of_text(&role).then(Digest::of_text(&text));
-    steps.iter().map(message).map(digest).reduce(Digest::then)
+    let digest = |step: &Value| match step["content"].as_str() {
+        // Most of a transcript is what tools gave back, which need not be copied.
+        Some(text) if step["tool_calls"].is_null() && step["error"].is_null() => Digest::of_text(text),
+        _ => Digest::of_text(&message(step).text),
+    };
+    steps.iter().map(digest).reduce(Digest::then)
 }
 
 /// One message of a transcript, with a line for each tool that it calls.
