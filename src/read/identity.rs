@@ -92,7 +92,7 @@ pub fn redacted(value: &Value) -> Value {
     }
 }
 
-fn masked(text: &str) -> Cow<'_, str> {
+pub fn masked(text: &str) -> Cow<'_, str> {
     /// A login in an address, a parameter of one that is named as a key, or a word with a long run of letters and digits.
     static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
         let login = r"(://)([^/@\s]+)(@)";

@@ -1,8 +1,10 @@
 //! What a test's assertions are. A program's are its expected answer, and a model's are its judge.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 
-use crate::read::identity::{decoding, is_blank, redacted, settings, sha256};
+use crate::read::identity::{decoding, is_blank, masked, redacted, settings, sha256};
 use crate::read::json::Loosely;
 
 /// The assertions that a model grades, without `not-`.
@@ -101,11 +103,15 @@ fn programmed<'a>(assertions: impl Iterator<Item = &'a Value>, options: &Value) 
     assertions.filter(|assertion| assertion.is_object() && !is_among(assertion, &JUDGED)).map(essence).collect()
 }
 
+/// An id that is an address may hold a key.
+pub fn provider_name(id: &str) -> Cow<'_, str> {
+    if id.contains("://") { masked(id) } else { id.into() }
+}
+
 /// A provider is an id, or an object with its settings.
 fn model_of(provider: &Value) -> Value {
     let id = provider.as_str().or(provider["id"].as_str()).or(provider["modelName"].as_str());
-    let id = id.map(|id| if id.contains("://") { redacted(&id.into()) } else { id.into() });
-    let mut model = json!({"model": id, "decoding": decoding(&provider["config"])});
+    let mut model = json!({"model": id.map(provider_name), "decoding": decoding(&provider["config"])});
     add_digest(
         &mut model,
         "provider_sha256",

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::assertion::provider_name;
 use super::row::is_outage;
 use crate::problem::Problem;
 use crate::read::input::Input;
@@ -59,7 +60,11 @@ fn label_of_row(row: &Value) -> String {
 }
 
 fn label(provider: Option<String>, prompt: &Value) -> String {
-    format!("{} · {}", provider.unwrap_or_default(), prompt["label"].or(&prompt["display"]).label().unwrap_or_default())
+    format!(
+        "{} · {}",
+        provider_name(&provider.unwrap_or_default()),
+        prompt["label"].or(&prompt["display"]).label().unwrap_or_default()
+    )
 }
 
 /// A retry adds its row to a file of lines, and leaves the error's.

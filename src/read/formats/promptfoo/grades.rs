@@ -93,7 +93,9 @@ pub fn grades(row: &Value) -> Vec<Grade> {
             |check: &&Check| !is_named || check.metrics.iter().any(|metric| *metric == name || metric.contains("{{"));
         let behind = checks.iter().filter(is_behind);
         let outage = behind.clone().find(|check| has_broken_down(check.result));
-        let outage = outage.map(|check| check.result["reason"].label().unwrap_or("the grader failed".into()));
+        // After its first line come a stack trace and the assertion's code, which may hold a key.
+        let why = outage.map(|check| check.result["reason"].as_str().and_then(|reason| reason.lines().next()));
+        let outage = why.map(|why| why.unwrap_or("the grader failed").to_owned());
         let replies: Vec<_> = behind
             .clone()
             .filter(|check| !check.judge.is_null())
