@@ -6,7 +6,9 @@
 mod blocks;
 mod case;
 mod collector;
+mod findings;
 mod formats;
+mod identity;
 mod input;
 mod json;
 mod lines;
@@ -16,6 +18,7 @@ mod records;
 mod roles;
 mod source;
 mod suite;
+mod summary;
 mod table;
 mod windows;
 
