@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::metric::{Measure, Metric, Statistic};
+use super::scorer_change::ScorerChange;
 use super::{columns, naming};
 use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal, Rule};
 use crate::problem::{Problem, suggest};
 use crate::run::{Better, Cell, Column, Row, Run, Scale, Usage};
 use crate::stats::{Fraction, Interval};
-use crate::text::{clipped, some_of};
+use crate::text::some_of;
 
 const UNIT_RANGE: Interval = Interval::new(0.0, 1.0);
 const PERCENT: Interval = Interval::new(0.0, 100.0);
@@ -157,6 +158,10 @@ impl<'a> Catalog<'a> {
         let better = declared.better.or(in_files[0].better).or(in_files[1].better);
         let better = better.or((!is_score).then_some(Better::Lower));
         let is_beyond_output = |run: &Arc<Run>| run.header.facts.scored_beyond_output.contains(name);
+        let other_scale = conflict(in_files).or_else(|| contradiction(declared.better, in_files));
+        let scorer_change = ScorerChange::of(self.runs, name).filter(|change| {
+            other_scale.is_none() && declaration.accept_scorer_change.as_ref() != Some(&change.digest())
+        });
         Ok(Metric {
             name: name.into(),
             measure,
@@ -171,9 +176,8 @@ impl<'a> Catalog<'a> {
             range,
             better: better.unwrap_or(Better::Higher),
             better_is_declared: better.is_some(),
-            conflict: conflict(in_files)
-                .or_else(|| contradiction(declared.better, in_files))
-                .or_else(|| other_scorer(self.runs, name)),
+            conflict: other_scale.or(scorer_change.map(ScorerChange::described)),
+            scorer_change: scorer_change.map(ScorerChange::digest),
         })
     }
 
@@ -313,16 +317,4 @@ fn contradiction(in_policy: Option<Better>, in_files: [Scale; 2]) -> Option<Stri
     let (ours, theirs) =
         in_policy.zip(in_files.iter().find_map(|scale| scale.better)).filter(|(ours, theirs)| ours != theirs)?;
     Some(format!("{} is better in the policy and {} in the runs' files", ours.word(), theirs.word()))
-}
-
-/// A program that scores is a measuring instrument too, and a looser one would pass for a gain.
-fn other_scorer(runs: &[Arc<Run>; 2], name: &str) -> Option<String> {
-    let [ours, theirs] = runs.each_ref().map(|run| run.header.scorers.get(name));
-    let (ours, theirs) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs)?;
-    // A long configuration is quoted from a little before the first difference.
-    let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
-    let start = ours.floor_char_boundary(if same < 80 { 0 } else { same - 40 });
-    let [ours, theirs] =
-        [ours, theirs].map(|scorer| format!("{}{}", if start > 0 { "…" } else { "" }, clipped(&scorer[start..], 120)));
-    Some(format!("it was scored by {ours} in the candidate's file and by {theirs} in the baseline's"))
 }

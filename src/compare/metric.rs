@@ -94,6 +94,8 @@ pub struct Metric {
     pub accepts_summary_mismatch: bool,
     /// How the two files disagree about this metric's scale.
     pub conflict: Option<String>,
+    /// Where that is a change of scorer, the digest by which the policy can accept it.
+    pub scorer_change: Option<String>,
 }
 
 impl Metric {

@@ -25,6 +25,7 @@ mod pairing;
 mod pairs;
 mod reason;
 mod reduction;
+mod scorer_change;
 mod slicing;
 mod subset;
 mod summary;

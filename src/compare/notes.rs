@@ -210,7 +210,12 @@ fn on_doubts(difference: &Difference, notes: &mut Vec<String>) {
 fn on_metric(difference: &Difference, policy: &Policy, notes: &mut Vec<String>) {
     let (metric, field) = (&difference.metric, difference.metric.measure.field());
     if let Some(conflict) = &metric.conflict {
-        notes.push(format!("{field} is not on one scale: {conflict}. Score both runs with one version of it."));
+        let or_accept = metric.scorer_change.as_ref().map_or(String::new(), |digest| {
+            format!(" If this change cannot move the score, give the metric `accept_scorer_change: {digest}`.")
+        });
+        notes.push(format!(
+            "{field} is not on one scale: {conflict}. Score both runs with one version of it.{or_accept}"
+        ));
     }
     on_doubts(difference, notes);
     if metric.statistic == (Statistic::Score { assumed: true }) && policy.columns.is_none() {

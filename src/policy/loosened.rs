@@ -168,6 +168,7 @@ fn metric_is_no_looser(key: &str, old: &Declaration, new: &Declaration) -> bool 
         "range" => old.scale.range.zip(new.scale.range).is_some_and(|(old, new)| old.lies_within(new)),
         "scored_beyond_output" => !new.scored_beyond_output,
         "accept_summary_mismatch" => !new.accept_summary_mismatch,
+        "accept_scorer_change" => new.accept_scorer_change.is_none(),
         _ => false,
     }
 }

@@ -108,6 +108,8 @@ pub struct Declaration {
     pub scored_beyond_output: bool,
     /// Rules may decide though the file's own summary does not come out.
     pub accept_summary_mismatch: bool,
+    /// The digest of one change of scorer that leaves the scale as it was. Any other change still blocks.
+    pub accept_scorer_change: Option<String>,
 }
 
 /// A ROC-AUC: how well `score` ranks the cases whose `label` is true.
@@ -243,13 +245,14 @@ impl Declaration {
             ("label", or_none(self.ranking.as_ref().map(label))),
             ("scored_beyond_output", self.scored_beyond_output.to_string()),
             ("accept_summary_mismatch", self.accept_summary_mismatch.to_string()),
+            ("accept_scorer_change", or_none(self.accept_scorer_change.as_ref())),
         ]
     }
 }
 
 /// Stored comparisons are found by ids that were made without these settings, so each counts only where it is used.
 fn without_unused(mut settings: Vec<(&'static str, String)>) -> Vec<(&'static str, String)> {
-    const UNUSED: [(&str, &str); 8] = [
+    const UNUSED: [(&str, &str); 9] = [
         ("undecided", "none"),
         ("ignored", "none"),
         ("max_excluded_fraction", "0.25"),
@@ -258,6 +261,7 @@ fn without_unused(mut settings: Vec<(&'static str, String)>) -> Vec<(&'static st
         ("allow_approximate", "false"),
         ("scored_beyond_output", "false"),
         ("accept_summary_mismatch", "false"),
+        ("accept_scorer_change", "none"),
     ];
     settings.retain(|(key, value)| !UNUSED.contains(&(key, value)));
     settings

@@ -124,7 +124,15 @@ fn declarations(node: &Node) -> Result<Vec<(String, Declaration)>, Refusal> {
 
 fn declaration(node: &Node) -> Result<Declaration, Refusal> {
     let is_ranking = node.optional("kind", |kind| kind.choice(&["roc_auc"], |word| word))?.is_some();
-    let of_a_score = ["range", "better", "on_error", "scored_beyond_output", "accept_summary_mismatch", "kind"];
+    let of_a_score = [
+        "range",
+        "better",
+        "on_error",
+        "scored_beyond_output",
+        "accept_summary_mismatch",
+        "accept_scorer_change",
+        "kind",
+    ];
     let keys: &[_] = if is_ranking { &["kind", "score", "label"] } else { &of_a_score };
     node.only(keys, "its settings, such as `{range: [1, 5]}`")?;
     let ranking = || {
@@ -142,6 +150,7 @@ fn declaration(node: &Node) -> Result<Declaration, Refusal> {
         ranking: is_ranking.then(ranking).transpose()?,
         scored_beyond_output: node.optional("scored_beyond_output", Node::flag)?.unwrap_or_default(),
         accept_summary_mismatch: node.optional("accept_summary_mismatch", Node::flag)?.unwrap_or_default(),
+        accept_scorer_change: node.optional("accept_scorer_change", Node::text)?,
     })
 }
 

@@ -9,8 +9,6 @@ use crate::problem::Problem;
 use crate::run::{Header, Origin, Row, Rows, Scale};
 use crate::text::{counted, some_of};
 
-/// How many values of a score that cannot be averaged are kept, for `init` to show.
-const EXAMPLES: usize = 4;
 /// A scorer with more settings than this, over all its cases, is known by their digest.
 const SETTINGS_SHOWN: usize = 16;
 
@@ -59,7 +57,7 @@ impl Findings {
     pub fn add_unaveraged(&mut self, name: String, values: impl IntoIterator<Item = String>) {
         let examples = self.unaveraged.entry(name).or_default();
         examples.extend(values);
-        while examples.len() > EXAMPLES {
+        while examples.len() > crate::run::ScoreFacts::EXAMPLES {
             examples.pop_last();
         }
     }

@@ -135,6 +135,12 @@ fn a_changed_scorer_is_not_on_the_old_ones_scale() {
     let stored = folder.run(&["import", "candidate.jsonl"]).out;
     folder.run(&["compare", stored.trim(), "baseline.jsonl"]).exits(4);
     Folder::with(&by("exact"), &passing(), NOT_WORSE).compare().exits(0);
+
+    let printed = folder.compare().out;
+    let setting = printed.split('`').find(|quoted| quoted.starts_with("accept_scorer_change")).unwrap();
+    let accepting = format!("metrics: {{ok: {{{setting}}}}}\n{NOT_WORSE}");
+    Folder::with(&by("includes"), &by("exact"), &accepting).compare().exits(0);
+    Folder::with(&by("anything"), &by("exact"), &accepting).compare().exits(4);
 }
 
 #[test]

@@ -67,6 +67,7 @@ fn describe(run: &mut Collector, results: &Value, tasks: &[Task]) {
         let note = "no results file is beside it, so its metrics' directions, scorers and totals are not known";
         run.origin.notes.push(note.into());
     }
+    run.header.facts.empty_output_may_be_outage = true;
     results::add_scorers(run, results, tasks);
     results::add_figures(run, results, tasks);
 }
