@@ -216,8 +216,13 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
             |members, _| {
                 for &((case, usable), weight) in members {
                     let Some(values) = resolved(usable, unknowns, ends) else { continue };
-                    if members.len() == 1 && !pairs.pairing.has_replicates() {
-                        return all.add_single(values);
+                    if !pairs.pairing.has_replicates() {
+                        if members.len() == 1 {
+                            return all.add_single(values);
+                        }
+                        let sides = values.each_ref().map(|value| Replicates { values: value.as_slice(), planned: 1 });
+                        all.add_case(sides, weight);
+                        continue;
                     }
                     let planned = [CANDIDATE, BASELINE].map(|side| {
                         let values = &mut buffers[side];

@@ -341,39 +341,30 @@ impl<'a> Pairs<'a> {
         };
         let counts_an_error =
             self.on_error.is_some() && rows.iter().any(|&row| self.cell(side, row) == Cell::CaseFailed);
-        if let Some(reduction) = self.reductions[side].filter(|_| counts_an_error || values.len() < planned) {
-            return self.reduced(reduction, rows, planned, counts_an_error);
+        let mut mean = (values.iter().sum::<f64>() / values.len() as f64).clamp(least, greatest);
+        let mut known = values.len() as f64 / planned as f64;
+        if let Some(reduction) = self.reductions[side]
+            && (counts_an_error || values.len() < planned)
+        {
+            // This is the reading that leaves the value exactly that range. If it is the whole range, the tool's value
+            // serves as the estimate and bounds nothing.
+            let possible = self.reduced(reduction, rows, planned);
+            known = (1.0 - possible.width()).max(0.0);
+            if known > 0.0 {
+                mean = possible.lower / known;
+            }
         }
-        let mean = (values.iter().sum::<f64>() / values.len() as f64).clamp(least, greatest);
-        Side::Observed(Reading {
-            mean,
-            known: values.len() as f64 / planned as f64,
-            flaky: least < greatest,
-            counts_an_error,
-        })
+        Side::Observed(Reading { mean, known, flaky: least < greatest, counts_an_error })
     }
 
     /// A tool reduces only the replicates that it has, so its value says nothing of those that were lost.
-    fn reduced(
-        &self,
-        (verdicts, reducer): (&Column, Reducer),
-        rows: &[Row],
-        planned: usize,
-        counts_an_error: bool,
-    ) -> Side {
+    fn reduced(&self, (verdicts, reducer): (&Column, Reducer), rows: &[Row], planned: usize) -> Interval {
         let known = rows.iter().filter_map(|&row| match self.counted(verdicts.cell(row)) {
             Cell::Value(verdict) => Some(verdict >= 1.0),
             _ => None,
         });
         let (passes, unknown) = (known.clone().filter(|&passed| passed).count(), planned - known.count());
-        let possible = reduction::possible(reducer, passes, unknown, planned);
-        // This is the reading that leaves the value exactly that range.
-        match 1.0 - possible.width() {
-            known if known > 0.0 => {
-                Side::Observed(Reading { mean: possible.lower / known, known, flaky: false, counts_an_error })
-            }
-            _ => Side::Unobserved(Cell::Unscored),
-        }
+        reduction::possible(reducer, passes, unknown, planned)
     }
 
     #[inline]

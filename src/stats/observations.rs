@@ -66,9 +66,24 @@ pub(super) struct Split {
 }
 
 impl Spread<'_> {
+    /// How many values are under `line`, and how many are at or under it.
+    #[inline]
+    fn counts(&self, line: f64) -> (usize, usize) {
+        if let ([minuend], [subtrahend]) = (self.minuends, self.subtrahends) {
+            return ((minuend - subtrahend < line).into(), (minuend - subtrahend <= line).into());
+        }
+        // The first walk passes the lowest value that is not under the line, so it sees if any is on it.
+        let mut is_tied = false;
+        let under = self.count_low(|value| {
+            is_tied |= value == line;
+            value >= line
+        });
+        (under, if is_tied { self.count_low(|value| value > line) } else { under })
+    }
+
     /// How many values fail `is_high`, which must hold of every value above one that it holds of.
     #[inline]
-    fn count_low(&self, is_high: impl Fn(f64) -> bool) -> usize {
+    fn count_low(&self, mut is_high: impl FnMut(f64) -> bool) -> usize {
         if let [only] = self.subtrahends {
             return self.minuends.partition_point(|minuend| !is_high(minuend - only));
         }
@@ -131,6 +146,7 @@ impl Observations {
         self.cases_of(unit).iter().map(|case| case.weight).sum()
     }
 
+    #[inline]
     pub(super) fn spreads(&self, unit: usize, subject: Subject) -> impl Iterator<Item = Spread<'_>> {
         self.cases_of(unit).iter().map(move |case| {
             let values = case.values.each_ref().map(|range| &self.values[range.start as usize..range.end as usize]);
@@ -151,9 +167,12 @@ impl Observations {
     }
 
     pub(super) fn split(&self, unit: usize, subject: Subject, line: f64) -> Split {
-        self.spreads(unit, subject).fold(Split::default(), |sum, spread| Split {
-            under: sum.under + spread.count_low(|value| value >= line) as f64 * spread.weight_of_each,
-            up_to: sum.up_to + spread.count_low(|value| value > line) as f64 * spread.weight_of_each,
+        self.spreads(unit, subject).fold(Split::default(), |sum, spread| {
+            let (under, up_to) = spread.counts(line);
+            Split {
+                under: sum.under + under as f64 * spread.weight_of_each,
+                up_to: sum.up_to + up_to as f64 * spread.weight_of_each,
+            }
         })
     }
 }
