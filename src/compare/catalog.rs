@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::metric::{Measure, Metric, Statistic};
+use super::pairing::{BASELINE, CANDIDATE, ROLES};
 use super::scorer_change::ScorerChange;
 use super::{columns, naming};
 use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal, Rule};
@@ -134,14 +135,24 @@ impl<'a> Catalog<'a> {
         let any = |test: fn(&Column) -> bool| self.runs.iter().filter_map(|run| measure.column(run)).any(test);
         let is_score = matches!(measure, Measure::Score(_));
         // A margin in points on shares is a hundred times too wide.
-        if is_score
-            && declared.range == Some(PERCENT)
-            && any(|column| column.has_fractions)
-            && !any(|column| outside(column, UNIT_RANGE))
-        {
+        let are_shares =
+            |run: &Run| measure.column(run).is_some_and(|column| column.has_fractions && !outside(column, UNIT_RANGE));
+        let is_in_percent = is_score && declared.range == Some(PERCENT);
+        if is_in_percent && any(|column| column.has_fractions) && !any(|column| outside(column, UNIT_RANGE)) {
             return Err(declared_at(name, "range").refuse(
                 format!("every value of `{name}` lies in [0, 1], so these are shares and not percentages: `85%` is 0.85"),
                 "write `range: [0, 1]`, and margins such as 0.05; for percentages that are all under 1, a range such as [0, 10]",
+            ));
+        }
+        // Shares in this run alone would read as a great gain. In the other they read as a loss, which blocks anyway.
+        let flattering = if declared.better == Some(Better::Lower) { CANDIDATE } else { BASELINE };
+        if is_in_percent && are_shares(&self.runs[flattering]) {
+            return Err(declared_at(name, "range").refuse(
+                format!(
+                    "`{name}` lies in [0, 1] in the {} alone, so one run has shares and the other percentages",
+                    ROLES[flattering]
+                ),
+                "write both on one scale; if those really are percentages under 1, declare a range such as [0, 101]",
             ));
         }
         let all_verdicts = !any(|column| column.has_numbers) && any(|column| column.extremes.is_some());
@@ -176,8 +187,8 @@ impl<'a> Catalog<'a> {
             range,
             better: better.unwrap_or(Better::Higher),
             better_is_declared: better.is_some(),
-            conflict: other_scale.or(scorer_change.map(ScorerChange::described)),
-            scorer_change: scorer_change.map(ScorerChange::digest),
+            conflict: other_scale.or(scorer_change.as_ref().map(ScorerChange::described)),
+            scorer_change: scorer_change.as_ref().map(ScorerChange::digest),
         })
     }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::metric::{Measure, Metric};
 use super::naming;
+use super::pairing::BASELINE;
 use crate::policy::{Label, Policy};
-use crate::run::Run;
+use crate::run::{Run, Usage};
 
 /// What keeps the gate shut besides its rules. A policy with no lists of columns leaves none of these.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,8 +22,17 @@ impl Questions {
     /// `ruled` is the metric of each rule.
     pub(super) fn new<'a>(runs: &[Arc<Run>; 2], policy: &Policy, ruled: impl Iterator<Item = &'a Metric>) -> Self {
         let Some(columns) = &policy.columns else { return Self::default() };
-        let scores =
-            ruled.filter_map(|metric| if let Measure::Score(name) = &metric.measure { Some(name) } else { None });
+        let ruled: Vec<_> = ruled.collect();
+        let is_unruled = |usage: &Usage| {
+            ruled.iter().all(|metric| metric.measure != Measure::Usage(*usage))
+                && !policy.ignores(usage.field())
+                && !policy.ignores(&usage.mean_name())
+        };
+        let risen =
+            [Usage::Latency, Usage::Cost].into_iter().filter(is_unruled).filter(|&usage| has_risen(runs, usage));
+        let scores = ruled
+            .iter()
+            .filter_map(|metric| if let Measure::Score(name) = &metric.measure { Some(name) } else { None });
         let mut spoken_of: BTreeSet<_> = scores.map(String::as_str).collect();
         let lacks_a_score = spoken_of.iter().all(|name| naming::is_spent(name));
         let rankings = policy.metrics.values().filter_map(|declared| declared.ranking.as_ref());
@@ -32,12 +42,24 @@ impl Questions {
         }));
         let unlisted =
             could_be_scores(runs).into_iter().filter(|name| !spoken_of.contains(name) && !policy.ignores(name));
-        Self { undecided: unlisted.map(String::from).chain(columns.undecided.iter().cloned()).collect(), lacks_a_score }
+        let undecided = unlisted.map(String::from).chain(risen.map(Usage::mean_name)).chain(columns.undecided.clone());
+        Self { undecided: undecided.collect(), lacks_a_score }
     }
 
     pub fn are_open(&self) -> bool {
         self.lacks_a_score || !self.undecided.is_empty()
     }
+}
+
+/// For latency and cost, as a share of the baseline's mean.
+pub const SPENDING_MARGIN: f64 = 0.25;
+
+/// Latency or cost may have no rule because it was zero or absent when the policy was written. It is asked about once
+/// the baseline mostly has it, and it has risen by more than a first rule would allow.
+fn has_risen(runs: &[Arc<Run>; 2], usage: Usage) -> bool {
+    let [ours, theirs] = runs.each_ref().map(|run| run.rows.usage(usage).mean());
+    runs[BASELINE].rows.mostly_has(usage)
+        && ours.zip(theirs).is_some_and(|(ours, theirs)| ours > theirs * (1.0 + SPENDING_MARGIN))
 }
 
 /// Every column of numbers, verdicts or words that is not a field, metadata, an id or a timestamp.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::blanks;
 use super::columns::Questions;
 use super::criterion::Criterion;
 use super::difference::Difference;
@@ -136,6 +137,11 @@ fn reasons_for_review(rule: &Rule, difference: &Difference, context: Context, po
         // A change of judge that the files record has its own reason, and its own way on.
         (Reason::ScorerDrift, context.overall.drift.is_some() && difference.judges.mismatch.is_none()),
         (Reason::SubsetChosenByOutcome, context.subset_is_chosen || context.overall.chosen_subset.is_some()),
+        (
+            Reason::PossibleOutage,
+            !policy.accept_empty_outputs
+                && blanks::pass_rests_on_them(difference, Criterion::new(rule.kind, metric.better)),
+        ),
         (
             Reason::ApproximateMethodNotPermitted,
             method.is_approximate() && !policy.allow_approximate_methods && !rule.allow_approximate,

@@ -88,7 +88,8 @@ fn of_cases(pairing: &Pairing) -> [u8; 32] {
             |&case: &u32| pairing.rows(case, side).iter().any(|&row| pairing.outages[side].contains(row as usize));
         if pairing.outages[side].is_empty() { Vec::new() } else { pairing.cases().filter(has_failed).collect() }
     });
-    for (kind, cases) in (0..).zip([originals, unscored].into_iter().chain(failed)) {
+    let blanks = pairing.blanks_in_baseline.ones().map(|case| case as u32).collect();
+    for (kind, cases) in (0..).zip([originals, unscored].into_iter().chain(failed).chain([blanks])) {
         if !cases.is_empty() {
             hasher.number(kind);
             hasher.list(&cases);

@@ -1,6 +1,7 @@
 //! The engine: two runs and a policy in, one [`Comparison`] out. It does no I/O, and every view renders that value.
 
 mod audit;
+mod blanks;
 mod catalog;
 mod columns;
 mod copy;
@@ -40,7 +41,7 @@ use rayon::prelude::*;
 
 pub use audit::{Audit, FamilyAudit};
 pub use catalog::is_check;
-pub use columns::{Questions, could_be_scores};
+pub use columns::{Questions, SPENDING_MARGIN, could_be_scores};
 pub use copy::shared_timing;
 pub use criterion::Criterion;
 pub use crossing::{Crossing, digest_of_grades};

@@ -60,11 +60,24 @@ pub fn is_id(name: &str) -> bool {
     words_of(name).last().is_some_and(|word| ["id", "uuid", "guid"].contains(&word.as_str()))
 }
 
+pub fn is_version(name: &str) -> bool {
+    words_of(name).last().is_some_and(|word| is_among(word, "version revision"))
+}
+
+/// `evaluator`, `judge_name`, `rubric_version`
+pub fn names_a_scorer(name: &str) -> bool {
+    let words = words_of(name);
+    let is_scorer = |word: &String| is_among(word, "judge grader evaluator scorer rubric");
+    let identifies =
+        |word: &String| is_scorer(word) || is_among(word, "model name version revision prompt template llm");
+    words.iter().any(is_scorer) && words.last().is_some_and(identifies)
+}
+
 /// `conversation_id`, `sessionId`, `trace.thread_id`
 pub fn is_conversation_id(name: &str) -> bool {
     let last_part = crate::text::folded(name.rsplit('.').next().unwrap_or(name));
     let whole = crate::text::folded(name);
-    let names = ["conversation", "conv", "session", "thread", "chat", "dialog", "dialogue"];
+    let names = ["conversation", "conv", "session", "thread", "chat", "dialog", "dialogue", "episode"];
     [last_part, whole].iter().any(|name| {
         ["uuid", "id"].iter().filter_map(|ending| name.strip_suffix(ending)).any(|stem| names.contains(&stem))
     })

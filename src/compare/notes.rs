@@ -9,12 +9,13 @@ use super::difference::{Difference, Methods};
 use super::groups::Groups;
 use super::guard::Judged;
 use super::metric::Statistic;
-use super::pairing::{Pairing, ROLES};
+use super::pairing::{Case, Pairing, ROLES};
+use super::reason::Reason;
 use super::unit::Unknowns;
 use crate::policy::{Kind, Policy, Scope, State};
 use crate::run::Better;
 use crate::stats::{MeanMethod, Method};
-use crate::text::{agreeing, counted, grouped, some_of};
+use crate::text::{agreeing, clipped, counted, grouped, some_of};
 
 pub fn of(
     pairing: &Pairing,
@@ -32,6 +33,24 @@ pub fn of(
     }
     on_pairing(pairing, &mut notes);
     on_coverage(pairing, &mut notes);
+    if decisions.iter().any(|decision| decision.reasons.contains(&Reason::PossibleOutage)) {
+        let blanks = &pairing.blanks_in_baseline;
+        notes.push(format!(
+            "Only the baseline's output is empty on {}, such as {}. If those requests failed, run them again or give \
+             them an `error`. If it really answered with nothing, set `accept_empty_outputs: true`.",
+            counted(blanks.count_ones(..) as u64, "case"),
+            some_of(blanks.ones().take(3).map(|case| pairing.id(case as Case)), 3)
+        ));
+    }
+    for (run, role) in pairing.runs.iter().zip(ROLES) {
+        let errors = &run.rows.errors;
+        if let Some((row, _)) = errors.entries().next()
+            && errors.entries().count() == run.rows.len()
+        {
+            let example = clipped(errors.get(row).unwrap_or_default(), 80);
+            notes.push(format!("Every case of the {role} has an error, such as `{example}`."));
+        }
+    }
     notes.extend(pairing.groups.iter().filter_map(|groups| on_groups(groups, decisions)));
     for difference in differences {
         match &difference.scope {
@@ -102,7 +121,7 @@ fn on_pairing(pairing: &Pairing, notes: &mut Vec<String>) {
 
 fn on_coverage(pairing: &Pairing, notes: &mut Vec<String>) {
     let unscored = pairing.coverage.unscored.count_ones(..) as u64;
-    if unscored > 0 && pairing.runs.iter().any(|run| !run.rows.scores().is_empty()) {
+    if unscored > 0 && !pairing.scores.is_empty() {
         notes.push(format!(
             "{} {} no score at all in either run; such a case is missing. If none applies to it, mark it `excluded`.",
             counted(unscored, "case"),

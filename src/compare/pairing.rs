@@ -48,9 +48,11 @@ pub struct Pairing {
     /// `None` if every case stands alone.
     pub groups: Option<Groups>,
     /// The scores that say how good an output is, and how much of the suite they cover.
-    scores: BTreeSet<String>,
+    pub(super) scores: BTreeSet<String>,
     pub coverage: Coverage,
     pub(super) twins: Vec<Twins>,
+    /// The cases that may be an outage of the baseline which its file does not record.
+    pub blanks_in_baseline: FixedBitSet,
     /// For each run, the rows that hold a score and are taken for failed requests all the same.
     pub outages: [FixedBitSet; 2],
     slicings: Mutex<HashMap<String, Arc<Slicing>>>,
@@ -73,6 +75,7 @@ impl Pairing {
             scores,
             coverage: Coverage::default(),
             twins: Vec::new(),
+            blanks_in_baseline: FixedBitSet::new(),
             outages: Default::default(),
             slicings: Mutex::default(),
         };
@@ -90,10 +93,11 @@ impl Pairing {
             pairing.changed = changed.into_iter().collect();
             pairing.changed_count = pairing.changed.count_ones(..) as u64;
         }
-        let (groups, (coverage, twins)) = rayon::join(
-            || Groups::of(&pairing),
+        let ((groups, blanks), (coverage, twins)) = rayon::join(
+            || (Groups::of(&pairing), super::blanks::in_baseline(&pairing)),
             || rayon::join(|| Coverage::of(&pairing, &pairing.scores), || outputs::twins(&pairing)),
         );
+        pairing.blanks_in_baseline = blanks;
         pairing.outages = [CANDIDATE, BASELINE].map(|side| outputs::outages(&pairing, side));
         (pairing.groups, pairing.coverage, pairing.twins) = (groups, coverage, twins);
         Ok(pairing)

@@ -47,6 +47,7 @@ reasons! {
     SummaryMismatch = "summary_mismatch", "The file's own summary does not come out from its cases, so the score may have been misread.";
     ScorerDrift = "scorer_drift", "Identical outputs got scores that lean one way, so the scorer changed or was failing.";
     SubsetChosenByOutcome = "subset_chosen_by_outcome", "The cases that were run again were picked by how one run did on them, which favours the other.";
+    PossibleOutage = "possible_outage", "It passes only by cases on which the baseline's output is empty, as a failed request's is.";
     ApproximateMethodNotPermitted = "approximate_method_not_permitted", "The method has no finite-sample guarantee; give the rule `allow_approximate: true`, or a `margin` on a metric with a `range`.";
     NoObservations = "no_observations", "No case has a value on both sides.";
     MissingnessExceedsPolicy = "missingness_exceeds_policy", "More cases are missing than the rule's `max_missing_fraction` allows.";
@@ -73,6 +74,7 @@ impl Reason {
                     | SummaryMismatch
                     | ScorerDrift
                     | SubsetChosenByOutcome
+                    | PossibleOutage
                     | SuiteMismatch
                     | ScaleMismatch
                     | JudgeMismatch

@@ -2,11 +2,11 @@
 
 use super::action::View;
 use super::state::{Explorer, Mode, Subject};
-use crate::compare::{Comparison, Criterion, Difference, Statistic};
+use crate::compare::{Comparison, Criterion, Difference, SPENDING_MARGIN, Statistic};
 use crate::policy::{Direction, Edit, Kind, Policy, Rule, Scope};
 use crate::report::{Notation, questions, wording};
-use crate::run::{Better, Scale};
-use crate::starter::{known_scale, not_worse, relatively_not_worse, starting_margin, unused_id};
+use crate::run::{Better, Scale, Usage};
+use crate::starter::{known_scale, not_worse, relatively_not_worse, spending_rule, starting_margin, unused_id};
 
 /// A question, and the edits that would answer it.
 pub struct Offer {
@@ -105,6 +105,13 @@ fn answers_as_a_score(
     column: &str,
     about: &mut Vec<String>,
 ) -> Vec<(String, Edit)> {
+    if let Some(usage) = Usage::of_mean(column) {
+        let rule = spending_rule(policy, usage);
+        return vec![(
+            format!("it may rise by {}", wording::percent(SPENDING_MARGIN)),
+            Edit::AddRule { rule, scale: Scale::default() },
+        )];
+    }
     let Some(difference) =
         comparison.overall().find(|overall| overall.metric.name == column && !overall.metric.is_relative)
     else {
@@ -131,7 +138,7 @@ fn asks(rule: &Rule, better: Better, difference: &Difference) -> String {
 /// Where nothing says which way is better, both ways are offered, and the choice declares it.
 fn rules_on(difference: &Difference, policy: &Policy) -> Vec<(String, Edit)> {
     let metric = &difference.metric;
-    let margin = if metric.is_relative { 0.25 } else { starting_margin(difference) };
+    let margin = if metric.is_relative { SPENDING_MARGIN } else { starting_margin(difference) };
     let stem = match &difference.scope {
         Scope::Global => metric.name.clone(),
         Scope::Slice { value, .. } => format!("{}-{value}", metric.name),

@@ -133,6 +133,7 @@ fn setting_is_no_looser(key: &str, before: &Policy, after: &Policy) -> bool {
             .as_ref()
             .is_none_or(|old| after.columns.as_ref().is_some_and(|new| new.ignored.is_subset(&old.ignored))),
         "min_clusters" => after.min_clusters > before.min_clusters,
+        "accept_empty_outputs" => !after.accept_empty_outputs,
         "require_pinned_judges" => after.require_pinned_judges,
         "require_validated_evaluators" => after.require_validated_evaluators,
         _ => false,

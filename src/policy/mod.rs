@@ -44,6 +44,8 @@ pub struct Policy {
     pub columns: Option<Columns>,
     pub min_clusters: Option<u64>,
     pub require_pinned_judges: bool,
+    /// An empty output is the system's own answer, and no sign of an outage.
+    pub accept_empty_outputs: bool,
     pub require_validated_evaluators: bool,
     /// What is asked of judges, and all the evidence that was attached for it.
     pub judges: Judging,
@@ -146,6 +148,7 @@ impl Default for Policy {
             columns: None,
             min_clusters: None,
             require_pinned_judges: false,
+            accept_empty_outputs: false,
             require_validated_evaluators: false,
             judges: Judging::default(),
             metrics: BTreeMap::new(),
@@ -203,6 +206,7 @@ impl Policy {
             ("group_by", pairing.group_by.written()),
             ("group_weight", either(pairing.equal_group_weight, "equal", "none")),
             ("min_clusters", or_none(self.min_clusters)),
+            ("accept_empty_outputs", self.accept_empty_outputs.to_string()),
             ("require_pinned_judges", self.require_pinned_judges.to_string()),
             ("require_validated_evaluators", self.require_validated_evaluators.to_string()),
         ]
@@ -252,7 +256,7 @@ impl Declaration {
 
 /// Stored comparisons are found by ids that were made without these settings, so each counts only where it is used.
 fn without_unused(mut settings: Vec<(&'static str, String)>) -> Vec<(&'static str, String)> {
-    const UNUSED: [(&str, &str); 9] = [
+    const UNUSED: [(&str, &str); 10] = [
         ("undecided", "none"),
         ("ignored", "none"),
         ("max_excluded_fraction", "0.25"),
@@ -262,6 +266,7 @@ fn without_unused(mut settings: Vec<(&'static str, String)>) -> Vec<(&'static st
         ("scored_beyond_output", "false"),
         ("accept_summary_mismatch", "false"),
         ("accept_scorer_change", "none"),
+        ("accept_empty_outputs", "false"),
     ];
     settings.retain(|(key, value)| !UNUSED.contains(&(key, value)));
     settings

@@ -58,6 +58,7 @@ pub fn policy(top: &Node) -> Result<Policy, Refusal> {
         max_excluded_fraction: top.optional("max_excluded_fraction", share)?.unwrap_or(default.max_excluded_fraction),
         columns,
         min_clusters: top.optional("min_clusters", Node::count)?,
+        accept_empty_outputs: flag("accept_empty_outputs")?,
         require_pinned_judges: flag("require_pinned_judges")?,
         // A bar that no audit is held to would only look like a guard.
         require_validated_evaluators: top

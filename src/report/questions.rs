@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Notation, wording};
 use crate::compare::{BASELINE, CANDIDATE, Comparison, ROLES};
-use crate::run::{Column, Run, ScoreFacts};
+use crate::run::{Column, Run, ScoreFacts, Usage};
 use crate::starter::Need;
 use crate::text::{clipped, some_of};
 
@@ -23,7 +23,7 @@ pub fn asked(need: Need) -> &'static str {
         Need::Direction => "is it a score, and which way is better?",
         Need::Range => "what is its range?",
         Need::DirectionAndRange => "is it a score, which way is better, and what is its range?",
-        Need::Numbers => "is it a score? If so, it must be written as numbers or verdicts",
+        Need::Numbers => "is it a score? If so, it needs a column of its own, of numbers or verdicts",
     }
 }
 
@@ -33,10 +33,14 @@ pub fn blockers(comparison: &Comparison) -> Vec<String> {
     if undecided.is_empty() {
         return Vec::from_iter(comparison.questions.lacks_a_score.then(|| NO_SCORE.into()));
     }
-    let described = undecided.iter().take(MOST_DESCRIBED);
-    let mut lines: Vec<_> = described
-        .map(|column| format!("Undecided: `{column}` could be a score: {}.", glimpse(comparison, column)))
-        .collect();
+    let describe = |column: &String| match Usage::of_mean(column) {
+        Some(_) => format!(
+            "Undecided: `{column}` has risen and has no rule: {}. --lower {column} adds one.",
+            glimpse(comparison, column)
+        ),
+        None => format!("Undecided: `{column}` could be a score: {}.", glimpse(comparison, column)),
+    };
+    let mut lines: Vec<_> = undecided.iter().take(MOST_DESCRIBED).map(describe).collect();
     let rest = some_of(undecided.iter().skip(MOST_DESCRIBED), 40);
     lines.extend((!rest.is_empty()).then(|| format!("Undecided too: {rest}.")));
     lines.push(HOW_TO_ANSWER.into());
@@ -47,10 +51,10 @@ pub fn blockers(comparison: &Comparison) -> Vec<String> {
 pub fn glimpse(comparison: &Comparison, name: &str) -> String {
     let runs = comparison.runs().each_ref().map(|run| &**run);
     let columns: Vec<_> = runs.iter().filter_map(|run| run.rows.scores().get(name)).collect();
-    if !columns.is_empty() {
+    if !columns.is_empty() || Usage::of_mean(name).is_some() {
         let levels =
             comparison.difference(name).ok().and_then(|found| wording::own_levels(&found, Notation::plain(&found)));
-        return wording::dotted([Some(numbers(&columns)), levels]);
+        return wording::dotted([(!columns.is_empty()).then(|| numbers(&columns)), levels]);
     }
     let examples =
         runs.iter().filter_map(|run| run.header.facts.unaveraged.get(name)).max_by_key(|examples| examples.len());
@@ -94,7 +98,7 @@ fn shares(runs: [&Run; 2], name: &str) -> Option<String> {
     for (side, run) in runs.iter().enumerate() {
         let Some(labels) = run.rows.metadata().get(name) else { continue };
         let names: Vec<_> = labels.names().collect();
-        if names.len() > 20 {
+        if names.len() > 2 * EXAMPLES {
             return None;
         }
         labels.entries().for_each(|(_, code)| counts.entry(names[code as usize]).or_default()[side] += 1);

@@ -119,7 +119,10 @@ pub fn summary(proposal: &Proposal, comparison: &Comparison, command: &str) -> S
 
 fn rule_line(decision: &Decision) -> String {
     let chance = match chance_if_equally_good(decision) {
-        None => "no chance can be given, as no case has it in both runs".into(),
+        None if decision.difference.counts.paired == 0 => {
+            "no chance can be given, as no case has it in both runs".into()
+        }
+        None => "no chance can be given".into(),
         Some(0.995..) => "over 99%".into(),
         Some(..0.005) => "under 1%".into(),
         Some(chance) => wording::percent(chance),

@@ -135,7 +135,7 @@ impl Run {
         Err(run.problem_at(
             again,
             format!("the id `{}` is on {word} {first_place} and again on {word} {again_place}", run.rows.id(again)),
-            "remove one, or give each attempt its own `replicate` number",
+            "keep one attempt; or, in a table or the run format, give each its own `replicate` number",
         ))
     }
 

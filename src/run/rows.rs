@@ -21,6 +21,15 @@ pub enum Usage {
 }
 
 impl Usage {
+    /// The metric that is its mean, such as `cost_mean`.
+    pub fn mean_name(self) -> String {
+        format!("{}_mean", self.stem())
+    }
+
+    pub fn of_mean(metric: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|usage| metric.strip_suffix("_mean") == Some(usage.stem()))
+    }
+
     pub const ALL: [Self; 4] = [Self::Latency, Self::Cost, Self::InputTokens, Self::OutputTokens];
 
     /// How the names of its metrics start.
@@ -123,6 +132,11 @@ impl Rows {
 
     pub fn has_inputs(&self) -> bool {
         !self.inputs.is_empty()
+    }
+
+    /// Whether at least half of the attempts that are not excluded record it.
+    pub fn mostly_has(&self, usage: Usage) -> bool {
+        2 * self.usage(usage).values().count() >= self.len() - self.exclusions.entries().count()
     }
 
     pub fn has_outputs(&self) -> bool {

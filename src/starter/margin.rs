@@ -9,9 +9,7 @@ use crate::stats::{Interval, RateSample, Sample, Tally};
 const NARROWEST: f64 = 0.02;
 const WIDEST: f64 = 0.05;
 
-/// For latency and cost, as a share of the baseline's mean.
-pub(super) const SPENDING_MARGIN: f64 = 0.25;
-/// For a score with no upper limit, in the same terms.
+/// For a score with no upper limit, as a share of the baseline's mean.
 pub(super) const UNLIMITED_MARGIN: f64 = 0.05;
 
 /// From the baseline compared with itself, whose interval is the one that a run with no flips would have.

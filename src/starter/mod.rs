@@ -13,7 +13,8 @@ pub use answers::Answers;
 pub use margin::{not_worse, relatively_not_worse, starting_margin, unused_id};
 
 use crate::compare::{
-    BASELINE, CANDIDATE, Comparison, Metric, Statistic, could_be_scores, is_check, metric_named, naming,
+    BASELINE, CANDIDATE, Comparison, Metric, SPENDING_MARGIN, Statistic, could_be_scores, is_check, metric_named,
+    naming,
 };
 use crate::policy::{Columns, Edit, Policy};
 use crate::problem::Problem;
@@ -74,9 +75,7 @@ impl Proposal {
         let matcher = answers.for_columns(&names)?;
         let mut proposal = Self::about(runs, policy, could_be_scores(runs), &matcher)?;
         for usage in spent {
-            if matcher.answer(usage.field())?.ignore != Some(Reach::Exact) {
-                proposal.rule_on(usage, runs);
-            }
+            proposal.settle_spending(usage, usage.field(), runs, &matcher)?;
         }
         Ok(proposal)
     }
@@ -84,7 +83,7 @@ impl Proposal {
     /// Answers to what the policy of a comparison leaves undecided.
     pub fn answering(comparison: &Comparison, answers: &Answers) -> Result<Self, Problem> {
         let (runs, policy) = (comparison.runs(), &comparison.policy);
-        let open: BTreeSet<_> = comparison.questions.undecided.iter().map(String::as_str).collect();
+        let mut open: BTreeSet<_> = comparison.questions.undecided.iter().map(String::as_str).collect();
         let matcher = answers.for_columns(&(&every_column(runs) | &open))?;
         for rule in policy.rules.iter().filter(|rule| !open.contains(rule.metric.as_str())) {
             if is_named(matcher.answer(&rule.metric)?) {
@@ -92,7 +91,12 @@ impl Proposal {
                 return Err(Problem::new(what, "edit the policy to change it"));
             }
         }
-        Self::about(runs, policy.clone(), open, &matcher)
+        let spent: Vec<_> = Usage::ALL.into_iter().filter(|usage| open.remove(usage.mean_name().as_str())).collect();
+        let mut proposal = Self::about(runs, policy.clone(), open, &matcher)?;
+        for usage in spent {
+            proposal.settle_spending(usage, &usage.mean_name(), runs, &matcher)?;
+        }
+        Ok(proposal)
     }
 
     /// Settles the `open` columns, and any other that an answer names exactly.
@@ -144,10 +148,16 @@ impl Proposal {
 
     /// A median hides a tail and the bill is a mean, so the rule is on the mean. What the baseline has and the
     /// candidate lacks is ruled all the same, so that a candidate cannot escape by not recording it.
-    fn rule_on(&mut self, usage: Usage, runs: &[Arc<Run>; 2]) {
-        let baseline = &runs[BASELINE].rows;
-        let attempts = baseline.len() - baseline.exclusions.entries().count();
-        if 2 * baseline.usage(usage).values().count() < attempts {
+    fn settle_spending(
+        &mut self,
+        usage: Usage,
+        name: &str,
+        runs: &[Arc<Run>; 2],
+        matcher: &Matcher,
+    ) -> Result<(), Problem> {
+        if matcher.answer(name)?.ignore == Some(Reach::Exact) {
+            self.make(Edit::Ignore { column: name.into() });
+        } else if !runs[BASELINE].rows.mostly_has(usage) {
             self.unruled.push((usage, Unruled::MostlyAbsent));
         } else if runs.iter().all(|run| run.rows.usage(usage).extremes.is_none_or(|[_, most]| most == 0.0)) {
             self.unruled.push((usage, Unruled::Zero));
@@ -155,11 +165,12 @@ impl Proposal {
             let rule = spending_rule(&self.policy, usage);
             self.make(Edit::AddRule { rule, scale: Scale::default() });
         }
+        Ok(())
     }
 }
 
 pub fn spending_rule(policy: &Policy, usage: Usage) -> crate::policy::Rule {
-    relatively_not_worse(policy, &format!("{}_mean", usage.stem()), Better::Lower, margin::SPENDING_MARGIN)
+    relatively_not_worse(policy, &usage.mean_name(), Better::Lower, SPENDING_MARGIN)
 }
 
 fn every_column(runs: &[Arc<Run>; 2]) -> BTreeSet<&str> {
@@ -195,9 +206,7 @@ fn fate_of(runs: &[Arc<Run>; 2], policy: &Policy, column: &str, answer: Answer) 
     let scale = said.or(known);
     let fate = match (scale.better, scale.range) {
         (Some(better), Some(range)) if range.upper.is_infinite() => Fate::Unlimited(better, margin::UNLIMITED_MARGIN),
-        (Some(Better::Lower), None) if naming::is_spent(column) => {
-            Fate::Unlimited(Better::Lower, margin::SPENDING_MARGIN)
-        }
+        (Some(Better::Lower), None) if naming::is_spent(column) => Fate::Unlimited(Better::Lower, SPENDING_MARGIN),
         (Some(better), Some(range)) => {
             Fate::Bounded(better, Some(range).filter(|_| !metric.is_rate() || said.range.is_some()))
         }
@@ -209,7 +218,9 @@ fn fate_of(runs: &[Arc<Run>; 2], policy: &Policy, column: &str, answer: Answer) 
         (None, None) => Fate::Asked(Need::DirectionAndRange, said),
     };
     Ok(match answer.ignore {
-        Some(reach) if outranks(reach, !matches!(fate, Fate::Asked(..))) => Fate::Ignored,
+        Some(reach) if outranks(reach, !matches!(fate, Fate::Asked(..)) || naming::is_unmistakable(column)) => {
+            Fate::Ignored
+        }
         _ => fate,
     })
 }

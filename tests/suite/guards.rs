@@ -192,3 +192,60 @@ fn a_value_a_billionth_past_its_range_is_on_the_end() {
     compare(&run(1.0 + 1e-9), &run(-1e-9), range).exits(0);
     compare(&run(1.0 + 2e-9), &run(0.0), range).is_refused(&["outside its declared range"]);
 }
+
+#[test]
+fn a_pass_may_not_rest_on_the_baselines_empty_outputs() {
+    let run = |passing: usize, blank: fn(usize) -> Option<Value>| {
+        cases(1000, |index| match blank(index) {
+            Some(output) => json!({"output": output, "scores": {"ok": false}}),
+            None => json!({"output": format!("{passing} {index}"), "scores": {"ok": index % 100 < passing}}),
+        })
+    };
+    let worse = run(80, |_| None);
+    for outage in
+        [run(95, |index| (index < 250).then(|| json!(""))), run(95, |index| (index < 250).then_some(Value::Null))]
+    {
+        compare(&worse, &outage, "block_on: [FAIL]").says("possible_outage").says("empty on 250 cases").exits(4);
+        compare(&worse, &outage, "accept_empty_outputs: true").exits(0);
+        compare(&worse, &outage, "metrics: {ok: {on_error: fail}}").exits(0);
+    }
+    // Too few to matter, and as many in each run.
+    compare(&run(95, |_| None), &run(95, |index| (index < 10).then(|| json!(""))), "").exits(0);
+    let blank_from = [|index| (index < 100).then(|| json!("")), |index| (index >= 900).then(|| json!(""))];
+    compare(&run(95, blank_from[0]), &run(95, blank_from[1]), "").exits(0);
+}
+
+#[test]
+fn a_column_that_names_another_scorer_is_a_change_of_scorer() {
+    let with = |metadata: Value| cases(400, |_| json!({"scores": {"ok": true}, "metadata": metadata}));
+    for key in ["judge_model", "evaluator", "rubric_version", "judgePromptVersion"] {
+        compare(&with(json!({key: "b"})), &with(json!({key: "a"})), "").says("scale_mismatch").says(key).exits(4);
+        compare(&with(json!({key: "a"})), &with(json!({key: "a"})), "").exits(0);
+    }
+    for key in ["model", "prompt_version", "judge_reason"] {
+        compare(&with(json!({key: "b"})), &with(json!({key: "a"})), "").exits(0);
+    }
+    let numbered = |version: u8| cases(400, |_| json!({"scores": {"ok": true, "rubric_version": version}}));
+    compare(&numbered(2), &numbered(1), "").says("scale_mismatch").exits(4);
+}
+
+#[test]
+fn shares_in_one_run_are_no_gain_over_percentages_in_the_other() {
+    let run = |value: f64| cases(400, |_| json!({"scores": {"ok": value}}));
+    let declared = |better| {
+        format!(
+            "metrics: {{ok: {{range: [0, 100], better: {better}}}}}\nrules: [{{id: r, kind: superiority, metric: ok}}]"
+        )
+    };
+    Folder::with(&run(45.0), &run(0.95), &declared("higher")).compare().is_refused(&["in the baseline alone"]);
+    Folder::with(&run(0.45), &run(5.0), &declared("lower")).compare().is_refused(&["in the candidate alone"]);
+}
+
+#[test]
+fn a_scorer_fails_under_any_name_for_an_error() {
+    let with = |key: &str, value: Value| cases(400, |_| json!({"scores": {"ok": {"value": false, key: value}}}));
+    let passing = cases(400, |_| ok(true));
+    compare(&passing, &with("error_message", json!("429")), "").says("400 missing").exits(3);
+    compare(&passing, &with("status", json!("error")), "").says("400 missing").exits(3);
+    compare(&passing, &with("status", json!("failed")), "").exits(0);
+}

@@ -246,3 +246,43 @@ fn the_explorer_asks_each_question_and_saves_the_answers() {
         .exits(1)
         .says("has_pii-not-worse  has_pii  maximum increase 2.0 points  FAIL");
 }
+
+#[test]
+fn ignoring_the_rest_leaves_an_unmistakable_score_that_lacks_a_range() {
+    let run = |accuracy: f64| cases(400, |_| json!({"scores": {"accuracy": accuracy, "correct": true, "steps": 3}}));
+    let folder = Folder::with(&run(42.0), &run(92.0), "");
+    std::fs::remove_file(folder.path("compare.yaml")).unwrap();
+    folder.on_runs("init", &["--ignore", "*"]).exits(0);
+    assert_eq!(folder.json()["undecided"], json!(["accuracy"]));
+}
+
+#[test]
+fn a_cost_that_had_no_rule_is_asked_about_once_it_rises() {
+    let run = |cost: f64| cases(400, |_| json!({"scores": {"correct": true}, "cost_usd": cost}));
+    for (answer, code) in [("--lower", 1), ("--ignore", 0)] {
+        let folder = Folder::with(&run(0.0), &run(0.0), "");
+        std::fs::remove_file(folder.path("compare.yaml")).unwrap();
+        folder.on_runs("init", &[]).exits(0);
+        folder.write_run("baseline.jsonl", &run(0.01));
+        folder.write_run("candidate.jsonl", &run(0.011));
+        folder.compare().exits(0);
+        folder.write_run("candidate.jsonl", &run(1.0));
+        folder.compare().says("`cost_mean` has risen and has no rule").exits(4);
+        folder.on_runs("init", &[answer, "cost_mean"]).exits(0);
+        folder.compare().exits(code);
+    }
+}
+
+#[test]
+fn a_verdict_within_a_tables_output_is_asked_about() {
+    let folder = Folder::empty();
+    let rows = |row: fn(usize) -> String| String::from_iter((0..400).map(|id| row(id) + "\n"));
+    let nested = rows(|id| json!({"id": id, "f1": 0.5, "response": {"text": "x", "correct": id % 2 == 0}}).to_string());
+    let parts = format!("id,f1,outputs.text,outputs.tests_passed\n{}", rows(|id| format!("{id},0.5,x,true")));
+    for (table, column) in [(nested, "response.correct"), (parts, "outputs.tests_passed")] {
+        ["candidate.jsonl", "baseline.jsonl"].into_iter().for_each(|name| folder.write(name, &table));
+        folder.on_runs("init", &[]).says(column).exits(0);
+        assert_eq!(folder.json()["undecided"], json!([column]));
+        std::fs::remove_file(folder.path("compare.yaml")).unwrap();
+    }
+}

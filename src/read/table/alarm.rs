@@ -43,8 +43,12 @@ pub fn reason(cell: Cell, unexplained: &str) -> Option<String> {
         // In an `error` column these words are no denial.
         (Some(false), _) if !text.to_ascii_lowercase().starts_with("fail") => None,
         (_, Ok(0.0)) => None,
-        _ => json::reason(&cell.value(), unexplained).filter(|text| !is_null(text.trim())),
+        _ => json::reason(&cell.value(), unexplained).filter(|text| !is_null(text.trim()) && !is_all_clear(text)),
     }
+}
+
+fn is_all_clear(text: &str) -> bool {
+    text.len() < 12 && ["ok", "noerror", "noerrors", "success"].contains(&folded(text).as_str())
 }
 
 /// The error of an output that is an object with one, as a server's failed response is.

@@ -19,8 +19,9 @@ pub fn of_columns<'a>(
     origin: &mut Origin,
 ) {
     let (mut blank, mut plumbing) = (Vec::new(), Vec::new());
-    for Seen { column, tally, .. } in columns {
+    for Seen { column, tally, measured_parts, .. } in columns {
         let name = &column.name;
+        header.facts.unaveraged.extend(measured_parts.clone());
         if rows.scores().contains_key(name) {
             if tally.holds_checks() && words_of(name).iter().all(|word| !ANSWER_KEYS.contains(&word.as_str())) {
                 header.facts.checks.insert(name.clone());

@@ -74,7 +74,11 @@ const IDS: &str = "caseid exampleid sampleid testcaseid testid id itemid questio
                    problemid taskid docid scenarioid qid uid";
 const FIELDS: [(Role, &str); 15] = [
     (Role::Id, IDS),
-    (Role::Content(Content::Input), "input inputs userinput question query request instruction prompt"),
+    (
+        Role::Content(Content::Input),
+        "input inputs userinput question query request instruction prompt problem problemstatement questiontext \
+         inputtext usermessage userquery userprompt",
+    ),
     (
         Role::Content(Content::Expected),
         "expected expectedoutput expectedanswer expectedresponse reference referenceanswer referenceoutput \
@@ -86,9 +90,10 @@ const FIELDS: [(Role, &str); 15] = [
     ),
     (
         Role::Error,
-        "error errormessage exception errormsg errortype errorcode errorreason errors errored iserror haserror",
+        "error errormessage exception errormsg errortype errorcode errorreason errors errored iserror haserror \
+         traceback",
     ),
-    (Role::Status, "status state statuscode httpstatus httpstatuscode"),
+    (Role::Status, "status state statuscode httpstatus httpstatuscode runstatus finishreason"),
     (Role::Excluded, "excluded"),
     (Role::Cached, "cached"),
     (Role::Group, "groupid"),
@@ -249,6 +254,10 @@ impl Plan {
         }
         plan.ids_are_inputs = plan.heading_of(Role::Id).is_none();
         Ok(plan)
+    }
+
+    pub fn has_several_outputs(&self) -> bool {
+        self.headings.iter().filter(|heading| heading.starts_with("outputs.")).count() > 1
     }
 
     pub fn is_long(&self) -> bool {

@@ -1,5 +1,7 @@
 //! A table's rows, read straight into a run's columns, with a tally of what each column's cells looked like.
 
+use std::collections::BTreeMap;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
@@ -15,12 +17,17 @@ use crate::read::case::KnownJudges;
 use crate::read::json::{self, Loosely};
 use crate::read::names::{id_of_input, id_of_text};
 use crate::read::windows::Scratch;
-use crate::run::{self, Digest, Rows, Score, Span};
+use crate::run::{self, Digest, Rows, Score, ScoreFacts, Span};
 use crate::text::clipped;
+
+/// Of each block of rows. A score is on most rows, and parsing every output would double the time that they take.
+const OUTPUTS_LOOKED_INTO: usize = 64;
 
 pub struct Seen {
     pub column: Column,
     pub tally: Tally,
+    /// For an output, its parts that hold verdicts or numbers, each with a few values. They could be scores.
+    pub measured_parts: BTreeMap<String, Vec<String>>,
     /// Its handles among the rows' scores and among their metadata.
     score: Option<usize>,
     label: Option<usize>,
@@ -28,7 +35,7 @@ pub struct Seen {
 
 impl Seen {
     fn new(column: Column) -> Self {
-        Self { column, tally: Tally::default(), score: None, label: None }
+        Self { column, tally: Tally::default(), measured_parts: BTreeMap::new(), score: None, label: None }
     }
 }
 
@@ -45,9 +52,12 @@ pub struct Sheet {
 
 impl Part for Sheet {
     fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem> {
-        for (heading, Seen { column, tally, .. }) in later.columns {
+        for (heading, Seen { column, tally, measured_parts, .. }) in later.columns {
             let seen = self.columns.entry(heading).or_insert(Seen::new(column));
             seen.tally.append(tally, lines_before);
+            measured_parts
+                .into_iter()
+                .for_each(|(name, examples)| _ = seen.measured_parts.entry(name).or_insert(examples));
         }
         self.rows.append(later.rows, lines_before)
     }
@@ -89,7 +99,7 @@ impl Sheet {
 
     #[inline]
     fn set(&mut self, index: usize, cell: Cell, place: u32, plan: &Plan) -> Result<(), Problem> {
-        let (rows, Seen { column, tally, score, label }) = (&mut self.rows, &mut self.columns[index]);
+        let (rows, Seen { column, tally, measured_parts, score, label }) = (&mut self.rows, &mut self.columns[index]);
         let mut set_label = |rows: &mut Rows, value: &str| {
             let handle = *label.get_or_insert_with(|| rows.metadata_column(&column.name));
             rows.set_label(handle, value);
@@ -105,6 +115,12 @@ impl Sheet {
                     && let Some(message) = error_inside(cell)
                 {
                     rows.set_error(&message);
+                }
+                if content == Content::Output && rows.len() <= OUTPUTS_LOOKED_INTO {
+                    for (part, value) in measured_members(cell) {
+                        let examples = measured_parts.entry(format!("{}.{part}", column.name)).or_default();
+                        ScoreFacts::add_example(examples, &value.to_string());
+                    }
                 }
                 if content == Content::Input && plan.ids_are_inputs {
                     let id = match (cell, cell.text()) {
@@ -172,6 +188,15 @@ impl Sheet {
                 if !self.is_elaborate || !is_overruled(rows, handle) {
                     rows.set_score(handle, value)?;
                 }
+            }
+            Role::PartOf(Content::Output)
+                if rows.len() <= OUTPUTS_LOOKED_INTO
+                    && column.blame.is_none()
+                    && plan.has_several_outputs()
+                    && matches!(cell.reading(false), Reading::Value(..)) =>
+            {
+                let examples = measured_parts.entry(format!("outputs.{}", column.name)).or_default();
+                ScoreFacts::add_example(examples, &cell.trimmed());
             }
             Role::PartOf(_) | Role::Detail(_) | Role::Trace | Role::Ignored => {}
         }
@@ -259,6 +284,20 @@ impl Sheet {
             self.judges.name(identity, handle, &mut self.rows);
         }
         Ok(())
+    }
+}
+
+/// The verdicts and numbers of an output that is an object with more than one member.
+fn measured_members(output: Cell) -> Map<String, Value> {
+    match output {
+        Cell::Json(token) if token.kind == json::Kind::Nested => match token.value() {
+            Value::Object(mut members) if members.len() > 1 => {
+                members.retain(|_, value| value.is_boolean() || value.is_number());
+                members
+            }
+            _ => Map::new(),
+        },
+        _ => Map::new(),
     }
 }
 

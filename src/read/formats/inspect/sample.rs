@@ -60,7 +60,7 @@ impl Sample<'_> {
         case.texts.input = conversation(&sample["input"]);
         case.texts.expected = Some(&sample["target"]).filter(|target| *target != "").cloned().into();
         case.texts.output = content(&self.answer()["content"]);
-        case.texts.error = match sample["error"]["message"].or(&sample["error"]) {
+        case.texts.error = match sample["error"]["message"].or(&sample["error"]).or(&sample["output"]["error"]) {
             Value::Null => sample["invalidation"].as_object().map(|_| "the sample was invalidated").into(),
             error => error.label().unwrap_or("error".into()).into(),
         };

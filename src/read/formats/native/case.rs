@@ -118,7 +118,8 @@ impl<'a> CaseParser<'a> {
                 (Field::Alarm(_), _) if rows.errors.get(rows.current()).is_some() => {}
                 (Field::Alarm(alarm), _) => alarm.error(token).iter().for_each(|message| rows.set_error(message)),
                 (Field::Part(column, Part::Value), _) => parts.value = Some(score(column, token, rows)?),
-                (Field::Part(_, Part::Error), _) => parts.error = reason(token, "error"),
+                (Field::Part(_, Part::Error), _) => parts.error = reason(token, "error").or(parts.error.take()),
+                (Field::Part(_, Part::Alarm(alarm)), _) => parts.error = parts.error.take().or(alarm.error(token)),
                 (Field::Part(_, Part::Excluded), _) => parts.excluded = reason(token, "excluded"),
                 (Field::Part(_, Part::Cost), _) => rows.add_judging_cost(number("cost_usd", token)?)?,
                 (Field::Part(column, Part::Judge), _) => {

@@ -40,6 +40,8 @@ pub enum Part {
     Excluded,
     Judge,
     Cost,
+    /// Another name for an error, or a status.
+    Alarm(Alarm),
 }
 
 impl Field {
@@ -96,6 +98,12 @@ impl Seen {
                 Field::Score(rows.score_column(member.name)?)
             }
             Some(Field::Score(_)) if member.name == "raw" => Field::Other,
+            Some(Field::Score(column))
+                if let Some(alarm @ (Alarm::Error | Alarm::Status)) = Alarm::named(member.name)
+                    && member.name != "error" =>
+            {
+                Field::Part(column, Part::Alarm(alarm))
+            }
             Some(Field::Score(column)) => {
                 let ignore = || rows.ignore_field(&format!("scores.*.{}", member.name));
                 self.once(Field::part_named(column, member.name), member.path, ignore)?
