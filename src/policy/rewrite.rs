@@ -41,7 +41,8 @@ impl PolicyFile {
             }
         }
         let [old, new] = [before, after].map(|policy| policy.columns.clone().unwrap_or_default());
-        let lists: [(_, fn(&Columns) -> &BTreeSet<String>); 2] =
+        type List = fn(&Columns) -> &BTreeSet<String>;
+        let lists: [(_, List); 2] =
             [("undecided", |columns| &columns.undecided), ("ignored", |columns| &columns.ignored)];
         for (key, list) in lists {
             (list(&old) - list(&new)).iter().try_for_each(|name| file.remove_item(key, name))?;

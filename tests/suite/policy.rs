@@ -96,6 +96,7 @@ fn margin(rule: &str, margin: f64) -> Edit {
 
 #[test]
 fn saving_a_margin_changes_only_its_bytes_and_notes_the_old_one() {
+    let comment = regex::Regex::new("  # (a )?margin was 0.05").unwrap();
     for text in [
         "# café\r\nrules:\r\n  - {id: a, kind: equivalence,   metric: ok, margin: 0.05 }  # why\r\n\r\n# end",
         "rules:\n- id: a   # first\n  margin:   0.05    # agreed 0.5\n  kind: equivalence\n  metric: ok\n\n",
@@ -103,7 +104,6 @@ fn saving_a_margin_changes_only_its_bytes_and_notes_the_old_one() {
         "---\nrules:\n  - id: a\n    kind: equivalence\n    metric: ok\n    margin:\n      0.05\n...\n",
     ] {
         let saved = edited(text, &[margin("a", 0.06), margin("a", 0.075)]);
-        let comment = regex::Regex::new("  # (a )?margin was 0.05").unwrap();
         assert!(comment.is_match(&saved), "{saved}");
         assert_eq!(comment.replace(&saved, ""), text.replace("0.05", "0.075"));
     }
