@@ -23,36 +23,34 @@
 //! For runs that are already in memory, fill a [`run::Rows`] and call [`Comparison::new`], which does no I/O. The
 //! names on this page and the reports' `render` functions are the stable interface; the rest may change.
 
+pub mod base;
 pub mod cases;
 #[doc(hidden)]
 pub mod cli;
 pub mod compare;
 #[doc(hidden)]
 pub mod explorer;
+pub mod grading;
 pub mod judge;
-mod limits;
-mod pieces;
+pub mod metric;
+pub mod pairing;
 pub mod plan;
 pub mod policy;
-pub mod problem;
-pub mod progress;
 pub mod read;
 pub mod report;
 pub mod run;
-mod save;
 pub mod starter;
 pub mod stats;
 pub mod store;
-mod text;
 pub mod write;
 
 use std::path::Path;
 
+pub use base::problem::Problem;
+pub use base::progress::Progress;
 pub use compare::{Comparison, Decision, Difference, Gate};
 pub use plan::Plan;
 pub use policy::{Policy, PolicyFile, State};
-pub use problem::Problem;
-pub use progress::Progress;
 pub use report::Report;
 
 /// Reads the candidate and the baseline, in any known format, and decides them under `policy`. With no policy every
@@ -64,9 +62,10 @@ pub fn decide(
     progress: &Progress,
 ) -> Result<Comparison, Problem> {
     // The policy comes first, so that a slip in it does not wait for large runs.
-    let parsed = policy.map_or(Ok(Policy::default()), |file| judge::with_evidence(file.parse()?, file, progress))?;
+    let parsed = policy.map_or(Ok(Policy::default()), PolicyFile::parse)?;
+    let evidence = policy.map(|file| grading::read_evidence(&parsed, file, progress)).transpose()?.unwrap_or_default();
     let runs = read::runs(runs.each_ref().map(AsRef::as_ref), options, progress)?;
-    Comparison::new(&runs, parsed, None).map_err(|refusal| match policy {
+    Comparison::with_evidence(&runs, parsed, evidence, None).map_err(|refusal| match policy {
         Some(file) => file.locate(refusal),
         None => refusal.problem,
     })

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use crate::compare::{BASELINE, CANDIDATE, Difference, Outcome, Pair, Pairs, ROLES, Side, Void};
+use crate::compare::Difference;
+use crate::pairing::{BASELINE, CANDIDATE, Outcome, Pair, Pairs, ROLES, Side, Void};
 use crate::run::Cell;
 
 /// What each side has in place of a value, or what voids both.

@@ -1,6 +1,8 @@
 //! What became of a case, and which cases a list shows.
 
-use crate::compare::{Difference, Metric, Outcome, Pair, Void};
+use crate::compare::Difference;
+use crate::metric::Metric;
+use crate::pairing::{Outcome, Pair, Void};
 
 /// In the order in which lists show them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 
 use super::{Cause, Filter, Matches, Status};
-use crate::compare::{BASELINE, Case, Difference, Pair};
-use crate::progress::Progress;
+use crate::base::progress::Progress;
+use crate::compare::Difference;
+use crate::pairing::{BASELINE, Case, Pair};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum SortKey {

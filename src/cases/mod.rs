@@ -14,8 +14,8 @@ pub use search::Matches;
 
 use serde_json::Value;
 
-use crate::compare::{BASELINE, CANDIDATE, Case, Pairing};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::pairing::{BASELINE, CANDIDATE, Case, Pairing};
 use crate::run::{CaseTexts, display_text};
 
 /// The texts of a case's first replicate in the candidate and in the baseline; empty where a run lacks it.
@@ -50,7 +50,7 @@ pub fn pretty(value: &Value, characters: usize) -> String {
         nested @ (Value::Array(_) | Value::Object(_)) => format!("{nested:#}").into(),
         other => display_text(other),
     };
-    match crate::text::clipped(&text, characters) {
+    match crate::base::text::clipped(&text, characters) {
         std::borrow::Cow::Owned(cut) => cut + "\n(cut here; an export of the cases has all of it)",
         whole => whole.into_owned(),
     }

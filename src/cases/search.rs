@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
-use crate::compare::{BASELINE, CANDIDATE, Case, Pairing};
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::pairing::{BASELINE, CANDIDATE, Case, Pairing};
 use crate::run::{Row, Run};
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 
 use super::args::{CompareArgs, DemoArgs};
 use super::inputs::{DEFAULT_POLICY, Inputs};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 pub const DEFAULT: &str = "support-bot";
 const RUNS: [&str; 2] = ["candidate.jsonl", "baseline.jsonl"];
@@ -61,8 +61,9 @@ fn unpack(scenario: &str, folder: &Path) -> Result<(), Problem> {
             Problem::new("the demo would overwrite it", "name an empty folder").in_file(folder.join(other).display())
         );
     }
-    let write =
-        |file: &str| crate::save::create(&folder.join(file), |out| out.write_all(contents(scenario, file).as_bytes()));
+    let write = |file: &str| {
+        crate::write::save::create(&folder.join(file), |out| out.write_all(contents(scenario, file).as_bytes()))
+    };
     let written = std::fs::create_dir_all(folder).and_then(|()| absent.into_iter().try_for_each(write));
     written.map_err(|error| Problem::io("write to", &error).in_file(folder.display()))
 }

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::inputs::{Inputs, named_policy};
 use super::output;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 use crate::compare::Comparison;
 use crate::policy::{Columns, Policy, PolicyFile};
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::read;
 use crate::report::starter as report;
 use crate::starter::{Answers, Proposal};
 use crate::stats::Interval;
-use crate::{judge, read, save};
+use crate::write::save;
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -98,8 +99,7 @@ fn answer(inputs: &Inputs, answers: &Answers, path: &Path) -> Result<(Proposal, 
     let comparison = inputs.compare(Some(&file))?;
     let proposal = Proposal::answering(&comparison, answers)?;
     let edited = file.edited(&before, &proposal.edits)?;
-    let policy = judge::with_evidence(edited.parse()?, &edited, &Progress::default())?;
-    let decided = Comparison::new(comparison.runs(), policy, Some(&comparison)).map_err(|refusal| refusal.problem)?;
+    let decided = comparison.under(edited.parse()?).map_err(|refusal| refusal.problem)?;
     let written = save::replace(path, |out| out.write_all(&edited.encode()));
     written.map_err(|error| Problem::io("write", &error).in_file(path.display()))?;
     Ok((proposal, decided))

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{output, reading};
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 use crate::compare::Comparison;
 use crate::policy::PolicyFile;
-use crate::problem::Problem;
-use crate::progress::Progress;
 use crate::read;
 use crate::store::{Record, Store};
 

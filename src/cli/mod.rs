@@ -14,17 +14,16 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::base::text::counted;
 use crate::cases::{Filter, Listing, Order};
 use crate::compare::Gate;
 use crate::policy::{Policy, Scope, loosenings};
-use crate::problem::Problem;
-use crate::progress::Progress;
 use crate::report::{self, Report};
 use crate::store::Store;
-use crate::text::counted;
 use crate::{explorer, read};
 use args::{CasesArgs, Cli, Command, CompareArgs, ImportArgs, Look, PlainFormat, ReportFormat};
-use inputs::locate_run;
 
 const BAD_INPUT: u8 = 2;
 

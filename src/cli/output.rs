@@ -8,8 +8,8 @@ use std::time::Duration;
 use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 
 pub fn takes_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
@@ -23,7 +23,7 @@ pub fn error(problem: &Problem) {
 
 /// For the person, and not for whatever reads stdout.
 pub fn remark(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", crate::text::visible(text));
+    let _ = writeln!(io::stderr(), "{}", crate::base::text::visible(text));
 }
 
 /// Shows a bar on stderr, if that is a terminal and the work is long.
@@ -69,7 +69,7 @@ pub fn write(
                 Problem::new("the output would replace an input", "choose another name").in_file(path.display())
             );
         }
-        Some(path) => crate::save::replace(path, content),
+        Some(path) => crate::write::save::replace(path, content),
     };
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

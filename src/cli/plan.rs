@@ -2,11 +2,11 @@
 
 use super::args::{PlainFormat, PlanArgs, UnrunArgs};
 use super::output;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 use crate::compare::Criterion;
 use crate::plan::{Plan, Unrun};
 use crate::policy::{Kind, Policy};
-use crate::problem::Problem;
-use crate::progress::Progress;
 use crate::report::plan as report;
 use crate::run::Better;
 

@@ -1,13 +1,20 @@
 //! The comparison id: a digest of what was compared, and of nothing about where or in what order it was written.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use rayon::prelude::*;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::metric::Statistic;
-use super::pairing::{BASELINE, CANDIDATE, Pairing};
-use super::pairs::Pairs;
-use super::{Comparison, Difference};
+use super::Comparison;
+use super::difference::Difference;
+use crate::judge::{Evidence, Tally};
+use crate::metric::Statistic;
+use crate::pairing::{BASELINE, CANDIDATE, Pairing, Pairs};
+use crate::policy::{AuditRules, Bar, JudgeRules};
+use crate::run::Judge;
 
 /// Gathers small writes, which cost more to hash one by one than to copy.
 #[derive(Default)]
@@ -42,6 +49,11 @@ impl Hasher {
         cases.iter().for_each(|case| self.bytes(&case.to_le_bytes()));
     }
 
+    fn json(&mut self, mut value: Value) {
+        value.sort_all_objects();
+        self.text(&value.to_string());
+    }
+
     fn finish(self) -> [u8; 32] {
         self.sha.chain_update(self.pending).finalize().into()
     }
@@ -59,10 +71,38 @@ pub fn of(comparison: &Comparison) -> String {
     values.sort_unstable();
 
     let mut hasher = Hasher::default();
-    hasher.text("marginal comparison 1");
-    comparison.policy.meaning().iter().chain(&comparison.questions.undecided).for_each(|line| hasher.text(line));
+    hasher.text("marginal comparison 2");
+    let policy = &comparison.policy;
+    let judges =
+        policy.judges.metrics.iter().map(|(score, rules)| (score, of_judge(rules, comparison.evidence.get(score))));
+    hasher.json(json!([policy.meaning(), BTreeMap::from_iter(judges), comparison.questions.undecided]));
     [cases].iter().chain(&values).chain(&subjects).for_each(|digest| hasher.bytes(digest));
     format!("sha256:{}", base16ct::lower::encode_string(&hasher.finish()))
+}
+
+/// What the policy asks of one score's judge. A file stands for what it holds, so that moving it changes nothing.
+fn of_judge(rules: &JudgeRules, evidence: Option<&Arc<Evidence>>) -> Value {
+    let bar = |bar: &Bar| {
+        let fallback = bar
+            .fallback
+            .as_ref()
+            .map(|fallback| [evidence.and_then(|evidence| evidence.judge_of(fallback)).map(Judge::fields)]);
+        json!([bar.max_disagreement, fallback])
+    };
+    let audit = rules.audit.as_ref().map(|AuditRules { family, tolerance, bars, .. }| {
+        let families = BTreeMap::from_iter(bars.families.iter().map(|(name, own)| (name, bar(own))));
+        json!([family, tolerance, bar(&bars.default), families])
+    });
+    let agreement = evidence.and_then(|evidence| evidence.agreement.as_ref()).map(|agreement| {
+        let counts = |tally: &Tally| [tally.cases, tally.disagreements, tally.ungraded, tally.digest];
+        let families = BTreeMap::from_iter(agreement.families.iter().map(|(name, tally)| (name, counts(tally))));
+        json!([agreement.judge.as_ref().map(Judge::fields), families])
+    });
+    let migration = evidence.and_then(|evidence| evidence.migration.as_ref()).map(|note| {
+        let judges = [&note.new, &note.old].map(|grading| grading.judge().map(|judge| judge.fields().clone()));
+        json!([judges, note.measurement])
+    });
+    json!([audit, rules.migration.is_some(), agreement, migration])
 }
 
 fn of_cases(pairing: &Pairing) -> [u8; 32] {

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::crossing::Crossing;
 use super::difference::Difference;
-use super::guard::{Judged, Objections};
-use super::judges::JudgeMismatch;
-use super::pairing::{BASELINE, CANDIDATE};
+use super::judged::{self, Judged};
+use crate::base::text::{counted, grouped, some_of};
+use crate::judge::{Crossing, JudgeMismatch, Objections};
+use crate::pairing::{BASELINE, CANDIDATE};
 use crate::policy::{Policy, Scope};
-use crate::text::{counted, grouped, some_of};
 
 pub fn of(difference: &Difference, judged: &[Judged], policy: &Policy) -> Vec<String> {
     let (check, mut notes) = (&difference.judges, Vec::new());
@@ -26,7 +25,7 @@ pub fn of(difference: &Difference, judged: &[Judged], policy: &Policy) -> Vec<St
             format!("the judge {} is unpinned; it lacks {}.", judge.model(), judge.missing_pins().join(", "))
         }));
         notes.extend(audit.and_then(|judged| judged.audit.as_ref()?.on_failed_slice()));
-        notes.extend(on_objections(&Objections::to(difference, judged, policy)));
+        notes.extend(on_objections(&judged::objections(difference, judged, policy)));
     }
     notes.into_iter().map(|note| format!("{}: {note}", difference.metric.measure.field())).collect()
 }

@@ -1,36 +1,18 @@
 //! The engine: two runs and a policy in, one [`Comparison`] out. It does no I/O, and every view renders that value.
 
-mod audit;
-mod blanks;
-mod catalog;
-mod columns;
-mod copy;
-mod coverage;
-mod criterion;
-mod crossing;
 mod decision;
 mod difference;
-mod evidence;
-mod family;
-mod fit;
-mod groups;
-mod guard;
 mod id;
 mod judge_notes;
-mod judges;
-mod metric;
-pub mod naming;
+mod judged;
 mod notes;
-mod outputs;
-mod pairing;
-mod pairs;
-mod reason;
-mod reduction;
-mod scorer_change;
-mod slicing;
-mod subset;
-mod summary;
-mod unit;
+
+pub use decision::criterion::Criterion;
+pub use decision::reason::Reason;
+pub use decision::{Action, Decision, Gate};
+pub use difference::Difference;
+pub use difference::summary::Counts;
+pub use judged::Judged;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -39,27 +21,9 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-pub use audit::{Audit, FamilyAudit};
-pub use catalog::is_check;
-pub use columns::{Questions, SPENDING_MARGIN, could_be_scores};
-pub use copy::shared_timing;
-pub use criterion::Criterion;
-pub use crossing::{Crossing, digest_of_grades};
-pub use decision::{Action, Decision, Gate};
-pub use difference::{Difference, Methods};
-pub use groups::{GroupSizes, Groups};
-pub use guard::{Judged, Objections};
-pub use judges::{Graded, JudgeCheck, JudgeMismatch, judge_changes};
-pub use metric::{Measure, Metric, Statistic, Unit};
-pub use outputs::Drift;
-pub use pairing::{BASELINE, CANDIDATE, Case, Pairing, ROLES};
-pub use pairs::{Outcome, Pair, Pairs, Reading, Side, Void};
-pub use reason::Reason;
-pub use slicing::{Slice, Slicing};
-pub use subset::ChosenSubset;
-pub use summary::Counts;
-pub use unit::Unknowns;
-
+use crate::judge::{AttachedEvidence, Objections, check_judged_names};
+use crate::metric::{Questions, known_slice, metric_named, quality_scores, validate};
+use crate::pairing::Pairing;
 use crate::policy::{Policy, Refusal, Scope};
 use crate::run::Run;
 use decision::Context;
@@ -68,6 +32,7 @@ use difference::Request;
 #[derive(Debug)]
 pub struct Comparison {
     pub policy: Policy,
+    pub evidence: AttachedEvidence,
     pub pairing: Arc<Pairing>,
     /// Every metric on the whole suite, then each slice that a rule names.
     pub differences: Vec<Arc<Difference>>,
@@ -83,19 +48,29 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
-/// What a name means for these runs under this policy, without the work of a difference.
-pub fn metric_named(runs: &[Arc<Run>; 2], policy: &Policy, name: &str) -> Result<Metric, Refusal> {
-    catalog::Catalog::new(runs, policy).metric(name)
-}
-
 impl Comparison {
     /// `runs` are the candidate and the baseline. Whatever `earlier` worked out that still holds is reused, so a
     /// change of margin computes no interval.
     pub fn new(runs: &[Arc<Run>; 2], policy: Policy, earlier: Option<&Self>) -> Result<Self, Refusal> {
-        let metrics = fit::metrics(runs, &policy)?;
-        guard::check_names(runs, &policy)?;
+        Self::with_evidence(runs, policy, AttachedEvidence::new(), earlier)
+    }
+
+    /// The same runs and evidence under another policy.
+    pub fn under(&self, policy: Policy) -> Result<Self, Refusal> {
+        Self::with_evidence(self.runs(), policy, self.evidence.clone(), Some(self))
+    }
+
+    /// As [`Self::new`], with what the files that the policy names say of its judges.
+    pub fn with_evidence(
+        runs: &[Arc<Run>; 2],
+        policy: Policy,
+        evidence: AttachedEvidence,
+        earlier: Option<&Self>,
+    ) -> Result<Self, Refusal> {
+        let metrics = validate::metrics(runs, &policy)?;
+        check_judged_names(runs, &policy, &evidence)?;
         let judged_earlier = earlier.map_or(&[][..], |earlier| &earlier.judged);
-        let scores = columns::quality_scores(runs, &policy);
+        let scores = quality_scores(runs, &policy);
         let earlier = earlier.filter(|earlier| earlier.pairing.is_of(runs, &policy.pairing, &scores));
         let pairing = match earlier {
             Some(earlier) => earlier.pairing.clone(),
@@ -103,9 +78,9 @@ impl Comparison {
         };
 
         let global = metrics.keys().map(|key| (key.clone(), &Scope::Global));
-        let subjects = global.chain(policy.rules.iter().map(|rule| (fit::key_of(rule), &rule.scope)));
-        let request = |(key, scope): (fit::MetricKey, _)| {
-            let request = Request::new(metrics[&key].clone(), Scope::clone(scope), &policy);
+        let subjects = global.chain(policy.rules.iter().map(|rule| (validate::key_of(rule), &rule.scope)));
+        let request = |(key, scope): (validate::MetricKey, _)| {
+            let request = Request::new(metrics[&key].clone(), Scope::clone(scope), &policy, &evidence);
             ((key, scope), request)
         };
         let requests: IndexMap<(_, &Scope), _> = subjects.map(request).collect();
@@ -129,13 +104,14 @@ impl Comparison {
         });
         let decide = |rule| {
             let on = |scope| {
-                &differences[requests.get_index_of(&(fit::key_of(rule), scope)).expect("every rule was asked about")]
+                &differences
+                    [requests.get_index_of(&(validate::key_of(rule), scope)).expect("every rule was asked about")]
             };
             let context = Context { overall: on(&Scope::Global), judged: &judged, subset_is_chosen };
             Decision::new(rule, on(&rule.scope), context, &policy)
         };
         let mut decisions: Vec<_> = policy.rules.iter().map(decide).collect();
-        family::correct(&mut decisions, &policy);
+        decision::family::correct(&mut decisions, &policy);
 
         let questions = Questions::new(runs, &policy, decisions.iter().map(|decision| &decision.difference.metric));
         let mut paired = FixedBitSet::new();
@@ -147,6 +123,7 @@ impl Comparison {
             notes: notes::of(&pairing, &differences, &decisions, &judged, &policy),
             judged,
             policy,
+            evidence,
             pairing,
             differences,
             decisions,
@@ -168,17 +145,17 @@ impl Comparison {
             return Ok(shown.clone());
         }
         let metric = metric_named(self.runs(), &self.policy, metric)?;
-        Ok(Arc::new(Difference::new(&self.pairing, Request::new(metric, Scope::Global, &self.policy))?))
+        Ok(Arc::new(Difference::new(&self.pairing, Request::new(metric, Scope::Global, &self.policy, &self.evidence))?))
     }
 
     /// What the audit of its judge holds against the rules on a difference.
     pub fn objections(&self, difference: &Difference) -> Objections {
-        Objections::to(difference, &self.judged, &self.policy)
+        judged::objections(difference, &self.judged, &self.policy)
     }
 
     /// Fails, suggesting the nearest, unless some case is in `scope`.
-    pub fn check_scope(&self, scope: &Scope) -> Result<(), crate::problem::Problem> {
-        fit::known_slice(self.runs(), scope, &Default::default()).map_err(|refusal| refusal.problem)
+    pub fn check_scope(&self, scope: &Scope) -> Result<(), crate::base::problem::Problem> {
+        known_slice(self.runs(), scope, &Default::default()).map_err(|refusal| refusal.problem)
     }
 
     /// `sha256:` and a digest of the evidence that was compared and of the policy's meaning.

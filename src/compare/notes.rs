@@ -3,19 +3,17 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::catalog::is_check;
 use super::decision::Decision;
-use super::difference::{Difference, Methods};
-use super::groups::Groups;
-use super::guard::Judged;
-use super::metric::Statistic;
-use super::pairing::{Case, Pairing, ROLES};
-use super::reason::Reason;
-use super::unit::Unknowns;
+use super::decision::reason::Reason;
+use super::difference::Difference;
+use super::difference::methods::Methods;
+use super::judged::Judged;
+use crate::base::text::{agreeing, clipped, counted, grouped, some_of};
+use crate::metric::{Statistic, is_check};
+use crate::pairing::{Case, Groups, Pairing, ROLES, Unknowns};
 use crate::policy::{Kind, Policy, Scope, State};
 use crate::run::Better;
 use crate::stats::{MeanMethod, Method};
-use crate::text::{agreeing, clipped, counted, grouped, some_of};
 
 pub fn of(
     pairing: &Pairing,

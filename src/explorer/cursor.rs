@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::task::{Job, Lane, Same, Task};
 use crate::cases::{Filter, Listing, Matches, Order};
-use crate::compare::{Case, Difference};
+use crate::compare::Difference;
+use crate::pairing::Case;
 
 #[derive(Clone, PartialEq)]
 pub struct Query {

@@ -14,15 +14,17 @@ use super::profile::{Breakdown, Profile};
 use super::state::{Explorer, Subject};
 use super::task::{Job, Lane, Same, Task};
 use super::{Effect, view};
+use crate::base::problem::Problem;
 use crate::cases::{self, Filter, Listing, Matches, Order};
-use crate::compare::{Case, Comparison, Difference, Pairing, Unknowns};
+use crate::compare::{Comparison, Difference};
+use crate::judge::{Agreement, AttachedEvidence};
+use crate::pairing::{Case, Pairing, Unknowns};
 use crate::plan::{MissingCost, Plan, Power};
-use crate::policy::{Agreement, Declaration, Judging, Policy, Refusal};
-use crate::problem::Problem;
+use crate::policy::{Declaration, Judging, Policy, Refusal};
 use crate::report::listing::{self, Format};
 use crate::run::{Row, Run};
 use crate::stats::{Interval, Method};
-use crate::{judge, read};
+use crate::{grading, read};
 
 const CURVE_POINTS: u64 = 24;
 
@@ -47,9 +49,9 @@ pub struct Derived {
     reading: u64,
     pub runs: Task<u64, Result<[Arc<Run>; 2], Problem>>,
     /// The policy's `judges:` with what its files hold, and their paths.
-    evidence: Task<EvidenceKey, (Result<Judging, Problem>, Vec<PathBuf>)>,
+    evidence: Task<EvidenceKey, (Result<AttachedEvidence, Problem>, Vec<PathBuf>)>,
     watched: BTreeSet<PathBuf>,
-    comparison: Task<([Same<Run>; 2], Policy), Decided>,
+    comparison: Task<([Same<Run>; 2], (Policy, AttachedEvidence)), Decided>,
     pub plan: Task<Same<Comparison>, Plan>,
     /// The selected rule's power, with its curve.
     pub curve: Task<(Same<Plan>, String), Option<Power>>,
@@ -124,7 +126,7 @@ impl Explorer {
             match &*exported {
                 Ok(()) => self.say(format!(
                     "Wrote {} to {}.",
-                    crate::text::counted(export.listing.cases.len() as u64, "case"),
+                    crate::base::text::counted(export.listing.cases.len() as u64, "case"),
                     export.path.display()
                 )),
                 Err(problem) => {
@@ -200,7 +202,7 @@ impl Explorer {
             read::runs([&paths[0], &paths[1]], &options, progress)
         });
 
-        let (mut policy, file) = (self.draft.policy(), self.draft.file.clone());
+        let (policy, file) = (self.draft.policy(), self.draft.file.clone());
         let named = Some((policy.judges.clone(), policy.metrics.clone(), derived.reading))
             .filter(|key| !key.0.metrics.is_empty());
         self.unattached = self.unattached.take().filter(|_| named.is_some());
@@ -209,24 +211,26 @@ impl Explorer {
                 file.expect("only a file can name judges"),
                 Policy { judges: judges.clone(), metrics: metrics.clone(), ..Policy::default() },
             );
-            let paths = judge::evidence_paths(&bare, &file);
-            (judge::with_evidence(bare, &file, progress).map(|policy| policy.judges), paths)
+            let paths = grading::evidence_paths(&bare, &file);
+            (grading::read_evidence(&bare, &file, progress), paths)
         });
         // Evidence that cannot be read is left off, and then its rules block.
-        if let Some((Ok(attached), _)) = derived.evidence.current().map(|attached| &**attached) {
-            policy.judges = attached.clone();
-        }
+        let evidence = derived.evidence.current().and_then(|read| read.0.clone().ok()).unwrap_or_default();
         let runs = self.runs.as_ref().filter(|_| self.draft.is_read() && derived.evidence.progress().is_none());
         let runs = runs.map(|runs| [0, 1].map(|side| Same::of(&runs[side ^ usize::from(self.swapped)])));
         let earlier = self.comparison.clone();
-        let decide = derived.comparison.want(runs.zip(Some(policy)), Lane::Deciding, move |(runs, policy), _| {
-            let runs = runs.clone().map(|run| run.0);
-            match Comparison::new(&runs, policy.clone(), earlier.as_deref()) {
-                Ok(comparison) => (Some(Arc::new(comparison)), None),
-                Err(refusal) if earlier.is_some() => (None, Some(refusal)),
-                Err(refusal) => (Comparison::new(&runs, Policy::default(), None).ok().map(Arc::new), Some(refusal)),
-            }
-        });
+        let decide = derived.comparison.want(
+            runs.zip(Some((policy, evidence))),
+            Lane::Deciding,
+            move |(runs, (policy, evidence)), _| {
+                let runs = runs.clone().map(|run| run.0);
+                match Comparison::with_evidence(&runs, policy.clone(), evidence.clone(), earlier.as_deref()) {
+                    Ok(comparison) => (Some(Arc::new(comparison)), None),
+                    Err(refusal) if earlier.is_some() => (None, Some(refusal)),
+                    Err(refusal) => (Comparison::new(&runs, Policy::default(), None).ok().map(Arc::new), Some(refusal)),
+                }
+            },
+        );
         self.start([read, attach, decide]);
     }
 
@@ -341,7 +345,8 @@ impl Explorer {
             derived.save.want(derived.saving.clone(), Lane::Deciding, move |(_, saving), _| saving.write_to(&path));
         let export = derived.export.want(derived.exporting.clone(), Lane::Lengthy, |(_, export), _| {
             let Export { path, format, difference, listing } = export;
-            let written = crate::save::create(path, |out| listing::export(difference, &listing.cases, *format, out));
+            let written =
+                crate::write::save::create(path, |out| listing::export(difference, &listing.cases, *format, out));
             written.map_err(|error| Problem::io("write", &error).in_file(path.display()))
         });
         self.start([save, export]);

@@ -6,11 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::task::Same;
+use crate::base::problem::Problem;
 use crate::compare::Comparison;
 use crate::policy::{Edit, Policy, PolicyFile};
-use crate::problem::Problem;
 use crate::starter::{Answers, Proposal};
-use crate::{read, report, save};
+use crate::write::save;
+use crate::{read, report};
 
 pub type OnDisk = Result<Option<PolicyFile>, Problem>;
 

@@ -18,15 +18,15 @@ mod view;
 
 use std::path::PathBuf;
 
+use crate::base::problem::Problem;
+use crate::policy::{Policy, PolicyFile};
+use crate::read;
+
 pub use picker::Picker;
 pub use shell::run;
 pub use state::Explorer;
 pub use task::Job;
 pub use view::Theme;
-
-use crate::policy::{Policy, PolicyFile};
-use crate::problem::Problem;
-use crate::read;
 
 #[derive(Clone, Debug)]
 pub struct Setup {

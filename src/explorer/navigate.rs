@@ -2,9 +2,10 @@
 
 use super::action::{List, Motion, View};
 use super::state::{Explorer, Mode};
+use crate::base::text::grouped;
 use crate::cases::{Filter, Order, SortKey};
-use crate::compare::{BASELINE, CANDIDATE, Judged};
-use crate::text::grouped;
+use crate::compare::Judged;
+use crate::pairing::{BASELINE, CANDIDATE};
 
 /// The item `step` places after `current`, going round.
 fn cycled<T: PartialEq + Clone>(items: &[T], current: &T, step: isize) -> Option<T> {

@@ -2,7 +2,8 @@
 
 use super::action::View;
 use super::state::{Explorer, Mode, Subject};
-use crate::compare::{Comparison, Criterion, Difference, SPENDING_MARGIN, Statistic};
+use crate::compare::{Comparison, Criterion, Difference};
+use crate::metric::{SPENDING_MARGIN, Statistic};
 use crate::policy::{Direction, Edit, Kind, Policy, Rule, Scope};
 use crate::report::{Notation, questions, wording};
 use crate::run::{Better, Scale, Usage};

@@ -9,7 +9,7 @@ use ratatui::layout::Position;
 use super::action::{Action, List, Motion};
 use super::view::{Screen, Theme};
 use super::{Effect, Event, keys};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::store::{Store, Summary};
 
 /// How result files end, once `.gz` or `.zst` is taken off.

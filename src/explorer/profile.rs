@@ -1,7 +1,8 @@
 //! The shape of a difference's cases, boiled down so that drawing it costs the same at any size.
 
 use crate::cases::{self, Filter};
-use crate::compare::{BASELINE, CANDIDATE, Difference};
+use crate::compare::Difference;
+use crate::pairing::{BASELINE, CANDIDATE};
 use crate::stats::Interval;
 
 /// Finer than any pane, so that a chart can merge bins to its own width.

@@ -10,10 +10,11 @@ use super::draft::Draft;
 use super::offer::Offer;
 use super::view::Screen;
 use super::{Effect, Setup, keys};
+use crate::base::problem::Problem;
 use crate::cases::{Filter, Order};
-use crate::compare::{Comparison, Decision, Difference, FamilyAudit, Judged};
-use crate::policy::{Disagreement, Policy, Scope, State};
-use crate::problem::Problem;
+use crate::compare::{Comparison, Decision, Difference, Judged};
+use crate::judge::{Disagreement, FamilyAudit};
+use crate::policy::{Policy, Scope, State};
 use crate::run::Run;
 
 /// A row of the Overview, named so that the selection outlives a new comparison.

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::progress::Progress;
+use crate::base::progress::Progress;
 
 /// Each has its own threads: a rayon pool starts nothing new until its work runs out, and a search must not hold
 /// up a margin.

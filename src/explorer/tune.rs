@@ -2,11 +2,12 @@
 
 use super::draft::{OnDisk, Saved, Saving};
 use super::state::{Explorer, Mode, Prompt, Subject};
-use crate::compare::{Decision, Unit};
+use crate::base::problem::Problem;
+use crate::base::text::decimal;
+use crate::compare::Decision;
+use crate::metric::Unit;
 use crate::policy::{Direction, Edit, Rule, State};
-use crate::problem::Problem;
 use crate::report::Notation;
-use crate::text::decimal;
 
 /// Half a point, on a rate.
 const RATE_STEP: f64 = 0.005;

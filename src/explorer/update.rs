@@ -12,7 +12,7 @@ use super::derived::Export;
 use super::state::{Explorer, Mode, Prompt};
 use super::task::Same;
 use super::{Effect, Event, keys};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::report::listing::Format;
 
 impl Explorer {
@@ -187,7 +187,7 @@ impl Explorer {
         };
         if let Some(id) = id {
             self.say(format!("Sent {id} to the terminal's clipboard; if it has none, x exports the ids."));
-            self.effects.push(Effect::Copy(crate::text::visible(&id).into_owned()));
+            self.effects.push(Effect::Copy(crate::base::text::visible(&id).into_owned()));
         }
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::policy::Verdict;
-use crate::problem::{Problem, suggest};
+use super::audit::agreement::Verdict;
+use crate::base::problem::{Problem, suggest};
 use crate::run::{Cell, Column, Judge, Labels, Row, Run, display_text};
 use crate::stats::Interval;
 

@@ -1,30 +1,23 @@
-//! Judges as pinned, audited dependencies. See `docs/judges.md`.
+//! Judges as pinned, audited dependencies, with no I/O. See `docs/judges.md`.
 //!
-//! This is the side that reads files and calls judges. What an audit or a migration note decides is in the engine.
+//! `grading` is the part that reads files and calls a judge.
 
-pub mod agreement;
-mod ask;
-mod attach;
-mod cache;
-pub mod config;
+pub mod audit;
+mod check;
+mod evidence;
 mod grades;
-pub mod migrate;
+mod migration;
+mod objections;
 pub mod prompt;
-pub mod rescore;
-mod tally;
-pub mod verdict;
+pub mod reply;
 
-pub use ask::Answers;
-pub use attach::{evidence_paths, with_evidence};
-pub use cache::Cache;
-
-use sha2::{Digest, Sha256};
-
-fn sha256(text: &str) -> String {
-    base16ct::lower::encode_string(&Sha256::digest(text))
-}
-
-/// Of the costs that are known, if any is.
-fn sum(costs: [Option<f64>; 2]) -> Option<f64> {
-    costs.into_iter().flatten().reduce(|a, b| a + b)
-}
+pub use audit::agreement::{Agreement, Disagreement, Tally, Verdict, family_of};
+pub use audit::decide::{Audit, FamilyAudit};
+pub use audit::measure::{Terms, measure};
+pub use check::{Graded, JudgeCheck, JudgeMismatch, judge_changes};
+pub use evidence::{AttachedEvidence, Evidence, SERVED_MODEL};
+pub use grades::{Grades, check_family_key, check_same_output, counterpart};
+pub use migration::note::{CaseShift, Cost, Flip, Grading, Measurement, Migration, RuleUnderBoth, Shift};
+pub use migration::shift::{Crossing, Shifted, digest_of_grades};
+pub use objections::{Objections, check_judged_names};
+pub use prompt::Prompt;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::problem::suggest;
+use crate::base::problem::suggest;
 use crate::run::{CaseTexts, display_text};
 use crate::stats::Interval;
 

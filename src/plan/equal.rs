@@ -1,6 +1,7 @@
 //! The chance that a rule passes a candidate that is as good as the baseline.
 
-use crate::compare::{BASELINE, Decision};
+use crate::compare::Decision;
+use crate::pairing::BASELINE;
 use crate::stats::{Interval, RateSample, Sample, Tally};
 
 /// On a suite of this size with nothing missing, for a candidate that differs from case to case as much as the

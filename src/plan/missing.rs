@@ -1,7 +1,8 @@
 //! What missing cases cost a rule.
 
 use super::search::{Outlook, Sizer};
-use crate::compare::{Decision, Unknowns};
+use crate::compare::Decision;
+use crate::pairing::Unknowns;
 use crate::policy::{Policy, State};
 use crate::stats::Interval;
 

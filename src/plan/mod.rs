@@ -9,16 +9,16 @@ mod unrun;
 
 use rayon::prelude::*;
 
+use crate::base::progress::Progress;
+use crate::compare::{Comparison, Decision, Reason};
+use crate::policy::{Policy, State};
+
 pub use equal::chance_if_equally_good;
 pub use missing::MissingCost;
 pub use power::Power;
 pub use price::Price;
 pub use search::{LARGEST_SIZE, Outlook, Sizer};
 pub use unrun::Unrun;
-
-use crate::compare::{Comparison, Decision, Reason};
-use crate::policy::{Policy, State};
-use crate::progress::Progress;
 
 /// What can be said quickly about an open rule.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Size;
 use super::search::{LARGEST_SIZE, Sizer, boundary};
-use crate::progress::Progress;
+use crate::base::progress::Progress;
 use crate::stats::normal_quantile;
 
 /// A size is taken if its chance is over the one wanted by less than this.

@@ -1,7 +1,7 @@
 //! What one more case takes to run on both systems.
 
 use super::Size;
-use crate::compare::Pairing;
+use crate::pairing::Pairing;
 use crate::run::{Column, Rows, Usage};
 
 /// A part is absent unless both runs record it.

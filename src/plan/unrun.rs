@@ -1,8 +1,8 @@
 //! Sizing a pass/fail suite before anything has been run.
 
 use super::{Outlook, Power, Sizer};
+use crate::base::progress::Progress;
 use crate::compare::Criterion;
-use crate::progress::Progress;
 use crate::stats::{MeanMethod, RateSample, Tally};
 
 /// The expected difference and discordance are shares, with `|difference| <= discordance <= 1`.

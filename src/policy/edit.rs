@@ -1,6 +1,7 @@
 //! Changes to what a policy means. `rewrite.rs` makes them to its text.
 
-use super::{Policy, Rule};
+use super::Policy;
+use super::rule::Rule;
 use crate::run::Scale;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -7,8 +7,8 @@ use yaml_edit::{YamlFile, YamlNode};
 
 use super::node::{KeyPath, Node, Refusal, Step};
 use super::{Policy, parse, yaml};
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PolicyFile {

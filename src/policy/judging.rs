@@ -1,9 +1,7 @@
 //! The policy's `judges:` block, and the two top-level bars that go with it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use super::evidence::Evidence;
 use super::node::{Node, Refusal};
 use super::or_none;
 
@@ -22,8 +20,6 @@ pub struct Judging {
 pub struct JudgeRules {
     pub audit: Option<AuditRules>,
     pub migration: Option<String>,
-    /// What those paths hold. Until it is attached, every rule on the score blocks.
-    pub evidence: Option<Arc<Evidence>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,20 +102,6 @@ impl JudgeRules {
             ("migration", or_none(self.migration.as_ref())),
         ]
     }
-
-    /// A file stands for what it holds, so that moving it changes nothing.
-    fn meaning(&self) -> String {
-        let evidence = self.evidence.as_deref();
-        let bar = |bar: &Bar| {
-            let fallback = bar.fallback.as_ref().map(|fallback| evidence?.judge_of(fallback));
-            (bar.max_disagreement, fallback.map(|judge| judge.map(|judge| *judge.fingerprint())))
-        };
-        let audit = self.audit.as_ref().map(|AuditRules { family, tolerance, bars, .. }| {
-            let families: Vec<_> = bars.families.iter().map(|(name, own)| (name, bar(own))).collect();
-            (family, tolerance, bar(&bars.default), families)
-        });
-        format!("{audit:?} {} {:?}", self.migration.is_some(), evidence.map(Evidence::meaning))
-    }
 }
 
 impl Judging {
@@ -127,12 +109,6 @@ impl Judging {
 
     pub(super) fn settings(&self) -> Vec<(&'static str, String)> {
         vec![(Self::KEYS[0], or_none(self.minimum_agreement)), (Self::KEYS[1], or_none(self.maximum_bias))]
-    }
-
-    pub(super) fn meaning(&self) -> impl Iterator<Item = String> {
-        let set = self.settings().into_iter().filter(|(_, value)| value != "none");
-        let judges = self.metrics.iter().map(|(name, rules)| format!("judge {name:?} {}", rules.meaning()));
-        set.map(|(key, value)| format!("{key}: {value}")).chain(judges)
     }
 
     pub(super) fn parse(top: &Node) -> Result<Self, Refusal> {
@@ -156,7 +132,6 @@ impl Judging {
         let rules = JudgeRules {
             audit: node.optional("audit", |audit| self.audit(audit, node))?,
             migration: node.optional("migration", Node::text)?,
-            evidence: None,
         };
         match OF_AN_AUDIT.into_iter().find(|key| node.get(key).is_some()) {
             _ if rules.audit.is_some() => Ok(rules),

@@ -1,6 +1,8 @@
 //! Every way in which one policy could let through what another would have stopped.
 
-use super::{Bar, Declaration, Judging, Policy, Rule, State, or_none};
+use super::judging::{Bar, Judging};
+use super::rule::{Rule, State};
+use super::{Declaration, Policy, or_none};
 use crate::stats::Method;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

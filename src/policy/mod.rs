@@ -1,32 +1,29 @@
 //! The policy, `compare.yaml`: what must be shown before a candidate may ship. See `docs/policy.md`.
 
 mod edit;
-mod evidence;
 mod file;
 mod judging;
 mod loosened;
-mod migration;
 mod node;
 mod parse;
 mod rewrite;
 mod rule;
 mod yaml;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 pub use edit::Edit;
-pub use evidence::{Agreement, Disagreement, Evidence, REVIEWERS, SERVED_MODEL, Tally, Verdict, family_of};
 pub use file::PolicyFile;
 pub use judging::{AuditRules, Bar, Bars, Fallback, HUMAN_REVIEW, JudgeRules, Judging};
 pub use loosened::{Loosening, loosenings};
-pub use migration::{CaseShift, Cost, FieldChange, Flip, Grading, Measurement, Migration, RuleUnderBoth, Shift};
-pub(crate) use node::Node;
-pub use node::{KeyPath, Refusal};
+pub use node::{KeyPath, Node, Refusal};
 pub use rule::{Direction, Kind, Rule, Scope, State};
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use crate::base::text::yaml_scalar;
 use crate::run::Scale;
 use crate::stats::{MeanMethod, RankingMethod};
-use crate::text::yaml_scalar;
 
 /// The default has neither rules nor lists of columns, which no file may: it stands for there being no policy.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +44,6 @@ pub struct Policy {
     /// An empty output is the system's own answer, and no sign of an outage.
     pub accept_empty_outputs: bool,
     pub require_validated_evaluators: bool,
-    /// What is asked of judges, and all the evidence that was attached for it.
     pub judges: Judging,
     pub metrics: BTreeMap<String, Declaration>,
     pub rules: Vec<Rule>,
@@ -212,26 +208,23 @@ impl Policy {
         ]
     }
 
-    /// What the policy means, in words that its layout, order and comments do not change.
-    pub fn meaning(&self) -> Vec<String> {
-        // The id covers the groups themselves, so it need not say how they were found.
-        let mut settings = without_unused(self.settings());
-        settings
-            .iter_mut()
-            .filter(|setting| **setting == ("group_by", "auto".into()))
-            .for_each(|setting| setting.1 = "group_id".into());
-        let settings = settings.into_iter().map(|(key, value)| format!("{key}: {value}"));
-        let metrics = self
-            .metrics
-            .iter()
-            .map(|(name, declared)| format!("metric {name:?} {:?}", without_unused(declared.settings())));
+    /// What the policy means, whatever its layout, order and comments. A setting at its default is left out, so that a
+    /// new setting changes no comparison's id. The `judges:` block names files, and the id covers what those hold.
+    pub fn meaning(&self) -> Value {
+        let plain_rule = Rule::new("", Kind::Superiority, "").settings();
         let rules = self.rules.iter().map(|rule| {
             let family = self.family_of(&rule.id).map(|family| &family.id);
-            format!("rule {:?} {:?} {family:?}", rule.id, without_unused(rule.settings()))
+            (&rule.id, json!([changed_from(&plain_rule, rule.settings()), family]))
         });
-        let mut meaning: Vec<_> = settings.chain(metrics).chain(rules).chain(self.judges.meaning()).collect();
-        meaning.sort();
-        meaning
+        let plain_metric = Declaration::default().settings();
+        let metrics =
+            self.metrics.iter().map(|(name, declared)| (name, changed_from(&plain_metric, declared.settings())));
+        json!({
+            "settings": changed_from(&Self::default().settings(), self.settings()),
+            "judges": changed_from(&Judging::default().settings(), self.judges.settings()),
+            "metrics": BTreeMap::from_iter(metrics),
+            "rules": BTreeMap::from_iter(rules),
+        })
     }
 }
 
@@ -254,22 +247,8 @@ impl Declaration {
     }
 }
 
-/// Stored comparisons are found by ids that were made without these settings, so each counts only where it is used.
-fn without_unused(mut settings: Vec<(&'static str, String)>) -> Vec<(&'static str, String)> {
-    const UNUSED: [(&str, &str); 10] = [
-        ("undecided", "none"),
-        ("ignored", "none"),
-        ("max_excluded_fraction", "0.25"),
-        ("max_excluded_fraction", "none"),
-        ("relative_margin", "none"),
-        ("allow_approximate", "false"),
-        ("scored_beyond_output", "false"),
-        ("accept_summary_mismatch", "false"),
-        ("accept_scorer_change", "none"),
-        ("accept_empty_outputs", "false"),
-    ];
-    settings.retain(|(key, value)| !UNUSED.contains(&(key, value)));
-    settings
+fn changed_from(defaults: &[(&str, String)], settings: Vec<(&'static str, String)>) -> BTreeMap<&'static str, String> {
+    settings.into_iter().filter(|setting| !defaults.contains(setting)).collect()
 }
 
 fn or_none(value: Option<impl ToString>) -> String {

@@ -2,9 +2,9 @@
 
 use serde_yaml::Value;
 
-use crate::problem::{Problem, suggest};
+use crate::base::problem::{Problem, suggest};
+use crate::base::text::clipped;
 use crate::stats::Interval;
-use crate::text::clipped;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -38,7 +38,7 @@ impl KeyPath {
     }
 }
 
-/// A problem that may be the policy's. [`PolicyFile::locate`](super::PolicyFile::locate) gives it a line.
+/// A problem that may be the policy's. [`PolicyFile::locate`](super::file::PolicyFile::locate) gives it a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub at: Option<KeyPath>,

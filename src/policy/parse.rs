@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::judging::Judging;
 use super::node::{Node, Refusal};
-use super::{
-    Columns, Declaration, Direction, Family, GroupBy, Judging, Kind, Label, PairingRules, Policy, Ranking, Rule, Scope,
-    State,
-};
-use crate::limits;
-use crate::problem::suggest;
+use super::rule::{Direction, Kind, Rule, Scope, State};
+use super::{Columns, Declaration, Family, GroupBy, Label, PairingRules, Policy, Ranking};
+use crate::base::limits;
+use crate::base::problem::suggest;
 use crate::run::{Better, Scale};
 use crate::stats::{MeanMethod, RankingMethod};
 

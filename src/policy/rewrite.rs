@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use yaml_edit::YamlNode;
 
-use super::file::{name_of, start_of};
-use super::{Columns, Edit, Policy, PolicyFile, Rule};
-use crate::problem::Problem;
-use crate::text::yaml_scalar as scalar;
+use super::edit::Edit;
+use super::file::{PolicyFile, name_of, start_of};
+use super::rule::Rule;
+use super::{Columns, Policy};
+use crate::base::problem::Problem;
+use crate::base::text::yaml_scalar as scalar;
 
 impl PolicyFile {
     /// This file, which means `before`, with only the bytes changed that make it mean `before` after `edits`.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::or_none;
-use crate::text::yaml_scalar;
+use crate::base::text::yaml_scalar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {

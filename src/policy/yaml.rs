@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_yaml::{Error, Value};
 
-use crate::limits;
+use crate::base::limits;
 
 pub fn parse(text: &str) -> Result<Value, Error> {
     // The scanner's time grows with the square of the depth, and it ends before any limit of its own is looked at.

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 use crate::run::Rows;
 
 /// Small enough to stay in a core's cache between being read and being parsed.

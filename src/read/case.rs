@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::json::{self, Loosely};
 use super::names::id_of_input;
 use super::summary::Tally;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::run::{Better, CaseTexts, Digest, Judge, Rows, Scale, Score, Span, Usage, display_text, flattened};
 use crate::stats::Interval;
 
@@ -59,7 +59,7 @@ impl Outcome {
     }
 
     pub fn unaveraged(value: &Value) -> Self {
-        Self::Unaveraged(crate::text::clipped(&display_text(value), 40).into())
+        Self::Unaveraged(crate::base::text::clipped(&display_text(value), 40).into())
     }
 
     /// A failure if `error` holds one.

@@ -16,10 +16,10 @@ use super::input::Input;
 use super::records::{Record, Records};
 use super::source::unreadable;
 use super::summary::Recount;
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::base::text::clipped;
 use crate::run::{CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
-use crate::text::clipped;
 
 const KEPT_IN_MEMORY: usize = 16 << 20;
 

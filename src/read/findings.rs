@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::case::{Case, Outcome};
 use super::identity::sha256;
 use super::summary::Counted;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::{counted, some_of};
 use crate::run::{Header, Origin, Row, Rows, Scale};
-use crate::text::{counted, some_of};
 
 /// A scorer with more settings than this, over all its cases, is known by their digest.
 const SETTINGS_SHOWN: usize = 16;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 
 use super::json::Loosely;
-use super::names::folded;
+use crate::base::text::folded;
 
 /// Settings that say how a model is reached, and not what it replies. They are spelled as [`folded`] spells them.
 const CONNECTION: [&str; 18] = [

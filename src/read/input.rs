@@ -7,10 +7,10 @@ use super::outline::{Extent, Outline};
 use super::records::Records;
 use super::source::Source;
 use super::suite::Suite;
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::base::text::some_of;
 use crate::run::Origin;
-use crate::text::some_of;
 
 /// What holds for every file of one reading.
 #[derive(Clone, Copy)]

@@ -7,9 +7,9 @@ use memchr::{memchr2, memchr2_iter};
 use super::blocks::{self, BLOCK, Parsed, Part};
 use super::source::{Source, not_utf8, span_of, too_long, utf8_start};
 use super::{Options, json};
-use crate::limits;
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 use crate::run::Span;
 
 /// A line that is not blank, without its ending.

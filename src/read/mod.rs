@@ -27,11 +27,11 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::compare::shared_timing;
-use crate::limits;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::pairing::shared_timing;
 use crate::policy::PolicyFile;
-use crate::problem::Problem;
-use crate::progress::Progress;
 use crate::run::Run;
 use input::{Context, Input, split_selector};
 use suite::Suite;

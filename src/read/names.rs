@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::json;
+use crate::base::text::clipped;
 use crate::run::{Digest, Run, flattened};
-use crate::text::clipped;
-pub use crate::text::folded;
+
+pub use crate::base::text::folded;
 
 /// How much of an input is shown in an id made from it.
 const SHOWN: usize = 48;

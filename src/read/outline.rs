@@ -13,8 +13,8 @@ use serde_json::Value;
 
 use super::json;
 use super::source::{Source, unreadable};
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
 
 /// Tools keep their list of cases in the outermost object, or in an object in that.
 const OBJECT_LEVELS: usize = 2;

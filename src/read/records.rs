@@ -8,8 +8,8 @@ use super::blocks::Part;
 use super::outline::{AS_WRITTEN, Extent};
 use super::source::Source;
 use super::{Options, json, lines};
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Record {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::compare::naming::words_of;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::metric::naming::words_of;
 
 /// For each role, the words that name it wherever they stand, and those that may mean something else, as in `bert-base`.
 const CANDIDATE: [&str; 2] =

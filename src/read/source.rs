@@ -14,8 +14,8 @@ use foldhash::fast::FixedState;
 use positioned_io::{RandomAccessFile, ReadAt, Size, SizeCursor};
 use twox_hash::XxHash3_64;
 
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
 use crate::run::Span;
 
 const GZIP: &[u8] = b"\x1f\x8b";

@@ -5,7 +5,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 
 use super::source::{Source, not_utf8};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::run::{Row, Run};
 
 pub struct Suite {

@@ -1,9 +1,9 @@
 //! The axis of an interval plot, in the terminal and on the page.
 
 use super::Notation;
+use crate::base::text::decimal;
 use crate::compare::Criterion;
 use crate::stats::Interval;
-use crate::text::decimal;
 
 /// The smallest round number that is at least `size`.
 pub fn round_up(size: f64) -> f64 {

@@ -6,8 +6,8 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Notation, json};
+use crate::base::text::{clipped, grouped, visible};
 use crate::store::{Level, Summary, Trend};
-use crate::text::{clipped, grouped, visible};
 
 /// The most runs that a trend shows, counted from the newest.
 const LONGEST_TREND: usize = 40;

@@ -5,11 +5,12 @@ use askama::Template;
 use super::axis::Axis;
 use super::sheet::{Excerpt, MetricRow, RuleRow};
 use super::{Notation, Report, wording};
+use crate::base::problem::Problem;
+use crate::base::text::{counted, grouped, visible_lines};
 use crate::cases::{self, Filter, Piece};
-use crate::compare::{BASELINE, CANDIDATE, Case, Decision};
-use crate::problem::Problem;
+use crate::compare::Decision;
+use crate::pairing::{BASELINE, CANDIDATE, Case};
 use crate::run::CaseTexts;
-use crate::text::{counted, grouped, visible_lines};
 
 const MOST_METRICS: usize = 8;
 const MOST_CASES: usize = 24;

@@ -4,7 +4,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::compare::{BASELINE, CANDIDATE, Decision, Difference, ROLES};
+use crate::compare::{Decision, Difference};
+use crate::pairing::{BASELINE, CANDIDATE, ROLES};
 use crate::plan::{Advice, Outlook};
 use crate::policy::Scope;
 use crate::run::Usage;
@@ -18,7 +19,7 @@ pub fn render(report: &Report) -> String {
             "name": run.header.name.as_deref().unwrap_or(run.file_name()),
             "cases": run.cases.len(),
             "unpaired_cases": comparison.pairing.only_in[side],
-            "total_cost_usd": run.rows.usage(Usage::Cost).total().map(crate::text::decimal),
+            "total_cost_usd": run.rows.usage(Usage::Cost).total().map(crate::base::text::decimal),
         })
     };
     let decisions: Vec<_> =
@@ -103,7 +104,7 @@ fn decision(decision: &Decision, advice: Option<Advice>) -> Value {
         "reasons": decision.reasons.iter().map(|reason| reason.code()).collect::<Vec<_>>(),
         "lower": decision.interval.lower,
         "upper": decision.interval.upper,
-        "confidence_level": crate::text::decimal(1.0 - decision.alpha),
+        "confidence_level": crate::base::text::decimal(1.0 - decision.alpha),
         "break_even_margin": decision.break_even_margin(),
         "action": decision.action.code(),
         "advice": advice.map(self::advice),
@@ -133,5 +134,5 @@ pub(super) fn advice(advice: Advice) -> Value {
 }
 
 pub(super) fn pretty(value: &impl Serialize) -> String {
-    crate::text::json_for_terminal(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
+    crate::base::text::json_for_terminal(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
 }

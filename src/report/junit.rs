@@ -6,9 +6,9 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::Report;
+use crate::base::text::visible;
 use crate::compare::Action;
 use crate::policy::State;
-use crate::text::visible;
 
 struct Test {
     name: String,

@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::Notation;
+use crate::base::problem::Problem;
+use crate::base::text::{inert, json_for_terminal, visible};
 use crate::cases::{self, Cause, Status};
-use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Pair};
-use crate::pieces;
-use crate::problem::Problem;
+use crate::compare::Difference;
+use crate::pairing::{BASELINE, CANDIDATE, Case, Pair};
 use crate::run::display_text;
-use crate::text::{inert, json_for_terminal, visible};
+use crate::write::pieces;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -86,7 +87,7 @@ fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), P
         json!(Status::of(&pair).word(&difference.metric)),
         json!(pair.sides[BASELINE].value()),
         json!(pair.sides[CANDIDATE].value()),
-        json!(pair.difference().map(crate::text::decimal)),
+        json!(pair.difference().map(crate::base::text::decimal)),
         json!(pair.is_flaky()),
         json!(Cause::of(&pairs, &pair).map(|cause| cause.to_string())),
         either(theirs.input, ours.input),

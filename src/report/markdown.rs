@@ -2,9 +2,9 @@
 
 use super::Report;
 use super::sheet::MetricRow;
+use crate::base::problem::Problem;
+use crate::base::text::{counted, grouped, visible};
 use crate::cases::{Filter, input_preview};
-use crate::problem::Problem;
-use crate::text::{counted, grouped, visible};
 
 /// Per table or list, which keeps the report within what a pull request comment may hold.
 const MOST_ROWS: usize = 60;

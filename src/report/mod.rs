@@ -20,11 +20,11 @@ pub use notation::Notation;
 
 use std::sync::Arc;
 
+use crate::base::progress::Progress;
+use crate::base::text::some_of;
 use crate::compare::{Comparison, Difference, Gate};
 use crate::plan::Advice;
 use crate::policy::Loosening;
-use crate::progress::Progress;
-use crate::text::some_of;
 
 /// Everything that `compare` prints, in whatever format.
 pub struct Report<'a> {

@@ -1,8 +1,9 @@
 //! How one metric's numbers are written: unit, decimals, and bounds that round outward.
 
-use crate::compare::{Comparison, Criterion, Decision, Difference, Unit};
+use crate::base::text::decimal;
+use crate::compare::{Comparison, Criterion, Decision, Difference};
+use crate::metric::Unit;
 use crate::stats::Interval;
-use crate::text::decimal;
 
 const MOST_DECIMALS: usize = 12;
 

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::wording::{self, OutlookContext};
 use super::{Notation, json};
+use crate::base::progress::Progress;
+use crate::base::text::{some_of, visible};
 use crate::cases::{Filter, Listing, Order};
 use crate::compare::{Comparison, Decision};
 use crate::plan::{Advice, Outlook, Plan, Power, Price, RulePlan, Size, Unrun};
 use crate::policy::State;
-use crate::progress::Progress;
 use crate::stats::{MeanMethod, Method};
-use crate::text::{some_of, visible};
 
 pub fn text(comparison: &Comparison, plan: &Plan) -> String {
     let under_review = comparison.decisions.iter().filter(|decision| decision.state == State::Review);

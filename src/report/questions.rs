@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Notation, wording};
-use crate::compare::{BASELINE, CANDIDATE, Comparison, ROLES};
+use crate::base::text::{clipped, some_of};
+use crate::compare::Comparison;
+use crate::pairing::{BASELINE, CANDIDATE, ROLES};
 use crate::run::{Column, Run, ScoreFacts, Usage};
 use crate::starter::Need;
-use crate::text::{clipped, some_of};
 
 const EXAMPLES: usize = ScoreFacts::EXAMPLES;
 /// A report describes no more undecided columns than this, and names the rest.

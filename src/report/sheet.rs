@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 
 use super::{Notation, Report, wording};
+use crate::base::progress::Progress;
 use crate::cases::{Filter, Listing, Order, Status};
-use crate::compare::{BASELINE, CANDIDATE, Case, Decision, Difference, Reason};
+use crate::compare::{Decision, Difference, Reason};
+use crate::pairing::{BASELINE, CANDIDATE, Case};
 use crate::plan::Advice;
 use crate::policy::State;
-use crate::progress::Progress;
 
 pub struct RuleRow<'a> {
     pub decision: &'a Decision,

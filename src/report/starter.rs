@@ -6,12 +6,12 @@ use rayon::prelude::*;
 
 use super::questions::{self, NO_SCORE};
 use super::{Notation, wording};
+use crate::base::text::{visible, yaml_scalar};
 use crate::compare::{Comparison, Decision};
 use crate::plan::chance_if_equally_good;
 use crate::policy::{Edit, Rule};
 use crate::run::Usage;
 use crate::starter::{Need, Proposal, Unruled, spending_rule};
-use crate::text::{visible, yaml_scalar};
 
 /// The text of a first policy. It holds none of the runs' values, since it is meant to be committed.
 pub fn policy(proposal: &Proposal, comparison: &Comparison) -> String {
@@ -96,7 +96,7 @@ pub fn summary(proposal: &Proposal, comparison: &Comparison, command: &str) -> S
     }));
     let ignored =
         proposal.edits.iter().filter_map(|edit| if let Edit::Ignore { column } = edit { Some(column) } else { None });
-    let ignored = crate::text::some_of(ignored, 20);
+    let ignored = crate::base::text::some_of(ignored, 20);
     lines.extend((!ignored.is_empty()).then(|| format!("Ignored: {ignored}.")));
     if !proposal.questions.is_empty() {
         lines.push("Undecided, so the gate blocks until each is answered".into());

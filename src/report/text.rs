@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::Report;
 use super::sheet::{MetricRow, RuleRow};
-use crate::text::{agreeing, visible};
+use crate::base::text::{agreeing, visible};
 
 /// Users' text has its control characters written out; the only escapes are this module's colours.
 pub fn render(report: &Report, colour: bool) -> String {

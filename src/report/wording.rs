@@ -1,12 +1,14 @@
 //! Phrases that the reports and the explorer share.
 
 use super::Notation;
-use crate::compare::{BASELINE, CANDIDATE, Criterion, Decision, Difference, Pairing, ROLES, Statistic};
+use crate::base::text::{agreeing, counted, grouped};
+use crate::compare::{Criterion, Decision, Difference};
+use crate::metric::Statistic;
+use crate::pairing::{BASELINE, CANDIDATE, Pairing, ROLES};
 use crate::plan::{Advice, LARGEST_SIZE, MissingCost, Outlook, Price, Size};
 use crate::policy::{Kind, Scope, State};
 use crate::run::Usage;
 use crate::stats::{MeanMethod, Method};
-use crate::text::{agreeing, counted, grouped};
 
 /// `exact_label`, or `exact_label on slice/metadata.lang=fa`
 pub fn subject(difference: &Difference) -> String {

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::sparse::{append_at, make_room};
 use super::{Cell, Row, Rows, Usage};
-use crate::limits;
-use crate::problem::Problem;
-use crate::text::grouped;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::text::grouped;
 
 impl Rows {
     /// Makes room for `times` as many rows as there are. Growing by doubling would copy them, and hold twice as much.

@@ -72,7 +72,7 @@ impl ScoreFacts {
 
     /// Keeps `value` among the examples of a column that cannot be averaged, if it is new and there are still few.
     pub fn add_example(examples: &mut Vec<String>, value: &str) {
-        let value = crate::text::clipped(value, 40);
+        let value = crate::base::text::clipped(value, 40);
         if examples.len() < Self::EXAMPLES && !value.is_empty() && examples.iter().all(|known| *known != value) {
             examples.push(value.into());
         }

@@ -17,6 +17,9 @@ mod texts;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::base::problem::Problem;
+use crate::stats::Interval;
+
 pub use cells::Cell;
 pub use column::Column;
 pub use digest::Digest;
@@ -27,9 +30,6 @@ pub use labels::Labels;
 pub use rows::{Rows, Score, Usage};
 pub use sample::Sample;
 pub use texts::{CaseTexts, Message, Span, Texts, display_text};
-
-use crate::problem::Problem;
-use crate::stats::Interval;
 
 /// A row is one attempt at one case. Rows are numbered in the order of the file.
 pub type Row = u32;

@@ -7,9 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::sparse::{gather, put};
 use super::{Cell, Column, Digest, Judge, Labels, Row, Span};
-use crate::limits;
-use crate::problem::Problem;
-use crate::text::grouped;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::text::grouped;
 
 /// What running a case took. Less is better for all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

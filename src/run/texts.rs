@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// Where a row's record is, in whatever terms its reader chose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 
-use crate::problem::{Problem, suggest};
+use crate::base::problem::{Problem, suggest};
 use crate::run::Better;
 use crate::stats::Interval;
 

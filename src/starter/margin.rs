@@ -1,6 +1,7 @@
 //! Starting margins and rules. Only the baseline sets them, or a bad candidate would widen its own margin.
 
-use crate::compare::{BASELINE, Difference};
+use crate::compare::Difference;
+use crate::pairing::BASELINE;
 use crate::policy::{Direction, Kind, Policy, Rule};
 use crate::run::Better;
 use crate::stats::{Interval, RateSample, Sample, Tally};

@@ -9,18 +9,17 @@ mod margin;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use answers::Answers;
-pub use margin::{not_worse, relatively_not_worse, starting_margin, unused_id};
-
-use crate::compare::{
-    BASELINE, CANDIDATE, Comparison, Metric, SPENDING_MARGIN, Statistic, could_be_scores, is_check, metric_named,
-    naming,
-};
+use crate::base::problem::Problem;
+use crate::compare::Comparison;
+use crate::metric::{Metric, SPENDING_MARGIN, Statistic, could_be_scores, is_check, metric_named, naming};
+use crate::pairing::{BASELINE, CANDIDATE};
 use crate::policy::{Columns, Edit, Policy};
-use crate::problem::Problem;
 use crate::run::{Better, Run, Scale, Usage};
 use crate::stats::{Interval, MeanMethod};
 use answers::{Answer, Matcher, Reach};
+
+pub use answers::Answers;
+pub use margin::{not_worse, relatively_not_worse, starting_margin, unused_id};
 
 /// What a column's question asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,12 @@
 //! The difference of two ROC-AUCs on the same rows.
 
-use super::atoms::{Atom, Bins, coarsened, mean_and_squares, scaled_to, total_weight};
-use super::floor::Floor;
-use super::order::normal_quantile;
-use super::simulate::{Sway, chance_within};
-use super::{Interval, Method, RankingMethod, Sample};
+use super::interval::Interval;
+use super::mean::floor::Floor;
+use super::method::{Method, RankingMethod};
+use super::numeric::atoms::{Atom, Bins, coarsened, mean_and_squares, scaled_to, total_weight};
+use super::numeric::normal::normal_quantile;
+use super::numeric::simulate::{Sway, chance_within};
+use super::sample::Sample;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RankedRow {

@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 use ulid::Ulid;
 
 use super::{REIMPORTED_FILE, RUN_FILE, SUMMARY_FILE, Store, Summary, put};
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 use crate::run::Run;
 use crate::write;
 

@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 
 use ulid::Ulid;
 
+use crate::base::problem::Problem;
+use crate::base::text::{counted, some_of};
+
 pub use record::Record;
 pub use summary::{Level, Summary, Trend};
-
-use crate::problem::Problem;
-use crate::text::{counted, some_of};
 
 const VERSION: &str = "1";
 const RUN_FILE: &str = "run.jsonl";

@@ -13,8 +13,8 @@ mod tools;
 
 use std::path::{Path, PathBuf};
 
-use marginal::problem::Problem;
-use marginal::progress::Progress;
+use marginal::base::problem::Problem;
+use marginal::base::progress::Progress;
 use marginal::read::{self, Options};
 use marginal::run::{CaseTexts, Cell, Row, Run};
 use serde_json::Value;

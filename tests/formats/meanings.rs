@@ -1,5 +1,4 @@
 //! What lm-eval, promptfoo, DeepEval and SWE-bench files mean, where that is not what they seem to say.
-
 use marginal::run::Cell::{CaseFailed, ScorerFailed, Unattempted, Value as Is};
 use marginal::run::{Better, Digest};
 use serde_json::json;

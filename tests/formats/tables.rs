@@ -1,5 +1,4 @@
 //! Tables as people save them: each gives the clean file's run, or a message that names the cause.
-
 use marginal::run::Cell::{CaseFailed, ScorerFailed, Unscored, Value as Is};
 use marginal::run::Usage;
 use serde_json::json;

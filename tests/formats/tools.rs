@@ -1,5 +1,4 @@
 //! Each tool's fixture, and the traps of its format.
-
 use marginal::run::Cell::{CaseFailed, Excluded, ScorerFailed, Unattempted, Unscored, Value as Is};
 use marginal::run::{Better, Usage};
 use serde_json::json;

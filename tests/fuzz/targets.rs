@@ -141,13 +141,13 @@ fn policy(bytes: &[u8]) {
 fn reply(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (reply, material) = text.split_once('\0').unwrap_or((&text, ""));
-    marginal::judge::verdict::only_quotes(reply, material);
-    if let Ok(verdict) = marginal::judge::verdict::read(reply, None, material) {
+    marginal::judge::reply::only_quotes(reply, material);
+    if let Ok(verdict) = marginal::judge::reply::read(reply, None, material) {
         assert!(verdict.is_boolean() && reply.contains(&verdict.to_string()));
         let contradicted = format!("{reply} {{\"pass\": {}}}", verdict != true);
-        assert_ne!(marginal::judge::verdict::read(&contradicted, None, material), Ok(verdict));
+        assert_ne!(marginal::judge::reply::read(&contradicted, None, material), Ok(verdict));
     }
-    if let Ok(score) = marginal::judge::verdict::read(reply, Some(Interval::new(1.0, 5.0)), material) {
+    if let Ok(score) = marginal::judge::reply::read(reply, Some(Interval::new(1.0, 5.0)), material) {
         assert!(score.as_f64().is_some_and(|score| (1.0..=5.0).contains(&score)));
     }
 }

@@ -5,10 +5,10 @@
 use std::sync::Arc;
 
 use marginal::compare::Comparison;
-use marginal::judge::migrate::{self, Request};
-use marginal::policy::{Evidence, PolicyFile, State};
-use marginal::run::Sample;
-use marginal::run::{CaseTexts, Digest, Header, Judge, Origin, Rows, Run, Score, Span};
+use marginal::grading::migrate::{self, Request};
+use marginal::judge::Evidence;
+use marginal::policy::{PolicyFile, State};
+use marginal::run::{CaseTexts, Digest, Header, Judge, Origin, Rows, Run, Sample, Score, Span};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -95,11 +95,12 @@ fn passes(rng: &mut ChaCha8Rng, draw: Draw, design: Design, margin: f64) -> bool
         candidate: None,
         wrong_decision_cost: None,
     };
-    let mut policy = file.parse().unwrap();
+    let policy = file.parse().unwrap();
     let evidence = Evidence { migration: Some(migrate::note(&request).unwrap().into()), ..Evidence::default() };
-    policy.judges.metrics.get_mut("x").unwrap().evidence = Some(evidence.into());
+    let evidence = [("x".into(), evidence.into())].into();
     let baseline = if ignores_the_shift { whole("new", 2) } else { baseline };
-    let decision = Comparison::new(&[candidate, baseline], policy, None).unwrap().decisions.remove(0);
+    let decision =
+        Comparison::with_evidence(&[candidate, baseline], policy, evidence, None).unwrap().decisions.remove(0);
     assert!(decision.rests_on_interval, "{:?}", decision.reasons);
     decision.state == State::Pass
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use marginal::base::progress::Progress;
 use marginal::compare::{Comparison, Reason};
 use marginal::policy::{Policy, PolicyFile, State, loosenings};
-use marginal::progress::Progress;
 use marginal::read;
 
 use crate::runs::{AUDIT, RULE, audited, passing};
@@ -109,20 +109,18 @@ fn evidence_that_was_not_attached_blocks_and_tuning_reuses_or_redecides_the_audi
     let bare = Comparison::new(&runs, file.parse().unwrap(), None).unwrap();
     assert_eq!(bare.decisions[0].reasons, [Reason::EvaluatorNotValidated]);
 
-    let mut policy = marginal::judge::with_evidence(file.parse().unwrap(), &file, &progress).unwrap();
-    let attached = Comparison::new(&runs, policy.clone(), Some(&bare)).unwrap();
+    let mut policy = file.parse().unwrap();
+    let evidence = marginal::grading::read_evidence(&policy, &file, &progress).unwrap();
+    let attached = Comparison::with_evidence(&runs, policy.clone(), evidence, Some(&bare)).unwrap();
     assert_eq!(attached.decisions[0].state, State::Pass);
     policy.rules[0].kind = policy.rules[0].kind.with_margin(0.2);
-    let tuned = Comparison::new(&runs, policy.clone(), Some(&attached)).unwrap();
+    let tuned = attached.under(policy.clone()).unwrap();
     let [before, after] = [&attached, &tuned].map(|comparison| &comparison.judged[0]);
     assert!(Arc::ptr_eq(&before.difference, &after.difference));
     assert!(Arc::ptr_eq(before.audit.as_ref().unwrap(), after.audit.as_ref().unwrap()));
     let mut barred = policy.clone();
     barred.judges.metrics.get_mut("ok").unwrap().audit.as_mut().unwrap().bars.default.max_disagreement = 0.01;
-    assert_eq!(
-        Comparison::new(&runs, barred, Some(&tuned)).unwrap().decisions[0].reasons,
-        [Reason::EvaluatorBelowPolicyBar]
-    );
+    assert_eq!(tuned.under(barred).unwrap().decisions[0].reasons, [Reason::EvaluatorBelowPolicyBar]);
     let stricter = Comparison::new(&runs, Policy { confidence_level: 0.999, ..policy }, Some(&tuned)).unwrap();
     assert_eq!(stricter.decisions[0].reasons, [Reason::EvaluatorBelowPolicyBar]);
 }

@@ -1,9 +1,8 @@
 //! Advice comes true: suites are built at the sizes that it gives, and compared.
-
+use marginal::base::progress::Progress;
 use marginal::compare::Criterion;
 use marginal::plan::{Outlook, Plan, RulePlan, Unrun};
 use marginal::policy::{Kind, State};
-use marginal::progress::Progress;
 use marginal::run::Better;
 use marginal::stats::{MeanMethod, Tally};
 use rand::RngExt;

@@ -1,5 +1,4 @@
 //! What each kind of sample says of imagined suites, against suites that are really drawn and decided.
-
 use marginal::stats::*;
 use rand::seq::IndexedRandom;
 use rand_distr::{Distribution, StandardNormal};

@@ -123,7 +123,7 @@ fn every_reason_and_setting_is_documented_and_in_the_schema() {
     let schema = Folder::empty().run(&["schema"]).json();
     let keys =
         |of: &Value| of["properties"].as_object().unwrap().keys().cloned().collect::<std::collections::BTreeSet<_>>();
-    let policy = marginal::PolicyFile::new("", crate::support::NOT_WORSE).parse().unwrap();
+    let policy = marginal::policy::PolicyFile::new("", crate::support::NOT_WORSE).parse().unwrap();
     let names = |settings: Vec<(&str, String)>, rest: &[&str]| {
         settings.iter().map(|setting| setting.0).chain(rest.iter().copied()).map(String::from).collect()
     };

@@ -1,6 +1,6 @@
 //! The engine at its thresholds, and the counts that no report shows in full.
-
-use marginal::compare::{Counts, Reason, Unknowns};
+use marginal::compare::{Counts, Reason};
+use marginal::pairing::Unknowns;
 use marginal::stats::{Interval, Method};
 use marginal::{Comparison, PolicyFile, Progress};
 use serde_json::{Value, json};
@@ -171,7 +171,7 @@ fn a_case_is_found_by_its_key_and_named_by_the_run_that_has_it() {
     let pairing = decided(&all[..20], &all[10..], NOT_WORSE).pairing;
     assert!(pairing.cases().all(|case| pairing.find(pairing.key(case)) == Some(case)));
     assert_eq!(pairing.find(marginal::run::CaseKey::of(b"q30")), None);
-    assert_eq!(pairing.cases().filter(|&case| pairing.first_row(case).0 == marginal::compare::CANDIDATE).count(), 10);
+    assert_eq!(pairing.cases().filter(|&case| pairing.first_row(case).0 == marginal::pairing::CANDIDATE).count(), 10);
     assert_eq!(pairing.cases().map(|case| pairing.id(case)).collect::<std::collections::BTreeSet<_>>().len(), 30);
 }
 

@@ -1,9 +1,8 @@
 //! Repeated inputs, conversations, and how groups and replicates enter each kind of interval.
-
 use marginal::stats::{
-    Fraction, Interval, Observations, Replicates, Sample, WeightedQuantileSample, WeightedShiftSample,
+    Fraction, Interval, MeanMethod, Observations, QuantileSample, RelativeSample, Replicates, Sample,
+    ScoreSampleBuilder, ShiftSample, WeightedQuantileSample, WeightedShiftSample,
 };
-use marginal::stats::{QuantileSample, ShiftSample};
 use rand::RngExt;
 use serde_json::{Value, json};
 
@@ -156,7 +155,6 @@ fn counting_pairs_of_replicates_is_the_same_as_listing_them() {
 /// Each planned chance is set against suites that are really drawn, of groups of 1 to 6 cases.
 #[test]
 fn chances_with_groups_are_near_those_of_drawn_suites() {
-    use marginal::stats::{MeanMethod, RelativeSample, ScoreSampleBuilder};
     type Group = Vec<[f64; 2]>;
     let mut rng = generator(3);
     let group = |_| {

@@ -65,16 +65,18 @@ fn a_subset_that_outcomes_chose_needs_review() {
 
 #[test]
 fn a_random_subset_is_not_taken_for_a_chosen_one() {
-    let policy =
-        marginal::PolicyFile::new("", "unpaired_cases: exclude\nrules: [{id: r, kind: superiority, metric: x}]")
-            .parse()
-            .unwrap();
+    let policy = marginal::policy::PolicyFile::new(
+        "",
+        "unpaired_cases: exclude\nrules: [{id: r, kind: superiority, metric: x}]",
+    )
+    .parse()
+    .unwrap();
     let is_flagged = |seed| {
         let rng = &mut generator(seed);
         let (rate, kept) = (rng.random_range(0.02..0.98), rng.random_range(2..58));
         let all: Vec<_> = (0..60).map(|case| attempt(case, f64::from(rng.random_bool(rate)))).collect();
         let comparison =
-            marginal::Comparison::new(&[run_of(&all[..kept]), run_of(&all)], policy.clone(), None).unwrap();
+            marginal::compare::Comparison::new(&[run_of(&all[..kept]), run_of(&all)], policy.clone(), None).unwrap();
         comparison.differences[0].chosen_subset.is_some()
     };
     assert!((0..2000).filter(|&seed| is_flagged(seed)).count() <= 2);

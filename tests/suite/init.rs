@@ -1,5 +1,4 @@
 //! `init` rules what is known, asks about the rest, and the gate blocks until that is answered.
-
 use marginal::PolicyFile;
 use serde_json::{Value, json};
 

@@ -1,5 +1,4 @@
 //! Refusals, edits in place, and what counts as looser.
-
 use marginal::policy::{Edit, Kind, Policy, PolicyFile, Rule, Scope, loosenings};
 use marginal::stats::Interval;
 use serde_json::json;

@@ -1,7 +1,6 @@
 //! The promise: a rule that is false PASSes at most α/2 of the time, whatever the missing cases would have been.
 //!
 //! `TRIALS=4000 cargo test promise -- --nocapture` runs the simulations at length and prints their rates.
-
 use marginal::policy::State;
 use marginal::stats::{Interval, MeanMethod, RateSample, Sample, Tally};
 use rand::RngExt;

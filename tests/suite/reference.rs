@@ -1,5 +1,4 @@
 //! Every method against values computed elsewhere.
-
 use marginal::stats::*;
 use serde_json::Value;
 

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use super::{metadata_key, not_negative, number, range};
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
 use crate::cli::args::PlainFormat;
+use crate::cli::inputs::locate_run;
+use crate::cli::output;
 use crate::cli::reading::ReadingArgs;
-use crate::cli::{locate_run, output};
-use crate::compare::Audit;
-use crate::judge::agreement::{self, Terms};
+use crate::compare::Gate;
+use crate::grading::read_agreement;
+use crate::judge::{Audit, Terms};
 use crate::policy::{Bar, Bars, Fallback, HUMAN_REVIEW};
-use crate::problem::Problem;
-use crate::progress::Progress;
 use crate::report::judges;
 use crate::stats::Interval;
 
@@ -72,7 +74,7 @@ pub fn run(args: &AuditArgs) -> Result<u8, Problem> {
         tolerance: args.tolerance,
         range: args.range,
     };
-    let agreement = agreement::read([&paths[0], &paths[1]], terms, &args.reading.options(), &Progress::default())?;
+    let agreement = read_agreement([&paths[0], &paths[1]], terms, &args.reading.options(), &Progress::default())?;
     crate::read::check_id(agreement.runs.each_ref().map(|run| &**run), &args.reading.options())?;
     let default = Bar { max_disagreement: args.max_disagreement, fallback: Some(Fallback::named(&args.fallback)) };
     let bars = Bars { default, families: Default::default(), max_bias: args.max_bias };
@@ -82,5 +84,5 @@ pub fn run(args: &AuditArgs) -> Result<u8, Problem> {
         PlainFormat::Json => judges::audit::json(&audit),
     };
     output::write(args.output.as_deref(), &paths, |out| out.write_all(rendered.as_bytes()))?;
-    Ok(audit.gate.exit_code)
+    Ok(Gate::on(audit.state).exit_code)
 }

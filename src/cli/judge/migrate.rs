@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{metadata_key, not_negative, range};
-use crate::cli::inputs::named_policy;
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::cli::inputs::{locate_run, named_policy};
+use crate::cli::output;
 use crate::cli::reading::ReadingArgs;
-use crate::cli::{locate_run, output};
-use crate::judge::migrate::{self, Request};
-use crate::problem::Problem;
-use crate::progress::Progress;
+use crate::grading::migrate::{self, Request};
 use crate::read;
 use crate::report::judges;
 use crate::run::Sample;

@@ -4,7 +4,7 @@ mod audit;
 mod migrate;
 mod rescore;
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::stats::Interval;
 
 #[derive(clap::Args)]

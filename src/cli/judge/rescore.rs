@@ -3,19 +3,18 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use crate::cli::inputs::{DEFAULT_POLICY, named_policy};
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::cli::inputs::{DEFAULT_POLICY, locate_run, named_policy};
+use crate::cli::output;
 use crate::cli::reading::ReadingArgs;
-use crate::cli::{locate_run, output};
-use crate::judge::config::JudgeFile;
-use crate::judge::rescore::{Graded, Rescore};
-use crate::judge::{self, Cache};
+use crate::grading::config::JudgeFile;
+use crate::grading::rescore::{Graded, Rescore};
+use crate::grading::{self, Cache};
 use crate::policy::State;
-use crate::problem::Problem;
-use crate::progress::Progress;
 use crate::read;
 use crate::report::judges;
-use crate::run::Run;
-use crate::run::Sample;
+use crate::run::{Run, Sample};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("grader").required(true).multiple(true))]
@@ -91,9 +90,10 @@ impl RescoreArgs {
             }
             None => {
                 let file = named_policy(self.route.as_deref().unwrap_or(Path::new(DEFAULT_POLICY)))?;
-                let policy = judge::with_evidence(file.parse()?, &file, &Progress::default())?;
-                inputs.extend(judge::evidence_paths(&policy, &file).into_iter().chain([file.name.clone().into()]));
-                Rescore::routed(run, &policy, &file)?
+                let policy = file.parse()?;
+                let evidence = grading::read_evidence(&policy, &file, &Progress::default())?;
+                inputs.extend(grading::evidence_paths(&policy, &file).into_iter().chain([file.name.clone().into()]));
+                Rescore::routed(run, &policy, &evidence, &file)?
             }
         };
         self.labels.iter().try_for_each(|sheet| rescore.merge(sheet))?;
@@ -122,7 +122,7 @@ fn save_sheet(path: &Path, sheet: &[u8]) -> Result<(), Problem> {
         Ok(_) => {
             Problem::new("a review sheet is already there", "merge it with --labels, or name another with --sheet")
         }
-        Err(_) => match crate::save::create(path, |out| out.write_all(sheet)) {
+        Err(_) => match crate::write::save::create(path, |out| out.write_all(sheet)) {
             Ok(()) => return Ok(()),
             Err(error) => Problem::io("write", &error),
         },

@@ -15,9 +15,9 @@ use crossterm::event::Event as Input;
 use ratatui::Frame;
 
 use super::{Effect, Event, Explorer, Picker, Setup, keys};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::visible;
 use crate::read;
-use crate::text::visible;
 use terminal::Terminal;
 
 /// How often a progress bar moves.

@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, Stdout, Write};
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
@@ -13,7 +14,7 @@ use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlt
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// Clicks and the wheel. crossterm's own command also asks for every movement, which would wake the explorer.
 const ENABLE_MOUSE: &str = "\x1b[?1000h\x1b[?1006h";

@@ -6,13 +6,13 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_top};
 use super::theme::{self, ACCENT, DOUBT, FAINT, PLAIN};
 use super::{charts, phrases};
+use crate::base::text::{agreeing, counted, grouped};
 use crate::compare::Decision;
 use crate::explorer::Explorer;
 use crate::explorer::state::Entry;
 use crate::plan::{Advice, Outlook, Plan, Power, Price, RulePlan, Size};
 use crate::policy::State;
 use crate::report::{Notation, wording};
-use crate::text::{agreeing, counted, grouped};
 
 /// The latest advice on a rule, and whether it is for the comparison on screen.
 pub fn plan_for<'a>(explorer: &'a Explorer, decision: &Decision) -> Option<(&'a Plan, &'a RulePlan, bool)> {

@@ -7,12 +7,12 @@ use super::canvas::{Canvas, indented, take_bottom, take_right, take_top};
 use super::cells::{padded, right_aligned, width};
 use super::theme::{self, ACCENT, DOUBT, FAINT};
 use super::{charts, phrases, table};
+use crate::base::text::grouped;
 use crate::cases::Filter;
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, List};
 use crate::report::wording;
-use crate::text::grouped;
 
 #[derive(Clone, Copy)]
 enum Aside {

@@ -4,7 +4,7 @@ use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::visible;
+use crate::base::text::visible;
 
 pub fn width(text: &str) -> usize {
     visible(text).graphemes(true).map(UnicodeWidthStr::width).sum()

@@ -3,18 +3,18 @@
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 use ratatui::text::Span;
-use ratatui::widgets::Widget;
-use ratatui::widgets::canvas::{self as braille, Points};
+use ratatui::widgets::canvas::Points;
+use ratatui::widgets::{Widget, canvas as braille};
 
 use super::canvas::{Canvas, take_bottom, take_left};
 use super::cells::right_aligned;
 use super::theme::{self, ACCENT, FAINT, GOOD};
+use crate::base::text::grouped;
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::profile::{BINS, GRID, Profile};
 use crate::plan::Power;
 use crate::report::Notation;
-use crate::text::grouped;
 
 const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 

@@ -7,11 +7,11 @@ use super::canvas::{Canvas, indented, take_bottom, take_top, wrap_all};
 use super::cells::padded;
 use super::header;
 use super::theme::{ACCENT, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
-use crate::compare::ROLES;
 use crate::explorer::action::List;
 use crate::explorer::offer::Offer;
 use crate::explorer::state::Mode;
 use crate::explorer::{Explorer, keys};
+use crate::pairing::ROLES;
 use crate::policy::Edit;
 use crate::report::{questions, wording};
 

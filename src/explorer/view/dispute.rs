@@ -7,10 +7,10 @@ use super::canvas::Canvas;
 use super::cells::wrapped;
 use super::theme::{ACCENT, BAD};
 use super::{diff, judges, page};
+use crate::base::text::{clipped, grouped};
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
-use crate::policy::{Agreement, Disagreement};
-use crate::text::{clipped, grouped};
+use crate::judge::{Agreement, Disagreement};
 
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: Rect) {
     let cases = explorer.disagreements();

@@ -54,7 +54,11 @@ fn label(explorer: &Explorer, prompt: &Prompt) -> String {
     match prompt {
         Prompt::Margin { rule } => {
             let unit = explorer.entry().map_or("", |entry| Notation::plain(entry.difference).suffix());
-            format!("Margin of {}{}{unit}: ", crate::text::clipped(rule, 24), if unit.is_empty() { "" } else { ", in" })
+            format!(
+                "Margin of {}{}{unit}: ",
+                crate::base::text::clipped(rule, 24),
+                if unit.is_empty() { "" } else { ", in" }
+            )
         }
         Prompt::Search => "Search: ".into(),
         Prompt::Export => "Export to (.csv, .jsonl, or .txt for ids): ".into(),

@@ -6,13 +6,14 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_top, wrap_all};
 use super::cells::line_width;
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG};
-use crate::compare::{Action as GateAction, Comparison, ROLES};
+use crate::base::text::{counted, grouped, some_of};
+use crate::compare::{Action as GateAction, Comparison};
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, View};
+use crate::pairing::ROLES;
 use crate::policy::{Loosening, State, loosenings};
 use crate::report::Notation;
 use crate::report::questions::NO_SCORE;
-use crate::text::{counted, grouped, some_of};
 
 /// Takes the rows that it needs from the top of `area`.
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, area: &mut Rect) {
@@ -118,7 +119,7 @@ fn banners(explorer: &Explorer) -> Vec<(Line<'static>, usize)> {
     let mut banners = Vec::new();
     if let Some(problem) = explorer.problem() {
         let short_name = |file: &String| std::path::Path::new(file).file_name().map(|name| name.display().to_string());
-        let mut brief = crate::problem::Details::clone(problem);
+        let mut brief = crate::base::problem::Details::clone(problem);
         brief.file = brief.file.as_ref().and_then(short_name);
         banners.push((Line::styled(format!("✗ {}", brief.headline()), BAD.bold()), 2));
         banners.push((Line::from(format!("→ {}", problem.mend)), 3));

@@ -9,13 +9,15 @@ use super::canvas::{Canvas, indented, take_bottom, take_left, take_right, take_t
 use super::cells::{padded, right_aligned, width};
 use super::plot::Plot;
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG};
-use crate::compare::{Audit, BASELINE, CANDIDATE, Criterion, Crossing, FamilyAudit, Judged};
+use crate::base::text::{counted, grouped};
+use crate::compare::{Criterion, Judged};
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
-use crate::policy::{Direction, Disagreement, Kind, Migration, State};
+use crate::judge::{Audit, Crossing, Disagreement, FamilyAudit, Migration};
+use crate::pairing::{BASELINE, CANDIDATE};
+use crate::policy::{Direction, Kind, State};
 use crate::report::{Notation, wording};
 use crate::run::{Better, Judge};
-use crate::text::{counted, grouped};
 
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect) {
     let Some(judged) = explorer.judged() else {

@@ -26,14 +26,14 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::text::Line;
 
+use super::Explorer;
+use super::action::View;
+use canvas::{Canvas, take_bottom};
+
 pub use canvas::Screen;
 pub use dispute::dispute_page;
 pub use page::case_page;
 pub use theme::Theme;
-
-use super::Explorer;
-use super::action::View;
-use canvas::{Canvas, take_bottom};
 
 /// Below this there is only a notice.
 const SMALLEST: (u16, u16) = (36, 10);

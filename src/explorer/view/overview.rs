@@ -15,12 +15,12 @@ use super::canvas::{Canvas, indented, take_bottom, take_right, take_top, wrap_al
 use super::cells::padded;
 use super::theme::{self, FAINT, PLAIN, STRONG};
 use super::{advice, charts, phrases, rules, table};
+use crate::base::text::grouped;
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
 use crate::explorer::state::Entry;
 use crate::report::{Notation, wording};
-use crate::text::grouped;
 
 /// The rows that the lower panes need to be of use.
 const LOWER_PANES: u16 = 9;

@@ -11,13 +11,14 @@ use super::canvas::{Canvas, indented};
 use super::cells::{padded, width, wrapped};
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, PLAIN, STRONG};
 use super::{diff, phrases};
+use crate::base::text::{clipped, decimal, grouped};
 use crate::cases::{Cause, Status};
-use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Measure, Pairing, ROLES};
+use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
+use crate::metric::Measure;
+use crate::pairing::{BASELINE, CANDIDATE, Case, Pairing, ROLES};
 use crate::run::{CaseTexts, Cell, Message, Row, Run, Usage};
-use crate::text::decimal;
-use crate::text::{clipped, grouped};
 
 /// Old on the left and new on the right, as in any diff.
 const SIDES: [usize; 2] = [BASELINE, CANDIDATE];

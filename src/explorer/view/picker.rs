@@ -7,11 +7,11 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_bottom, take_top, wrap_all};
 use super::cells::{padded, right_aligned, width};
 use super::theme::{ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG};
+use crate::base::text::counted;
 use crate::explorer::action::List;
 use crate::explorer::picker::{Choice, Picker, Source};
 use crate::report::history;
 use crate::store::{Summary, Trend};
-use crate::text::counted;
 
 impl Picker {
     pub fn draw(&mut self, frame: &mut Frame) {

@@ -8,6 +8,7 @@ use super::cells::{padded, right_aligned, width};
 use super::plot::Plot;
 use super::theme::{self, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
 use super::{advice, charts};
+use crate::base::text::{decimal, grouped};
 use crate::compare::Decision;
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
@@ -17,8 +18,6 @@ use crate::policy::State;
 use crate::report::axis::round_up;
 use crate::report::{Notation, wording};
 use crate::stats::Method;
-use crate::text::decimal;
-use crate::text::grouped;
 
 const TITLES: [&str; 8] = ["rule", "cases", "more", "time", "cost", "80%", "90%", "passes at"];
 

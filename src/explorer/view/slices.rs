@@ -7,12 +7,12 @@ use super::canvas::{Canvas, indented, take_bottom, take_left, take_top};
 use super::cells::{padded, right_aligned, width};
 use super::plot::Plot;
 use super::theme::{self, ACCENT, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
+use crate::base::text::{counted, grouped};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, List};
 use crate::policy::Scope;
 use crate::report::{Notation, wording};
-use crate::text::{counted, grouped};
 
 const TITLES: [&str; 5] = ["slice", "cases", "▼", "▲", "difference"];
 

@@ -7,12 +7,13 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_left, take_top};
 use super::cells::{padded, width};
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED};
+use crate::base::text::counted;
 use crate::cases::{Cause, Filter, Order, SortKey, Status};
-use crate::compare::{BASELINE, CANDIDATE, Case, Difference, Pair, Side};
+use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, List};
+use crate::pairing::{BASELINE, CANDIDATE, Case, Pair, Side};
 use crate::report::Notation;
-use crate::text::counted;
 
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect, list: List) {
     let cases = explorer.case_list();

@@ -5,7 +5,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 
 use crate::cases::Status;
-use crate::compare::Metric;
+use crate::metric::Metric;
 use crate::policy::State;
 
 pub const PLAIN: Style = Style::new();

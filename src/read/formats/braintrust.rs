@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::{Case, Grade, Outcome, share};
 use crate::read::collector::Collector;
 use crate::read::identity::{canonical, decoding, panel, settings};

@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};

@@ -14,10 +14,10 @@ mod swe_bench;
 mod tables;
 
 use super::input::{Input, Shape, names_in};
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::text::{clipped, counted, some_of};
 use crate::run::Run;
-use crate::text::{clipped, counted, some_of};
 
 const TOOLS: [Format; 10] = [
     inspect::FORMAT,

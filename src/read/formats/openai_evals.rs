@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
 use crate::read::identity::{canonical, decoding, settings};

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::counted;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
 use crate::read::input::Input;
@@ -13,7 +14,6 @@ use crate::read::json::Loosely;
 use crate::read::outline::Outline;
 use crate::read::summary::{Tally, figure};
 use crate::run::Run;
-use crate::text::counted;
 
 pub const FORMAT: Format = Format::new("SWE-bench", |input| input.document().is_some_and(recognises), read);
 

@@ -1,7 +1,7 @@
 //! Tables: CSV, TSV, flat JSON Lines, JSON lists and Parquet.
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::input::{Input, Shape};
 use crate::read::outline::Extent;
 use crate::read::table::{self, delimited, objects, parquet};

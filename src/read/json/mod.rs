@@ -12,12 +12,12 @@ use std::sync::LazyLock;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::run::{Digest, display_text};
+
 pub use stencil::{Member, Splitter, Take};
 pub use token::{Kind, Token};
-
-use crate::limits;
-use crate::problem::Problem;
-use crate::run::{Digest, display_text};
 
 fn parser(bytes: &[u8]) -> Jiter<'_> {
     Jiter::new(bytes).with_allow_inf_nan()

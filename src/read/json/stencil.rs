@@ -12,7 +12,7 @@ use jiter::{Jiter, Peek};
 use super::known::Known;
 use super::token::{Kind, Token};
 use super::{Depth, members, mended, not_an_object, parser, value};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// Enough for a run's usual record, its errored one and a few with a field more or less.
 const KEPT: usize = 6;

@@ -6,9 +6,8 @@ use fearless_simd::Level;
 use jiter::{Jiter, Peek};
 use serde_json::Value;
 
-use super::string;
-use super::{Depth, digest_of_written, number_text, parse, skip, text, whole};
-use crate::problem::Problem;
+use super::{Depth, digest_of_written, number_text, parse, skip, string, text, whole};
+use crate::base::problem::Problem;
 use crate::read::windows::Scratch;
 use crate::run::Digest;
 

@@ -2,8 +2,8 @@
 
 use super::cell::{Cell, Reading, is_null, verdict};
 use super::plan::{JUDGES, Role, field_of};
+use crate::base::text::folded;
 use crate::read::json::{self, Kind, Token};
-use crate::read::names::folded;
 use crate::run::Score;
 
 /// A heading that keeps a score from being taken at its face, and so is heeded in the run format too.

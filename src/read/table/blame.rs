@@ -3,9 +3,9 @@
 use super::alarm::{is_http_failure, is_outage, reason};
 use super::cell::{Cell, Reading};
 use super::plan::{Role, field_of};
-use crate::compare::naming::words_of;
+use crate::base::text::folded;
+use crate::metric::naming::words_of;
 use crate::run::Score;
-use crate::text::folded;
 
 const SCORERS: &str = "judge llmjudge grader grading scorer scoring evaluator";
 /// What stands between the harness and the system. Its failure says nothing of the system's answer.

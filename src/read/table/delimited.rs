@@ -10,14 +10,14 @@ use super::cell::{Cell, Reading};
 use super::plan::{Plan, identifies};
 use super::sheet::Sheet;
 use super::split::{Dialect, Fault, next_line};
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::text::counted;
 use crate::read::Options;
 use crate::read::blocks::{self, BLOCK, Parsed};
 use crate::read::input::{Context, Input};
 use crate::read::source::{Source, not_utf8, span_of, too_long, utf8_start};
 use crate::run::{Run, Score, Span};
-use crate::text::counted;
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 /// How far into a file its header may start, in rows, and end, in bytes.

@@ -2,10 +2,10 @@
 
 use super::plan::{Plan, Role};
 use super::sheet::Seen;
-use crate::compare::naming::{is_spent, words_of};
+use crate::base::text::some_of;
+use crate::metric::naming::{is_spent, words_of};
 use crate::run::{Better, Header, Origin, Rows, ScoreFacts};
 use crate::stats::Interval;
-use crate::text::some_of;
 
 /// Under such a heading, `pass` and `fail` may be the right answers and not the system's results.
 const ANSWER_KEYS: [&str; 8] = ["label", "gold", "truth", "expected", "reference", "target", "human", "prediction"];

@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use serde_json::json;
 
-use crate::problem::Problem;
-use crate::read::names::folded;
+use crate::base::problem::Problem;
+use crate::base::text::{folded, some_of};
 use crate::run::{Cell, Column, Header, Judge, Labels, Origin, Row, Rows, Score, ScoreFacts, Usage};
 use crate::stats::Interval;
-use crate::text::some_of;
 
 /// The columns that are about a row's one criterion.
 const OWN: [&str; 9] =

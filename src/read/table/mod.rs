@@ -20,15 +20,16 @@ use serde_json::Value;
 
 use super::blocks::Parsed;
 use super::input::{Context, Input};
-use super::names::folded;
 use super::records::problem_at;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::folded;
 use crate::run::{CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
-pub use alarm::Alarm;
 use cell::Cell;
 use plan::{Column, Content, Detail, Layout, Plan, Role};
-pub use plan::{id_rank, identifies, is_id};
 use sheet::Sheet;
+
+pub use alarm::Alarm;
+pub use plan::{id_rank, identifies, is_id};
 
 /// How many lines of JSON are looked at for the names of the columns.
 pub const SAMPLED_ROWS: usize = 200;

@@ -8,7 +8,7 @@ use super::cell::Cell;
 use super::plan::{Plan, is_one_cell};
 use super::sheet::Sheet;
 use super::{SAMPLED_ROWS, Table};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::blocks::{self, Parsed, Part};
 use crate::read::input::{Context, Input};
 use crate::read::json::{self, Member, Splitter, Take};

@@ -7,12 +7,11 @@ use foldhash::HashMap;
 
 use super::blame::{Blame, Blamed};
 use super::tally::Sighting;
-use crate::compare::naming::is_conversation_id;
-use crate::problem::{Problem, suggest};
+use crate::base::problem::{Problem, suggest};
+use crate::base::text::{folded, some_of};
+use crate::metric::naming::is_conversation_id;
 use crate::read::Options;
-use crate::read::names::folded;
 use crate::run::Usage;
-use crate::text::some_of;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {

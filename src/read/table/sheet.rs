@@ -11,14 +11,14 @@ use super::blame::Blamed;
 use super::cell::{Cell, Reading, letter_grade};
 use super::plan::{Column, Content, Detail, Plan, Role, is_judge_version};
 use super::tally::{Sighting, Tally};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::clipped;
 use crate::read::blocks::Part;
 use crate::read::case::KnownJudges;
 use crate::read::json::{self, Loosely};
 use crate::read::names::{id_of_input, id_of_text};
 use crate::read::windows::Scratch;
 use crate::run::{self, Digest, Rows, Score, ScoreFacts, Span};
-use crate::text::clipped;
 
 /// Of each block of rows. A score is on most rows, and parsing every output would double the time that they take.
 const OUTPUTS_LOOKED_INTO: usize = 64;

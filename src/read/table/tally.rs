@@ -3,9 +3,9 @@
 use super::cell::{Cell, Mark, is_outcome_of_a_check};
 use super::plan::{Plan, Role};
 use super::sheet::{Seen, Sheet};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::clipped;
 use crate::run::Score;
-use crate::text::clipped;
 
 /// A cell to name in a message.
 #[derive(Clone, Debug)]

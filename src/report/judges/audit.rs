@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::{aligned, page, signed};
-use crate::compare::{Audit, FamilyAudit};
-use crate::policy::{Fallback, State, Tally, Verdict};
+use crate::base::text::{clipped, counted};
+use crate::compare::Gate;
+use crate::judge::{Audit, FamilyAudit, Tally, Verdict};
+use crate::policy::{Fallback, State};
 use crate::report::json::pretty;
 use crate::report::{Notation, wording};
 use crate::run::Judge;
-use crate::text::{clipped, counted};
 
 fn with_tallies(audit: &Audit) -> impl Iterator<Item = (&FamilyAudit, &Tally)> {
     audit.families.iter().zip(audit.agreement.families.values())
@@ -79,7 +80,7 @@ pub fn text(audit: &Audit) -> String {
     lines.extend(audit.notes().iter().map(|note| format!("Note: {note}")));
     let unpassed = audit.families.iter().filter(|family| family.state != State::Pass);
     lines.extend(unpassed.map(|family| format!("{}: {}", family.family, next_step(family))));
-    lines.push(format!("Gate: {} (exit {})", audit.gate.action.code(), audit.gate.exit_code));
+    lines.push(format!("Gate: {} (exit {})", Gate::on(audit.state).action.code(), Gate::on(audit.state).exit_code));
     page(lines)
 }
 
@@ -96,11 +97,11 @@ pub fn json(audit: &Audit) -> String {
         "metric": agreement.metrics[0],
         "reference_metric": agreement.metrics[1],
         "judge": agreement.judge.as_ref().map(Judge::fields),
-        "confidence_level": crate::text::decimal(1.0 - audit.alpha),
+        "confidence_level": crate::base::text::decimal(1.0 - audit.alpha),
         "families": families.collect::<Vec<_>>(),
         "overall": family(&audit.overall, &agreement.overall),
         "notes": audit.notes(),
-        "gate": {"action": audit.gate.action.code(), "exit_code": audit.gate.exit_code},
+        "gate": {"action": Gate::on(audit.state).action.code(), "exit_code": Gate::on(audit.state).exit_code},
     }))
 }
 

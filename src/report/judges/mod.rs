@@ -6,9 +6,9 @@ pub mod rescore;
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::base::text::visible;
 use crate::report::Notation;
 use crate::stats::Interval;
-use crate::text::visible;
 
 /// A difference of scores with its interval: in points for passes, and otherwise in the score's own unit.
 pub fn signed(estimate: Option<f64>, interval: Interval, is_rate: bool) -> String {
@@ -16,7 +16,7 @@ pub fn signed(estimate: Option<f64>, interval: Interval, is_rate: bool) -> Strin
         return Notation::POINTS.with_interval(estimate, interval);
     }
     let outward = |bound: f64, round: fn(f64) -> f64| match bound.is_finite() {
-        true => format!("{:+.3}", round(crate::text::decimal(bound * 1e3)) / 1e3 + 0.0),
+        true => format!("{:+.3}", round(crate::base::text::decimal(bound * 1e3)) / 1e3 + 0.0),
         false => "no bound".into(),
     };
     let estimate = estimate.map_or("no estimate".into(), |estimate| outward(estimate, f64::round));

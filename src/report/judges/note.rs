@@ -1,11 +1,11 @@
 //! A migration note: Markdown for people, and JSON for policies.
 
 use super::{aligned, page, signed};
-use crate::policy::{Cost, Grading, Migration, Shift};
+use crate::base::text::{counted, grouped};
+use crate::judge::{Cost, Grading, Migration, Shift};
 use crate::report::json::pretty;
 use crate::report::markdown::{code, table_row};
 use crate::report::wording::{confidence, money, percent};
-use crate::text::{counted, grouped};
 
 const FLIPS_SHOWN: usize = 20;
 
@@ -82,8 +82,8 @@ fn on_shift(note: &Migration) -> [Vec<String>; 3] {
 
 fn on_flips(note: &Migration) -> Vec<Vec<String>> {
     let verdict = |value: f64| match value {
-        0.0 | 1.0 if note.measurement.is_rate => crate::policy::Verdict::Passed(value == 1.0).to_string(),
-        score => crate::text::decimal(score).to_string(),
+        0.0 | 1.0 if note.measurement.is_rate => crate::judge::Verdict::Passed(value == 1.0).to_string(),
+        score => crate::base::text::decimal(score).to_string(),
     };
     let rows = note.flips.iter().take(FLIPS_SHOWN).map(|flip| [code(&flip.id), verdict(flip.old), verdict(flip.new)]);
     let first =

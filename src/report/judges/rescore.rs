@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::page;
-use crate::judge::Answers;
-use crate::judge::rescore::{Batch, Estimate, Graded, Rescore};
+use crate::base::text::{counted, grouped};
+use crate::grading::Answers;
+use crate::grading::rescore::{Batch, Estimate, Graded, Rescore};
 use crate::report::wording::{dotted, money};
-use crate::text::{counted, grouped};
 
 /// A server may word each rejection differently.
 const MOST_REASONS: usize = 8;

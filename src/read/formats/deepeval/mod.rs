@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::{Case, milliseconds};
 use crate::read::collector::Collector;
 use crate::read::input::Input;

@@ -7,8 +7,8 @@ use positioned_io::SizeCursor;
 use serde_json::Value;
 use zip::ZipArchive;
 
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
 use crate::read::formats::joined;
 use crate::read::json;
 use crate::read::outline::AS_WRITTEN;

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::json::{self, Loosely};
 use crate::read::outline::AS_WRITTEN;
 

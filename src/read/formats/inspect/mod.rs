@@ -15,7 +15,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::Case;
 use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};
@@ -146,7 +146,7 @@ fn add_unreached_epochs(run: &mut Collector, epochs: u64) -> Result<(), Problem>
             .1
             .extend(rows.replicate(row));
     }
-    if epochs.saturating_mul(reached.len() as u64) > crate::limits::CASES as u64 {
+    if epochs.saturating_mul(reached.len() as u64) > crate::base::limits::CASES as u64 {
         return Err(Problem::new(format!("its {epochs} epochs are past the limit of 100 million cases"), AS_WRITTEN));
     }
     let unreached = reached.iter().filter(|(_, (_, seen))| !seen.is_empty()).flat_map(|(id, (place, seen))| {

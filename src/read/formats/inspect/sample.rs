@@ -7,7 +7,7 @@ use super::messages::{content, conversation, steps};
 use super::task::{Task, identity_of, models_in};
 use super::usage;
 use super::value::{graded, loss, parts};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::json::Loosely;
 use crate::read::summary::Tally;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
+use crate::base::text::counted;
 use crate::read::identity::{canonical, decoding, is_blank, redacted, settings, sha256};
 use crate::read::json::Loosely;
 use crate::run::flattened;
-use crate::text::counted;
 
 /// The names that tasks give to the role of the model under test, which is what a candidate changes.
 const ROLES_UNDER_TEST: [&str; 4] = ["target", "candidate", "agent", "policy"];

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::json::Loosely;
 use crate::run::{Better, Scale};

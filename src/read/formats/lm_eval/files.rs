@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::input::{Input, Shape, names_in};
 
 /// A file whose name ends in a run's time stamp. The task is written nowhere but in the name of its samples file.

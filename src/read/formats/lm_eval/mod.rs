@@ -7,13 +7,13 @@ mod results;
 use serde_json::Value;
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::{grouped, some_of};
 use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::read::records::Record;
 use crate::run::{Row, Run};
-use crate::text::{grouped, some_of};
 use document::{Documents, empty_responses};
 use files::{is_folder, is_results, is_samples};
 use results::Task;

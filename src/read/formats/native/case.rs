@@ -4,13 +4,13 @@ use foldhash::HashMap;
 
 use super::field::{Field, Part, Seen};
 use super::header::Judges;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::clipped;
 use crate::read::json::{self, Kind, Splitter, Token};
 use crate::read::lines::Line;
 use crate::read::table::Alarm;
 use crate::read::windows::Scratch;
 use crate::run::{Digest, Judge, Rows, Score};
-use crate::text::clipped;
 
 /// Reads the lines of one block into that block's rows.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! What each key of a case's line stands for.
 
-use crate::compare::naming::{is_conversation_id, is_transcript};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::metric::naming::{is_conversation_id, is_transcript};
 use crate::read::json::{self, Member, Take};
 use crate::read::table::Alarm;
 use crate::run::{Rows, Usage};

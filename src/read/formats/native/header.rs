@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::problem::{Problem, suggest};
+use crate::base::problem::{Problem, suggest};
+use crate::base::text::folded;
 use crate::read::json::Loosely;
-use crate::read::names::folded;
 use crate::run::{Better, Header, Judge, Sample, Scale, ScoreFacts};
 use crate::stats::Interval;
 
@@ -89,5 +89,8 @@ fn scale(name: &str, declared: &Value) -> Result<Scale, Problem> {
 
 fn wrong(field: &str, found: &Value, wanted: &str) -> Problem {
     let found = found.to_string();
-    Problem::new(format!("the header's `{field}` is {}", crate::text::clipped(&found, 60)), format!("write {wanted}"))
+    Problem::new(
+        format!("the header's `{field}` is {}", crate::base::text::clipped(&found, 60)),
+        format!("write {wanted}"),
+    )
 }

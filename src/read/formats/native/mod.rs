@@ -11,13 +11,13 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::some_of;
 use crate::read::input::{Context, Input, Shape};
 use crate::read::json::{self, Loosely};
 use crate::read::source::Source;
 use crate::read::{lines, table};
 use crate::run::{CaseTexts, Origin, Rows, Run, ScoreFacts, Span, Texts, display_text};
-use crate::text::some_of;
 use case::CaseParser;
 use field::Field;
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::assertion::provider_name;
 use super::row::is_outage;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::read::records::{Record, Records};

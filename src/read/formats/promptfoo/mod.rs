@@ -8,14 +8,14 @@ mod row;
 use serde_json::Value;
 
 use super::Format;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::text::counted;
 use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::read::outline::Outline;
 use crate::read::summary::{Tally, figure};
 use crate::run::Run;
-use crate::text::counted;
 
 pub const FORMAT: Format = Format::new(
     "promptfoo",

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::assertion::expected;
 use super::grades::grades;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::read::case::Case;
 use crate::read::json::Loosely;
 use crate::read::names::id_of_input;

@@ -10,8 +10,9 @@ use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::FileMetaData;
 use parquet::schema::types::{Type, TypePtr};
+use polars_arrow_format::ipc as arrow;
+use polars_arrow_format::ipc::FieldRef;
 use polars_arrow_format::ipc::planus::{self, ReadAsRoot};
-use polars_arrow_format::ipc::{self as arrow, FieldRef};
 use regex::Regex;
 
 use crate::read::table::plan::{Role, field_of};

@@ -1,0 +1,29 @@
+//! Holm's procedure over a family's FAILs. A gate that needs every rule to pass needs no correction on that side.
+
+use super::Decision;
+use crate::compare::difference::methods::Methods;
+use crate::pairing::Unknowns;
+use crate::policy::{Policy, State};
+
+pub fn correct(decisions: &mut [Decision], policy: &Policy) {
+    for family in &policy.families {
+        let is_failing_member =
+            |decision: &&mut Decision| decision.state == State::Fail && family.rules.contains(&decision.rule.id);
+        let mut unproven: Vec<_> = decisions.iter_mut().filter(is_failing_member).collect();
+        let mut size = family.rules.len();
+        loop {
+            let (alpha, before) = (policy.alpha() / size as f64, unproven.len());
+            unproven.retain_mut(|decision| {
+                let methods = Methods { alpha, ..decision.difference.methods };
+                (decision.interval, decision.alpha) =
+                    (decision.difference.interval_if(methods, Unknowns::Bounded), alpha);
+                decision.criterion.verdict(decision.interval).0 != State::Fail
+            });
+            if unproven.len() == before {
+                break;
+            }
+            size -= before - unproven.len();
+        }
+        unproven.into_iter().for_each(|decision| decision.withhold(policy));
+    }
+}

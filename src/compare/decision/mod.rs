@@ -1,0 +1,210 @@
+//! One rule's state and its reasons, and the gate that all of them make.
+
+pub mod criterion;
+pub mod family;
+pub mod outage;
+pub mod reason;
+
+use std::sync::Arc;
+
+use super::difference::Difference;
+use super::judged::{self, Judged};
+use crate::judge::Objections;
+use crate::metric::Questions;
+use crate::policy::{Policy, Rule, State};
+use crate::stats::Interval;
+use criterion::Criterion;
+use reason::Reason;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    Allow,
+    Warn,
+    Block,
+}
+
+impl Action {
+    pub fn code(self) -> &'static str {
+        ["ALLOW", "WARN", "BLOCK"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub rule: Rule,
+    pub criterion: Criterion,
+    pub difference: Arc<Difference>,
+    pub state: State,
+    /// Never empty.
+    pub reasons: Vec<Reason>,
+    /// The bounds that decided it, never mirrored. A family's correction makes them wider than the difference's.
+    pub interval: Interval,
+    /// The level of those bounds.
+    pub alpha: f64,
+    /// The state comes from the interval, so that another margin could change it.
+    pub rests_on_interval: bool,
+    pub action: Action,
+}
+
+/// What bears on a rule from outside its own difference.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The rule's metric on the whole suite.
+    pub overall: &'a Difference,
+    pub judged: &'a [Judged],
+    /// The outcomes of some score picked the cases, which biases whatever goes with that score.
+    pub subset_is_chosen: bool,
+}
+
+impl Decision {
+    pub fn new(rule: &Rule, difference: &Arc<Difference>, context: Context, policy: &Policy) -> Self {
+        let criterion = Criterion::new(rule.kind, difference.metric.better);
+        let review = reasons_for_review(rule, difference, context, policy);
+        let mut lacking = lack_of_evidence(rule, difference, policy);
+        lacking.extend(faults_of_audit(&judged::objections(difference, context.judged, policy)));
+        let rests_on_interval = review.is_empty() && lacking.is_empty();
+        let (state, reasons) = if rests_on_interval {
+            let (state, reason) = criterion.verdict(difference.interval);
+            (state, vec![reason])
+        } else if review.is_empty() {
+            (State::Open, lacking)
+        } else if action(State::Review, &review, policy) == Action::Block {
+            (State::Review, review)
+        } else {
+            // A review that only warns must not hide a reason that always blocks.
+            (
+                State::Review,
+                review.into_iter().chain(lacking.into_iter().filter(|reason| reason.always_blocks())).collect(),
+            )
+        };
+        Self {
+            rule: rule.clone(),
+            criterion,
+            difference: difference.clone(),
+            action: action(state, &reasons, policy),
+            state,
+            reasons,
+            interval: difference.interval,
+            alpha: difference.methods.alpha,
+            rests_on_interval,
+        }
+    }
+
+    pub fn withhold(&mut self, policy: &Policy) {
+        (self.state, self.reasons) = (State::Open, vec![Reason::FamilyCorrectionWithheld]);
+        self.action = action(self.state, &self.reasons, policy);
+    }
+
+    /// The margin at which PASS begins. A PASS is never corrected for its family, so this comes from the difference's
+    /// own interval.
+    ///
+    /// There is none where the estimate is itself outside the margin. More width would then accept the very loss that
+    /// the rule was written to stop.
+    pub fn break_even_margin(&self) -> Option<f64> {
+        self.criterion.break_even(self.difference.interval).filter(|_| !self.estimate_is_outside())
+    }
+
+    pub fn estimate_is_outside(&self) -> bool {
+        self.difference.estimate.is_some_and(|estimate| !self.criterion.pass_region().contains(estimate))
+    }
+}
+
+fn action(state: State, reasons: &[Reason], policy: &Policy) -> Action {
+    if policy.block_on.contains(&state) || reasons.iter().any(|reason| reason.always_blocks()) {
+        Action::Block
+    } else if policy.warn_on.contains(&state) {
+        Action::Warn
+    } else {
+        Action::Allow
+    }
+}
+
+fn those_that_hold<const N: usize>(checks: [(Reason, bool); N]) -> Vec<Reason> {
+    checks.into_iter().filter_map(|(reason, holds)| holds.then_some(reason)).collect()
+}
+
+fn reasons_for_review(rule: &Rule, difference: &Difference, context: Context, policy: &Policy) -> Vec<Reason> {
+    let (method, metric) = (difference.method(), &difference.metric);
+    let figures = difference.pairing.tool_figures(metric.measure.field());
+    let is_misread = figures.into_iter().flatten().any(|figure| figure.mismatch.is_some());
+    let is_unnamed = policy.judges.metrics.contains_key(difference.metric.measure.field())
+        && difference.judges.sides.iter().flatten().any(Option::is_none);
+    those_that_hold([
+        (Reason::PolicyRequiresReview, rule.requires_manual_review),
+        (Reason::SuiteMismatch, difference.pairing.is_suite_mismatch()),
+        (Reason::ScaleMismatch, difference.metric.conflict.is_some()),
+        (Reason::JudgeMismatch, difference.judges.is_mismatch()),
+        (
+            Reason::JudgeUnpinned,
+            policy.require_pinned_judges && (is_unnamed || difference.judges.unpinned().next().is_some()),
+        ),
+        (Reason::SummaryMismatch, is_misread && !metric.accepts_summary_mismatch),
+        // A change of judge that the files record has its own reason, and its own way on.
+        (Reason::ScorerDrift, context.overall.drift.is_some() && difference.judges.mismatch.is_none()),
+        (Reason::SubsetChosenByOutcome, context.subset_is_chosen || context.overall.chosen_subset.is_some()),
+        (
+            Reason::PossibleOutage,
+            !policy.accept_empty_outputs
+                && outage::pass_rests_on_blanks(difference, Criterion::new(rule.kind, metric.better)),
+        ),
+        (
+            Reason::ApproximateMethodNotPermitted,
+            method.is_approximate() && !policy.allow_approximate_methods && !rule.allow_approximate,
+        ),
+    ])
+}
+
+fn faults_of_audit(objections: &Objections) -> Vec<Reason> {
+    those_that_hold([
+        (Reason::EvaluatorNotValidated, objections.lacks_evidence || !objections.unlabelled.is_empty()),
+        (Reason::EvaluatorBelowPolicyBar, !objections.below_bar.is_empty()),
+        (Reason::EvaluatorRecalibrationRequired, !objections.unaudited.is_empty()),
+    ])
+}
+
+fn lack_of_evidence(rule: &Rule, difference: &Difference, policy: &Policy) -> Vec<Reason> {
+    let counts = difference.counts;
+    let support = counts.paired + counts.missing;
+    // A method that cannot bound an errored replicate has lost part of that case too.
+    let drops_missing = difference.method().drops_missing();
+    let lost = counts.missing + if drops_missing { counts.partial } else { 0 };
+    let clusters = difference.groups.map_or(support - difference.pairing.never_run, |groups| groups.count);
+    those_that_hold([
+        (Reason::NoObservations, counts.paired == 0),
+        (
+            Reason::MissingnessExceedsPolicy,
+            rule.max_missing_fraction.is_some_and(|most| lost as f64 / support as f64 > most),
+        ),
+        (
+            Reason::ExclusionsExceedPolicy,
+            difference.pairing.excluded_share() > rule.max_excluded_fraction.unwrap_or(policy.max_excluded_fraction),
+        ),
+        (Reason::MissingnessUnbounded, drops_missing && lost > 0 && rule.max_missing_fraction.is_none()),
+        (Reason::IntervalUnavailable, difference.interval == Interval::UNBOUNDED),
+        (Reason::InsufficientSupport, rule.min_support.is_some_and(|least| support < least)),
+        (Reason::InsufficientClusters, policy.min_clusters.is_some_and(|least| clusters < least)),
+    ])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate {
+    pub action: Action,
+    pub exit_code: u8,
+}
+
+impl Gate {
+    pub const ALLOW: Self = Self { action: Action::Allow, exit_code: 0 };
+
+    /// For one state that blocks unless it is a PASS, such as an audit's.
+    pub fn on(state: State) -> Self {
+        if state == State::Pass { Self::ALLOW } else { Self { action: Action::Block, exit_code: state.exit_code() } }
+    }
+
+    /// With no rules nothing has been shown, so a CI job that has lost its policy is never green.
+    pub fn of(decisions: &[Decision], questions: &Questions) -> Self {
+        let unanswered = questions.are_open().then_some((Action::Block, State::Review));
+        let worst = decisions.iter().map(|decision| (decision.action, decision.state)).chain(unanswered).max();
+        let (action, state) = worst.unwrap_or((Action::Block, State::Open));
+        Self { action, exit_code: if action == Action::Block { state.exit_code() } else { 0 } }
+    }
+}

@@ -1,0 +1,261 @@
+//! From pairs to the independent units that a method reads: cases, or groups where there are any.
+
+use std::sync::Arc;
+
+use super::methods::Methods;
+use crate::metric::Statistic;
+use crate::pairing::{
+    BASELINE, CANDIDATE, GroupSizes, Groups, Outcome, Pair, Pairs, Unit, Unknowns, each_weighed, weighted_mean,
+};
+use crate::stats::{
+    Fraction, Interval, MeanMethod, Observations, QuantileSample, RankedRow, RankingMethod, RankingSample, RateSample,
+    RelativeSample, Replicates, Sample, ScoreSampleBuilder, ShiftSample, StudentSample, Tally, WeightedQuantileSample,
+    WeightedShiftSample, paired_quantiles,
+};
+
+/// Stands for a resolution beyond every real value, yet leaves differences finite.
+const FAR: f64 = 1e200;
+
+pub struct Evidence {
+    pub sample: Box<dyn Sample>,
+    pub groups: Option<GroupSizes>,
+    /// The two runs' own levels, where they are not a summary of their values.
+    pub levels: Option<[f64; 2]>,
+}
+
+struct Gatherer<'a, F> {
+    pairs: Pairs<'a>,
+    groups: Option<&'a Groups>,
+    unknowns: Unknowns,
+    /// What the values lie in.
+    range: Interval,
+    observe: F,
+    sizes: GroupSizes,
+}
+
+/// Reads each pair in scope once, showing it to `observe` on the way.
+pub fn gather(pairs: Pairs, methods: Methods, unknowns: Unknowns, observe: impl FnMut(&Pair)) -> Evidence {
+    let groups = pairs.pairing.groups.as_ref().filter(|_| methods.heeds_groups);
+    let range = pairs.metric.range.unwrap_or(Interval::new(-FAR, FAR));
+    let mut gatherer = Gatherer { pairs, groups, unknowns, range, observe, sizes: GroupSizes::default() };
+    let is_plain = groups.is_none() && !pairs.pairing.has_replicates();
+    let is_counted = is_plain || methods.mean == MeanMethod::Conditional && pairs.pairing.has_one_pair_an_input();
+    let mut levels = None;
+    let sample: Box<dyn Sample> = match pairs.metric.statistic {
+        _ if pairs.metric.is_relative => gatherer.relative(),
+        Statistic::Rate { .. } if is_counted => gatherer.rate(methods.mean),
+        Statistic::Rate { .. } | Statistic::Score { .. } => gatherer.score(methods.mean),
+        Statistic::UnboundedMean => gatherer.unbounded_mean(),
+        Statistic::Quantile(level) if is_plain => gatherer.quantile(level),
+        Statistic::Shift(level) if is_plain => gatherer.shift(level),
+        Statistic::Quantile(level) | Statistic::Shift(level) => {
+            let observations = Arc::new(gatherer.observations());
+            let sample = || -> Box<dyn Sample> {
+                match pairs.metric.statistic {
+                    Statistic::Shift(_) => Box::new(WeightedShiftSample::new(&observations, level)),
+                    _ => Box::new(WeightedQuantileSample::new(&observations, level)),
+                }
+            };
+            let (sample, quantiles) = rayon::join(sample, || paired_quantiles(&observations, level));
+            levels = quantiles;
+            sample
+        }
+        Statistic::RocAuc(_) => {
+            let ranking = gatherer.ranking(methods.ranking);
+            levels = ranking.areas();
+            Box::new(ranking)
+        }
+    };
+    Evidence { sample, groups: Some(gatherer.sizes).filter(|sizes| sizes.largest > 1), levels }
+}
+
+impl<F: FnMut(&Pair)> Gatherer<'_, F> {
+    /// Calls `unit` for each group, with what `case` made of its cases that are not excluded, and with its weight. A
+    /// case that stands alone is a group of one. The first member of a group is as good as drawn at random.
+    #[inline]
+    fn each_group<T: Copy>(&mut self, case: impl Fn(&Pair) -> T, mut unit: impl FnMut(&[(T, f64)], f64)) {
+        let (groups, mut grouped, mut alone) = (self.groups, Vec::new(), 0);
+        self.pairs.for_each(
+            #[inline(always)]
+            |pair| {
+                (self.observe)(pair);
+                match groups.and_then(|groups| groups.place(pair.case)) {
+                    _ if pair.outcome == Outcome::Excluded => {}
+                    Some(place) => grouped.push((place, case(pair))),
+                    None => {
+                        alone += 1;
+                        unit(&[(case(pair), 1.0)], 1.0);
+                    }
+                }
+            },
+        );
+        self.sizes = GroupSizes { count: alone, largest: 1, heaviest: 1.0 };
+        each_weighed(grouped, self.pairs.pairing.rules.equal_group_weight, |members, weight| {
+            self.sizes.add(members.len(), weight);
+            unit(members, weight);
+        });
+    }
+
+    /// Calls `add` with each unit of a mean, its weight, and how many there are like it.
+    #[inline]
+    fn each_mean(
+        &mut self,
+        use_observed_side: bool,
+        of_group: impl Fn(&[(Unit, f64)]) -> Unit,
+        mut add: impl FnMut(Unit, f64, u64),
+    ) {
+        let (unknowns, range) = (self.unknowns, self.range);
+        let use_observed_side = use_observed_side || unknowns != Unknowns::Bounded;
+        self.each_group(
+            #[inline(always)]
+            |pair| Unit::of(pair, range, use_observed_side),
+            #[inline(always)]
+            |members, weight| of_group(members).resolved(unknowns).into_iter().for_each(|unit| add(unit, weight, 1)),
+        );
+        // Nothing is known of the group of a case that was never run, so it is taken to be as heavy as any.
+        if let Some(unit) = Unit::Unknown(range.minus(range)).resolved(unknowns) {
+            add(unit, self.sizes.heaviest, self.pairs.pairing.never_run);
+        }
+    }
+
+    /// Counts need whole pairs, so one case stands for the repeats of its input.
+    fn rate(&mut self, method: MeanMethod) -> Box<dyn Sample> {
+        let mut sample = RateSample::new(method, Tally::default());
+        self.each_mean(
+            method.uses_observed_side(),
+            |members| members[0].0,
+            |unit, _, count| match unit {
+                Unit::Known(difference) => sample.add(difference, count),
+                unit => sample.add_unknown(unit.possible(), count),
+            },
+        );
+        Box::new(sample)
+    }
+
+    fn score(&mut self, method: MeanMethod) -> Box<dyn Sample> {
+        let mut sample = ScoreSampleBuilder::new(self.range.width());
+        self.each_mean(method.uses_observed_side(), Unit::mean, |unit, weight, count| {
+            unit.add_to(&mut sample, weight, count)
+        });
+        Box::new(sample.finish(method))
+    }
+
+    fn unbounded_mean(&mut self) -> Box<dyn Sample> {
+        let mut units = Vec::with_capacity(self.pairs.len());
+        self.unknowns = Unknowns::Dropped;
+        self.each_mean(false, Unit::mean, |unit, weight, _| units.extend(unit.estimate().map(|mean| (mean, weight))));
+        Box::new(StudentSample::weighted(&units))
+    }
+
+    fn relative(&mut self) -> Box<dyn Sample> {
+        let mut units = Vec::with_capacity(self.pairs.len());
+        self.each_group(
+            |pair| pair.difference().map(|_| pair.sides.map(|side| side.value().unwrap_or_default())),
+            |members, weight| {
+                let sum = |side: usize| Some(weight * weighted_mean(members, |values| Some(values?[side]))?);
+                units.extend(sum(CANDIDATE).zip(sum(BASELINE)).map(<[f64; 2]>::from));
+            },
+        );
+        Box::new(RelativeSample::new(units))
+    }
+
+    /// What stands in for each side's missing values, where they are resolved.
+    fn ends(&self) -> [Option<f64>; 2] {
+        match self.unknowns {
+            Unknowns::Lowest => [Some(self.range.lower), Some(self.range.upper)],
+            Unknowns::Highest => [Some(self.range.upper), Some(self.range.lower)],
+            Unknowns::Bounded | Unknowns::Dropped => [None; 2],
+        }
+    }
+
+    /// Calls `add` for each planned case that was never run, where those are resolved. Gives how many stay unknown.
+    fn never_run(&self, mut add: impl FnMut([Option<f64>; 2])) -> u64 {
+        match self.unknowns {
+            Unknowns::Bounded => return self.pairs.pairing.never_run,
+            Unknowns::Dropped => {}
+            Unknowns::Lowest | Unknowns::Highest => (0..self.pairs.pairing.never_run).for_each(|_| add(self.ends())),
+        }
+        0
+    }
+
+    /// Calls `add` with the two values of each case, where each is one attempt and stands alone. Gives the number of
+    /// further cases that are missing on both sides.
+    #[inline]
+    fn each_single(&mut self, mut add: impl FnMut([Option<f64>; 2])) -> u64 {
+        let (unknowns, ends) = (self.unknowns, self.ends());
+        self.each_group(
+            Pair::usable,
+            #[inline(always)]
+            |members, _| resolved(members[0].0, unknowns, ends).into_iter().for_each(&mut add),
+        );
+        self.never_run(add)
+    }
+
+    fn quantile(&mut self, level: Fraction) -> Box<dyn Sample> {
+        let (mut differences, mut missing) = (Vec::with_capacity(self.pairs.len()), 0);
+        let unseen = self.each_single(|values| match values {
+            [Some(ours), Some(theirs)] => differences.push(ours - theirs),
+            _ => missing += 1,
+        });
+        Box::new(QuantileSample::new(differences, missing + unseen, level))
+    }
+
+    fn shift(&mut self, level: Fraction) -> Box<dyn Sample> {
+        let mut units = Vec::with_capacity(self.pairs.len());
+        let unseen = self.each_single(|values| units.push(values));
+        Box::new(ShiftSample::new(&units, unseen, level))
+    }
+
+    /// Averaging would shrink a tail, so a quantile keeps every replicate of every case.
+    fn observations(&mut self) -> Observations {
+        let (pairs, unknowns, ends) = (self.pairs, self.unknowns, self.ends());
+        let (mut all, mut buffers) = (Observations::default(), [Vec::new(), Vec::new()]);
+        self.each_group(
+            |pair| (pair.case, pair.usable()),
+            |members, _| {
+                for &((case, usable), weight) in members {
+                    let Some(values) = resolved(usable, unknowns, ends) else { continue };
+                    if !pairs.pairing.has_replicates() {
+                        if members.len() == 1 {
+                            return all.add_single(values);
+                        }
+                        let sides = values.each_ref().map(|value| Replicates { values: value.as_slice(), planned: 1 });
+                        all.add_case(sides, weight);
+                        continue;
+                    }
+                    let planned = [CANDIDATE, BASELINE].map(|side| {
+                        let values = &mut buffers[side];
+                        let planned = pairs.replicates(case, side, values).max(1);
+                        values.truncate(if usable[side].is_some() { planned } else { 0 });
+                        ends[side].into_iter().for_each(|end| values.resize(planned, end));
+                        if unknowns == Unknowns::Dropped { values.len() } else { planned }
+                    });
+                    let sides =
+                        [CANDIDATE, BASELINE].map(|side| Replicates { values: &buffers[side], planned: planned[side] });
+                    all.add_case(sides, weight);
+                }
+                all.end_unit();
+            },
+        );
+        all.unseen = self.never_run(|values| all.add_single(values));
+        all
+    }
+
+    /// The method needs independent rows, so one case stands for its group.
+    fn ranking(&mut self, method: RankingMethod) -> RankingSample {
+        let (pairs, mut rows) = (self.pairs, Vec::new());
+        let row = |pair: &Pair| {
+            let [ours, theirs] = pair.usable();
+            Some(RankedRow { scores: [ours?, theirs?], positive: pairs.label(pair.case).ok()?? })
+        };
+        self.each_group(row, |members, _| rows.extend(members[0].0));
+        RankingSample::new(method, &rows)
+    }
+}
+
+/// A case's two values with `ends` in place of what is missing, or `None` if it is to be dropped.
+#[inline(always)]
+fn resolved(values: [Option<f64>; 2], unknowns: Unknowns, ends: [Option<f64>; 2]) -> Option<[Option<f64>; 2]> {
+    (unknowns != Unknowns::Dropped || !values.contains(&None))
+        .then(|| [CANDIDATE, BASELINE].map(|side| values[side].or(ends[side])))
+}

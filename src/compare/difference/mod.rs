@@ -1,0 +1,211 @@
+//! One metric on one set of cases: its estimate, its interval and its counts. No margin enters here.
+
+pub mod gather;
+pub mod methods;
+pub mod summary;
+
+use std::sync::{Arc, Mutex};
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use crate::base::problem::Problem;
+use crate::base::progress::Progress;
+use crate::judge::{AttachedEvidence, Crossing, Evidence, JudgeCheck, Shifted};
+use crate::metric::{Measure, Metric, Statistic};
+use crate::pairing::{ChosenSubset, Drift, GroupSizes, Pairing, Pairs, Slice, Unknowns};
+use crate::policy::{Policy, Scope};
+use crate::run::ToolFigure;
+use crate::stats::{Interval, MeanMethod, Method, RankingMethod, Sample};
+use methods::Methods;
+use summary::{Counts, Summary};
+
+/// With the pairing, everything that a difference depends on.
+#[derive(Clone)]
+pub struct Request {
+    pub metric: Metric,
+    pub scope: Scope,
+    pub methods: Methods,
+    /// What the policy has attached about this score's judge.
+    pub evidence: Option<Arc<Evidence>>,
+}
+
+impl Request {
+    pub fn new(metric: Metric, scope: Scope, policy: &Policy, attached: &AttachedEvidence) -> Self {
+        let evidence = if let Measure::Score(name) = &metric.measure { attached.get(name).cloned() } else { None };
+        Self { evidence, metric, scope, methods: Methods::of(policy) }
+    }
+}
+
+/// A way to an interval other than the one that decides.
+type Variant = (Methods, Unknowns);
+
+#[derive(Debug)]
+pub struct Difference {
+    pub metric: Metric,
+    pub scope: Scope,
+    pub methods: Methods,
+    pub sample: Box<dyn Sample>,
+    pub estimate: Option<f64>,
+    pub interval: Interval,
+    pub counts: Counts,
+    /// The candidate's own level and the baseline's, over the paired cases.
+    pub levels: Option<[f64; 2]>,
+    /// The size of the largest per-case difference.
+    pub largest_change: f64,
+    /// Every paired value is a whole number.
+    pub all_whole: bool,
+    pub groups: Option<GroupSizes>,
+    pub judges: JudgeCheck,
+    /// These two are looked for only on the whole suite, and bear on its slices too.
+    pub drift: Option<Drift>,
+    pub chosen_subset: Option<ChosenSubset>,
+    pub pairing: Arc<Pairing>,
+    pub evidence: Option<Arc<Evidence>>,
+    pub paired_cases: FixedBitSet,
+    pub slice: Option<Arc<Slice>>,
+    variants: Mutex<Vec<(Variant, Interval)>>,
+}
+
+impl Difference {
+    pub fn new(pairing: &Arc<Pairing>, request: Request) -> Result<Self, Problem> {
+        let Request { metric, scope, methods, evidence: attached } = request;
+        let slice = match &scope {
+            Scope::Global => None,
+            Scope::Slice { key, value } => Some(pairing.slicing(key).slices.get(value).cloned().unwrap_or_default()),
+        };
+        let pairs = Pairs::new(pairing, &metric, slice.as_deref());
+        if matches!(metric.statistic, Statistic::RocAuc(_)) && slice.is_none() {
+            pairing.cases().try_for_each(|case| pairs.label(case).map(drop))?;
+        }
+        let mut summary = Summary::new(pairs);
+        let evidence = gather::gather(
+            pairs,
+            methods,
+            Unknowns::Bounded,
+            #[inline(always)]
+            |pair| summary.add(pair),
+        );
+        let is_ranking = matches!(metric.statistic, Statistic::RocAuc(_));
+        let mut judges = JudgeCheck::new(pairs, attached.as_deref());
+        let note = attached.as_ref().and_then(|attached| attached.migration.as_ref());
+        judges.crossing = note.filter(|_| judges.mismatch.is_some()).map(|note| {
+            Crossing::new(note, pairs, &judges.sides, slice.is_none(), summary.counts.paired + summary.counts.missing)
+        });
+        let sample = on_one_scale(evidence.sample, &judges);
+        let levels = || if is_ranking { evidence.levels } else { evidence.levels.or_else(|| summary.levels(pairs)) };
+        let (interval, levels) = rayon::join(|| sample.interval(methods.alpha), levels);
+        let is_whole_suite = slice.is_none();
+        Ok(Self {
+            drift: (is_whole_suite && !metric.scored_beyond_output).then(|| Drift::of(pairs)).flatten(),
+            chosen_subset: is_whole_suite.then(|| ChosenSubset::among(pairs)).flatten(),
+            estimate: sample.estimate(),
+            interval,
+            sample,
+            levels,
+            counts: summary.counts,
+            largest_change: summary.largest_change,
+            all_whole: summary.all_whole,
+            groups: evidence.groups,
+            judges,
+            evidence: attached,
+            pairing: pairing.clone(),
+            paired_cases: summary.paired_cases,
+            variants: Mutex::default(),
+            metric,
+            scope,
+            methods,
+            slice,
+        })
+    }
+
+    pub fn answers(&self, request: &Request) -> bool {
+        self.metric == request.metric
+            && self.scope == request.scope
+            && self.methods == request.methods
+            && self.evidence == request.evidence
+    }
+
+    pub fn pairs(&self) -> Pairs<'_> {
+        Pairs::new(&self.pairing, &self.metric, self.slice.as_deref())
+    }
+
+    pub fn method(&self) -> Method {
+        self.sample.method()
+    }
+
+    /// What the tool's own summary gives for the candidate and the baseline, where this is the same kind of figure.
+    pub fn tool_figures(&self) -> [Option<&ToolFigure>; 2] {
+        let figures = self.pairing.tool_figures(self.metric.measure.field());
+        figures.map(|figure| figure.filter(|_| self.scope == Scope::Global && self.metric.is_mean()))
+    }
+
+    /// Whether anything in it had to be bounded or left out.
+    pub fn has_unknowns(&self) -> bool {
+        self.counts.missing + self.counts.partial > 0
+    }
+
+    /// The same metric on other cases.
+    pub fn within(&self, scope: Scope) -> Self {
+        let request =
+            Request { metric: self.metric.clone(), scope, methods: self.methods, evidence: self.evidence.clone() };
+        Self::new(&self.pairing, request).expect("every label was checked on the whole suite")
+    }
+
+    /// The same metric on each slice of `key`, the worst first. These are exploratory, and never gate.
+    pub fn by_slice(&self, key: &str, progress: &Progress) -> Vec<Arc<Self>> {
+        let slicing = self.pairing.slicing(key);
+        progress.expect(slicing.slices.len() as u64);
+        let slice = |value: &String| {
+            progress.advance(1);
+            (!progress.is_cancelled())
+                .then(|| Arc::new(self.within(Scope::Slice { key: key.into(), value: value.clone() })))
+        };
+        let mut slices: Vec<_> = slicing.slices.par_iter().filter_map(|(value, _)| slice(value)).collect();
+        let merit =
+            |slice: &Self| slice.estimate.map_or(f64::INFINITY, |estimate| estimate * self.metric.better.sign() + 0.0);
+        slices.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
+        slices
+    }
+
+    /// The interval at another level, by another method or with the unknowns resolved. Each is computed once.
+    pub fn interval_if(&self, methods: Methods, unknowns: Unknowns) -> Interval {
+        let variant = (methods, unknowns);
+        let variants = || self.variants.lock().expect("nothing panics while it is held");
+        if variant == (self.methods, Unknowns::Bounded) {
+            return self.interval;
+        } else if let Some((_, interval)) = variants().iter().find(|(known, _)| *known == variant) {
+            return *interval;
+        }
+        let interval = match variant == (Methods { alpha: methods.alpha, ..self.methods }, Unknowns::Bounded) {
+            true => self.sample.interval(methods.alpha),
+            false => on_one_scale(gather::gather(self.pairs(), methods, unknowns, |_| {}).sample, &self.judges)
+                .interval(methods.alpha),
+        };
+        variants().push((variant, interval));
+        interval
+    }
+
+    /// The other methods that could read this evidence.
+    pub fn other_methods(&self) -> Vec<(Method, Methods)> {
+        let can_condition = self.metric.is_rate() && self.pairing.has_one_pair_an_input();
+        let all: Vec<_> = match self.method() {
+            Method::Mean(_) => (MeanMethod::ALL.into_iter())
+                .filter(|&mean| can_condition || mean != MeanMethod::Conditional)
+                .map(|mean| (Method::Mean(mean), Methods { mean, ..self.methods }))
+                .collect(),
+            Method::Ranking(_) => {
+                RankingMethod::ALL.map(|ranking| (Method::Ranking(ranking), Methods { ranking, ..self.methods })).into()
+            }
+            _ => Vec::new(),
+        };
+        all.into_iter().filter(|(method, _)| *method != self.method()).collect()
+    }
+}
+
+fn on_one_scale(across: Box<dyn Sample>, judges: &JudgeCheck) -> Box<dyn Sample> {
+    match &judges.crossing {
+        Some(Crossing::Through(shift)) => Box::new(Shifted { across, shift: shift.clone() }),
+        _ => across,
+    }
+}

@@ -1,0 +1,48 @@
+//! What the files that a policy names say of a judge. None of it depends on a threshold or a confidence level.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use super::audit::agreement::Agreement;
+use super::migration::note::Migration;
+use crate::policy::{Fallback, HUMAN_REVIEW};
+use crate::run::Judge;
+
+/// The identity on scores that came from a review sheet.
+pub static REVIEWERS: LazyLock<Judge> = LazyLock::new(|| Judge::new(&HUMAN_REVIEW.into()));
+
+/// The field in which a server says what model answered. No judge file can know it beforehand.
+pub const SERVED_MODEL: &str = "served_model";
+
+/// By the name of the score. Every rule on a score under `judges:` blocks until its evidence is here.
+pub type AttachedEvidence = BTreeMap<String, Arc<Evidence>>;
+
+#[derive(Debug, Default)]
+pub struct Evidence {
+    pub agreement: Option<Arc<Agreement>>,
+    /// The identity in each judge file, by its path as written.
+    pub fallbacks: BTreeMap<String, Judge>,
+    pub migration: Option<Arc<Migration>>,
+}
+
+/// Evidence is the same only as itself, so that telling whether a difference can be reused never reads through it.
+impl PartialEq for Evidence {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Evidence {
+    pub fn judge_of(&self, fallback: &Fallback) -> Option<&Judge> {
+        match fallback {
+            Fallback::HumanReview => Some(&REVIEWERS),
+            Fallback::Judge(path) => self.fallbacks.get(path),
+        }
+    }
+
+    /// Whether `judge`, as a score records it, is `fallback`.
+    pub fn is_fallback(&self, fallback: Option<&Fallback>, judge: Option<&Judge>) -> bool {
+        let both = fallback.and_then(|fallback| self.judge_of(fallback)).zip(judge);
+        both.is_some_and(|(named, judge)| named.differing_fields(judge).into_iter().all(|field| field == SERVED_MODEL))
+    }
+}

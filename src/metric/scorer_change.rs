@@ -1,0 +1,67 @@
+//! A program that scores is a measuring instrument too, and a looser one would pass for a gain.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::naming;
+use crate::base::text::clipped;
+use crate::run::Run;
+
+/// The candidate's scorer and the baseline's, which differ.
+pub struct ScorerChange([String; 2]);
+
+impl ScorerChange {
+    pub fn of(runs: &[Arc<Run>; 2], score: &str) -> Option<Self> {
+        let [ours, theirs] = runs.each_ref().map(|run| run.header.scorers.get(score));
+        let stated = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs);
+        stated.map(|(ours, theirs)| Self([ours.clone(), theirs.clone()])).or_else(|| Self::in_columns(runs, score))
+    }
+
+    /// A column such as `judge_name` or `rubric_version` that has one value in one run and another in the other. It
+    /// does not say which scores it is about, so it stands for each that has no judge of its own.
+    fn in_columns(runs: &[Arc<Run>; 2], score: &str) -> Option<Self> {
+        let is_unjudged = |run: &Arc<Run>| run.rows.scores().get(score).is_some_and(|column| !column.is_judged());
+        if !runs.iter().all(is_unjudged) || naming::is_spent(score) {
+            return None;
+        }
+        let names = runs[0].rows.metadata().keys().chain(runs[0].rows.scores().keys());
+        let changes = names.filter(|name| naming::names_a_scorer(name)).filter_map(|name| {
+            let [ours, theirs] = runs.each_ref().map(|run| only_value(run, name));
+            let (ours, theirs) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs)?;
+            Some([format!("`{name}` {ours}"), format!("`{name}` {theirs}")])
+        });
+        let changes = BTreeSet::from_iter(changes);
+        let side = |side: usize| Vec::from_iter(changes.iter().map(|change| change[side].as_str())).join(", ");
+        (!changes.is_empty()).then(|| Self([side(0), side(1)]))
+    }
+
+    pub fn digest(&self) -> String {
+        format!("sha256:{}", base16ct::lower::encode_string(&Sha256::digest(self.0.join("\0"))[..6]))
+    }
+
+    /// A long configuration is quoted from a little before the first difference.
+    pub fn described(&self) -> String {
+        let [ours, theirs] = &self.0;
+        let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
+        let start = ours.floor_char_boundary(if same < 80 { 0 } else { same - 40 });
+        let [ours, theirs] = self
+            .0
+            .each_ref()
+            .map(|scorer| format!("{}{}", if start > 0 { "…" } else { "" }, clipped(&scorer[start..], 120)));
+        format!("it was scored by {ours} in the candidate's file and by {theirs} in the baseline's")
+    }
+}
+
+/// What a column holds, if that is the same wherever it holds anything. A version may be a number.
+fn only_value(run: &Run, name: &str) -> Option<String> {
+    match run.rows.metadata().get(name) {
+        Some(labels) if labels.names().len() == 1 => labels.names().next().map(String::from),
+        Some(_) => None,
+        None => {
+            let [least, greatest] = run.rows.scores().get(name)?.extremes?;
+            (least == greatest && naming::is_version(name)).then(|| least.to_string())
+        }
+    }
+}

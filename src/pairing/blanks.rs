@@ -1,0 +1,40 @@
+//! Outputs that are empty with no error beside them. A harness that swallows a failed request writes those, and scores
+//! them as wrong, so an outage in the baseline can make up for a real loss.
+
+use fixedbitset::FixedBitSet;
+
+use super::matching::{BASELINE, CANDIDATE, Case, Matching};
+use crate::run::Row;
+use crate::stats::sign_test;
+
+const SIGNIFICANCE: f64 = 0.01;
+
+/// The cases on which only the baseline has an empty output. None, unless it has plainly more than the candidate.
+pub fn in_baseline(matching: &Matching) -> FixedBitSet {
+    let blank_rows = |side: usize| -> FixedBitSet {
+        let rows = &matching.runs[side].rows;
+        let is_blank = |&row: &Row| {
+            rows.output(row).is_none_or(|output| output.is_of_nothing())
+                && rows.errors.get(row).or(rows.exclusions.get(row)).is_none()
+        };
+        (0..rows.len() as Row).filter(is_blank).map(|row| row as usize).collect()
+    };
+    if !matching.runs.iter().all(|run| run.rows.has_outputs()) {
+        return FixedBitSet::new();
+    }
+    let theirs = blank_rows(BASELINE);
+    if theirs.is_clear() {
+        return theirs;
+    }
+    let blanks = [blank_rows(CANDIDATE), theirs];
+    let only_in = |side: usize| -> FixedBitSet {
+        let count = |case: Case, side: usize| {
+            matching.rows(case, side).iter().filter(|&&row| blanks[side].contains(row as usize)).count()
+        };
+        let has_more = |&case: &Case| matching.has(case, 1 - side) && count(case, side) > count(case, 1 - side);
+        matching.cases().filter(has_more).map(|case| case as usize).collect()
+    };
+    let (ours, theirs) = (only_in(CANDIDATE).count_ones(..) as u64, only_in(BASELINE));
+    let count = theirs.count_ones(..) as u64;
+    if count > ours && sign_test(count, ours) <= SIGNIFICANCE { theirs } else { FixedBitSet::new() }
+}

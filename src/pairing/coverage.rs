@@ -1,0 +1,93 @@
+//! How much of the suite the scores cover: the cases that nothing scored, those left out of everything, and those that
+//! were planned and never run.
+
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+
+use super::matching::{BASELINE, CANDIDATE, Matching};
+use crate::base::text::{counted, grouped};
+use crate::policy::{KeyPath, Refusal};
+use crate::run::{Cell, Rows};
+
+#[derive(Debug, Default)]
+pub struct Coverage {
+    /// The cases that both runs have, and on which neither mentions any score.
+    pub unscored: FixedBitSet,
+    /// How many cases both runs exclude from every score.
+    pub excluded: u64,
+}
+
+impl Coverage {
+    pub fn of(matching: &Matching, scores: &BTreeSet<String>) -> Self {
+        let [ours, theirs] = matching.runs.each_ref().map(|run| Mentions::of(&run.rows, scores));
+        if ours.tried.is_full() || theirs.tried.is_full() {
+            return Self::default();
+        }
+        let mut coverage = Self { unscored: FixedBitSet::with_capacity(matching.len()), excluded: 0 };
+        for case in matching.cases() {
+            let sides = [(matching.rows(case, CANDIDATE), &ours), (matching.rows(case, BASELINE), &theirs)];
+            let any = |rows: &[u32], set: &FixedBitSet| rows.iter().any(|&row| set.contains(row as usize));
+            if sides.iter().all(|(rows, mentions)| !rows.is_empty() && !any(rows, &mentions.tried)) {
+                match sides.map(|(rows, mentions)| any(rows, &mentions.excluded)) {
+                    [true, true] => coverage.excluded += 1,
+                    _ => coverage.unscored.insert(case as usize),
+                }
+            }
+        }
+        coverage
+    }
+}
+
+/// What the rows of one run say of its scores.
+struct Mentions {
+    /// The rows with a value, a null or an error for some score.
+    tried: FixedBitSet,
+    excluded: FixedBitSet,
+}
+
+impl Mentions {
+    fn of(rows: &Rows, scores: &BTreeSet<String>) -> Self {
+        let [mut tried, mut excluded] = [(); 2].map(|()| FixedBitSet::with_capacity(rows.len()));
+        rows.errors.entries().for_each(|(row, _)| tried.insert(row as usize));
+        rows.exclusions.entries().for_each(|(row, _)| excluded.insert(row as usize));
+        for column in scores.iter().filter_map(|name| rows.scores().get(name)) {
+            for (row, cell) in column.attempted() {
+                if cell == Cell::Excluded { &mut excluded } else { &mut tried }.insert(row as usize);
+            }
+            if tried.is_full() {
+                break;
+            }
+        }
+        Self { tried, excluded }
+    }
+}
+
+/// How many cases of the planned suite have no pair, besides those that the matching holds.
+pub fn short_of_suite(matching: &Matching) -> Result<u64, Refusal> {
+    let rules = &matching.rules;
+    let present = if rules.exclude_unpaired { matching.shared } else { matching.len() as u64 };
+    if let Some(size) = rules.suite_size.filter(|&size| size < present) {
+        return Err(KeyPath::top("suite_size").refuse(
+            format!("`suite_size` is {}, but the runs hold {}", grouped(size), counted(present, "case")),
+            "give the number of cases that was planned before the runs, or compare the planned runs",
+        ));
+    }
+    let reached = [CANDIDATE, BASELINE].map(|side| matching.cases_in(side).len() as u64);
+    let planned = [CANDIDATE, BASELINE].map(|side| {
+        let header = &matching.runs[side].header;
+        let sampled = header.sample.filter(|_| rules.exclude_unpaired).map(|sample| sample.size as u64);
+        sampled.or(header.suite_size).unwrap_or(0).max(reached[side])
+    });
+    let by_the_runs = if rules.is_random_sample {
+        0
+    } else if rules.exclude_unpaired {
+        // The subset is what both runs planned. It is no larger than the smaller plan, and each case of it that has
+        // no pair is one that some run never reached.
+        let unreached = planned[CANDIDATE] + planned[BASELINE] - reached[CANDIDATE] - reached[BASELINE];
+        unreached.min(planned[CANDIDATE].min(planned[BASELINE]) - present)
+    } else {
+        planned[CANDIDATE].max(planned[BASELINE]).saturating_sub(present)
+    };
+    Ok(by_the_runs.max(rules.suite_size.map_or(0, |size| size - present)))
+}

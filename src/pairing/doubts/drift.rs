@@ -1,0 +1,55 @@
+//! Whether identical outputs got scores that lean one way, which shows a changed or failing scorer.
+
+use fixedbitset::FixedBitSet;
+
+use crate::metric::naming::TRANSCRIPTS;
+use crate::pairing::matching::{BASELINE, CANDIDATE};
+use crate::pairing::outputs::Twins;
+use crate::pairing::values::pairs::Pairs;
+use crate::run::{Cell, Row, Run};
+use crate::stats::sign_test;
+
+/// A transcript that only one run records is no difference.
+fn transcripts_differ(runs: [&Run; 2], rows: [Row; 2]) -> bool {
+    let digests = [CANDIDATE, BASELINE].map(|side| runs[side].rows.transcript(rows[side]));
+    let labels_differ = |key: &&str| {
+        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| runs[side].rows.metadata().get(*key)?.get(rows[side]));
+        ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs)
+    };
+    digests[0].zip(digests[1]).is_some_and(|(ours, theirs)| ours != theirs) || TRANSCRIPTS.iter().any(labels_differ)
+}
+
+/// Identical outputs whose scores lean one way, as one scorer's would not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Drift {
+    /// The units on which the candidate's score is the higher, and those on which it is the lower.
+    pub rose: u64,
+    pub fell: u64,
+}
+
+impl Drift {
+    const SIGNIFICANCE: f64 = 0.01;
+
+    /// Each unit counts once, by its first twins that differ. That choice does not look at which way they differ.
+    pub fn of(pairs: Pairs) -> Option<Self> {
+        let (pairing, mut drift) = (pairs.pairing, Self { rose: 0, fell: 0 });
+        let mut counted = FixedBitSet::with_capacity(pairing.len());
+        for &Twins { case, rows } in &pairing.twins {
+            let cells = [CANDIDATE, BASELINE].map(|side| pairs.cell(side, rows[side]));
+            let [Cell::Value(ours), Cell::Value(theirs)] = cells else { continue };
+            // A table may round a score that JSON holds in full.
+            let is_same = (ours - theirs).abs() <= 1e-9 * ours.abs().max(1.0);
+            if is_same
+                || pairing.is_changed(case)
+                || transcripts_differ(pairing.runs.each_ref().map(|run| &**run), rows)
+            {
+                continue;
+            }
+            let unit = pairing.groups.as_ref().map_or(case, |groups| groups.firsts[case as usize]);
+            if !counted.put(unit as usize) {
+                *(if ours > theirs { &mut drift.rose } else { &mut drift.fell }) += 1;
+            }
+        }
+        (sign_test(drift.rose, drift.fell) <= Self::SIGNIFICANCE).then_some(drift)
+    }
+}

@@ -1,0 +1,262 @@
+//! Which rows of the two runs are the same case.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use crate::base::problem::Problem;
+use crate::base::text::some_of;
+use crate::metric::metadata_keys;
+use crate::policy::PairingRules;
+use crate::run::{CaseIndex, CaseKey, Row, Run, ToolFigure};
+use crate::stats::first_false;
+
+/// Whatever comes in twos is an array in this order.
+pub const CANDIDATE: usize = 0;
+pub const BASELINE: usize = 1;
+pub const ROLES: [&str; 2] = ["candidate", "baseline"];
+
+/// A case of either run. Cases are numbered in an order that no file's row order changes.
+pub type Case = u32;
+
+const ABSENT: u32 = u32::MAX;
+/// How many cases are fetched at a time.
+pub const BLOCK: usize = 256;
+
+#[derive(Debug)]
+pub struct Matching {
+    pub runs: [Arc<Run>; 2],
+    pub rules: PairingRules,
+    /// Stands in for the runs' own indexes under `pair_on: input`.
+    by_input: Option<[CaseIndex; 2]>,
+    /// Each case's position in each run's index, unless the runs have the same cases.
+    positions: Option<Vec<[u32; 2]>>,
+    /// The shared ids whose input or expected answer differs.
+    changed: FixedBitSet,
+    pub changed_count: u64,
+    pub shared: u64,
+    /// How many cases only one run has.
+    pub only_in: [u64; 2],
+}
+
+impl Matching {
+    pub fn new(runs: &[Arc<Run>; 2], rules: &PairingRules) -> Result<Self, Problem> {
+        let by_input = || Ok::<_, Problem>([index_by_input(&runs[0])?, index_by_input(&runs[1])?]);
+        let mut matching = Self {
+            runs: runs.clone(),
+            rules: rules.clone(),
+            by_input: rules.on_input.then(by_input).transpose()?,
+            positions: None,
+            changed: FixedBitSet::new(),
+            changed_count: 0,
+            shared: 0,
+            only_in: [0; 2],
+        };
+        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| matching.cases_in(side).keys());
+        matching.positions = (ours != theirs).then(|| merged(ours, theirs));
+        matching.only_in = [BASELINE, CANDIDATE].map(|other| (matching.len() - matching.cases_in(other).len()) as u64);
+        matching.shared = matching.len() as u64 - matching.only_in[0] - matching.only_in[1];
+        if matching.shared == 0 {
+            return Err(matching.nothing_in_common());
+        }
+        if !rules.allow_changed_inputs {
+            let blocks = matching.cases().into_par_iter().step_by(BLOCK);
+            let changed: Vec<_> = blocks.flat_map_iter(|first| matching.changed_from(first)).collect();
+            matching.changed = changed.into_iter().collect();
+            matching.changed_count = matching.changed.count_ones(..) as u64;
+        }
+        Ok(matching)
+    }
+
+    pub fn len(&self) -> usize {
+        self.positions.as_ref().map_or(self.cases_in(CANDIDATE).len(), Vec::len)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn cases(&self) -> std::ops::Range<Case> {
+        0..self.len() as Case
+    }
+
+    #[inline]
+    pub fn cases_in(&self, side: usize) -> &CaseIndex {
+        self.by_input.as_ref().map_or(&self.runs[side].cases, |indexes| &indexes[side])
+    }
+
+    pub fn has_replicates(&self) -> bool {
+        self.cases_in(CANDIDATE).has_replicates() || self.cases_in(BASELINE).has_replicates()
+    }
+
+    #[inline]
+    fn position(&self, case: Case, side: usize) -> u32 {
+        self.positions.as_ref().map_or(case, |positions| positions[case as usize][side])
+    }
+
+    #[inline]
+    pub fn has(&self, case: Case, side: usize) -> bool {
+        self.position(case, side) != ABSENT
+    }
+
+    /// The case's replicates in one run; none if that run lacks it.
+    #[inline]
+    pub fn rows(&self, case: Case, side: usize) -> &[Row] {
+        match self.position(case, side) {
+            ABSENT => &[],
+            position => self.cases_in(side).rows_of(position as usize),
+        }
+    }
+
+    /// How many replicates of a case one run should have, since a harness may drop its errors and a file may be cut.
+    ///
+    /// Where the run's counts are uneven, it lost those that the other run has beyond its own. Where they are even, it
+    /// did so only if its replicates are numbered as far as the other run's usual count.
+    pub fn planned_replicates(&self, case: Case, side: usize) -> usize {
+        let [own, other] = [side, 1 - side].map(|side| self.rows(case, side).len());
+        let (ours, theirs) = (self.cases_in(side), self.cases_in(1 - side));
+        let is_uneven = ours.replicate_counts[0] < ours.replicate_counts[1];
+        let is_numbered_as_far = theirs.most_are_whole && theirs.replicate_counts[1] as usize == ours.replicate_numbers;
+        if is_uneven || is_numbered_as_far { own.max(other) } else { own }
+    }
+
+    pub fn tool_figures(&self, score: &str) -> [Option<&ToolFigure>; 2] {
+        self.runs.each_ref().map(|run| run.header.facts.tool_figures.get(score))
+    }
+
+    /// The first of each case's [`Self::rows`], or a row past the end of every column.
+    #[inline]
+    pub fn first_rows(&self, cases: &[Case], side: usize) -> [Row; BLOCK] {
+        let mut rows = [ABSENT; BLOCK];
+        rows.iter_mut().zip(cases).for_each(|(row, &case)| *row = self.position(case, side));
+        self.cases_in(side).turn_into_first_rows(&mut rows[..cases.len()]);
+        rows
+    }
+
+    /// The side and row that stand for a case: its first in the baseline, or else in the candidate.
+    pub fn first_row(&self, case: Case) -> (usize, Row) {
+        let side = if self.has(case, BASELINE) { BASELINE } else { CANDIDATE };
+        (side, self.rows(case, side)[0])
+    }
+
+    pub fn id(&self, case: Case) -> &str {
+        let (side, row) = self.first_row(case);
+        self.runs[side].rows.id(row)
+    }
+
+    /// What identifies a case in any pairing of runs that have it.
+    #[inline]
+    pub fn key(&self, case: Case) -> CaseKey {
+        let side = if self.has(case, CANDIDATE) { CANDIDATE } else { BASELINE };
+        self.cases_in(side).keys()[self.position(case, side) as usize]
+    }
+
+    pub fn find(&self, key: CaseKey) -> Option<Case> {
+        let case = first_false(0..self.len() as u64, |case| self.key(case as Case) < key) as Case;
+        (self.cases().contains(&case) && self.key(case) == key).then_some(case)
+    }
+
+    /// A case's value for a metadata key: the baseline's, or else the candidate's.
+    pub fn metadata(&self, case: Case, key: &str) -> Option<&str> {
+        [BASELINE, CANDIDATE]
+            .into_iter()
+            .find_map(|side| self.runs[side].rows.metadata().get(key)?.get(*self.rows(case, side).first()?))
+    }
+
+    pub fn metadata_keys(&self) -> BTreeSet<&str> {
+        metadata_keys(&self.runs)
+    }
+
+    /// The metadata keys that sort cases into slices, and the rest, which all but name them.
+    pub fn slicing_keys(&self) -> (Vec<&str>, Vec<&str>) {
+        let labels = |key: &str| self.runs.each_ref().map(|run| run.rows.metadata().get(key)).into_iter().flatten();
+        let keys = self.metadata_keys();
+        let are_few = keys.len() <= 50;
+        keys.into_iter().partition(|key| {
+            labels(key).all(|labels| labels.names().len() <= (self.len() / 2).clamp(12, 10_000))
+                && (are_few || labels(key).any(|labels| labels.entries().nth(1).is_some()))
+        })
+    }
+
+    #[inline]
+    pub fn is_changed(&self, case: Case) -> bool {
+        self.changed.contains(case as usize)
+    }
+
+    pub fn changed_cases(&self) -> impl Iterator<Item = Case> {
+        self.changed.ones().map(|case| case as Case)
+    }
+
+    /// Over a tenth of the shared ids are different cases, so the runs are not of one suite.
+    pub fn is_suite_mismatch(&self) -> bool {
+        10 * self.changed_count > self.shared
+    }
+
+    /// The cases in the block starting at `first` whose input or expected answer differs between the runs.
+    fn changed_from(&self, first: Case) -> Vec<usize> {
+        let cases: Vec<_> = (first..self.len() as Case).take(BLOCK).collect();
+        let content = |side: usize, row: Row| [self.runs[side].rows.input(row), self.runs[side].rows.expected(row)];
+        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+            let [mut inputs, mut expecteds] = [[None; BLOCK]; 2];
+            self.runs[side].rows.gather_contents(&self.first_rows(&cases, side), [&mut inputs, &mut expecteds]);
+            [inputs, expecteds]
+        });
+        let has_replicates = self.has_replicates();
+        let differs = |case: Case, field: usize| {
+            let index = (case - first) as usize;
+            if !has_replicates {
+                return ours[field][index].zip(theirs[field][index]).is_some_and(|(a, b)| a != b);
+            }
+            // Any replicate may lack the field, so what counts is everything that each side did record.
+            let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+                let recorded = self.rows(case, side).iter().filter_map(|&row| content(side, row)[field]);
+                recorded.map(|digest| digest.bits()).collect::<BTreeSet<_>>()
+            });
+            !ours.is_empty() && !theirs.is_empty() && ours != theirs
+        };
+        cases.iter().filter(|&&case| differs(case, 0) || differs(case, 1)).map(|&case| case as usize).collect()
+    }
+
+    fn nothing_in_common(&self) -> Problem {
+        let [candidate, baseline] = self.runs.each_ref().map(|run| {
+            format!("{} has {}", run.origin.path, some_of((0..run.rows.len() as Row).map(|row| run.rows.id(row)), 3))
+        });
+        let (what, mend) = match self.rules.on_input {
+            true => ("input", "check that both runs are of one suite, or remove `pair_on: input`"),
+            false => ("id", "if they are the same cases under new ids, put `pair_on: input` in the policy"),
+        };
+        Problem::new(format!("the runs have no {what} in common: {candidate}, and {baseline}"), mend)
+    }
+}
+
+/// Rows with one input become replicates of one case, since they are not independent evidence.
+fn index_by_input(run: &Run) -> Result<CaseIndex, Problem> {
+    if let Some(row) = (0..run.rows.len() as Row).find(|&row| run.rows.input(row).is_none()) {
+        let what = format!("case `{}` has no `input` to pair on", run.rows.id(row));
+        return Err(run.problem_at(
+            row,
+            what,
+            "record every case's input, errored ones too, or remove `pair_on: input`",
+        ));
+    }
+    Ok(CaseIndex::new(&run.rows, |row| CaseKey::of(&run.rows.input(row).map_or(0, |input| input.bits()).to_le_bytes())))
+}
+
+fn merged(candidate: &[CaseKey], baseline: &[CaseKey]) -> Vec<[u32; 2]> {
+    let mut cases = Vec::with_capacity(candidate.len().max(baseline.len()));
+    let mut next = [0, 0];
+    loop {
+        let order = match (candidate.get(next[0] as usize), baseline.get(next[1] as usize)) {
+            (Some(ours), Some(theirs)) => ours.cmp(theirs),
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+            (None, None) => return cases,
+        };
+        let present = [order.is_le(), order.is_ge()];
+        cases.push([0, 1].map(|side| if present[side] { next[side] } else { ABSENT }));
+        next = [0, 1].map(|side| next[side] + u32::from(present[side]));
+    }
+}

@@ -1,0 +1,5 @@
+//! Each case's two values for one metric, and what is known of their difference.
+
+pub mod pairs;
+pub mod reduction;
+pub mod unit;

@@ -1,0 +1,420 @@
+//! Each case's two values for one metric, read from the runs' columns on demand.
+
+use std::sync::LazyLock;
+
+use fixedbitset::FixedBitSet;
+
+use super::reduction;
+use crate::base::problem::Problem;
+use crate::metric::{Metric, Statistic};
+use crate::pairing::matching::{BASELINE, BLOCK, CANDIDATE, Case};
+use crate::pairing::paired::Pairing;
+use crate::pairing::slicing::Slice;
+use crate::policy::Label;
+use crate::run::{Better, Cell, Column, Digest, Reducer, Row};
+use crate::stats::Interval;
+
+/// What one run measured on a case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    /// Over the replicates that were observed.
+    pub mean: f64,
+    /// Their share of all the replicates.
+    pub known: f64,
+    /// They disagree.
+    pub flaky: bool,
+    /// One of them is an error that `on_error: fail` counted.
+    pub counts_an_error: bool,
+}
+
+impl Reading {
+    fn single(value: f64) -> Self {
+        Self { mean: value, known: 1.0, flaky: false, counts_an_error: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Observed(Reading),
+    /// The run has the case, and this in place of a value.
+    Unobserved(Cell),
+    Absent,
+}
+
+impl Side {
+    #[inline]
+    pub fn value(self) -> Option<f64> {
+        if let Self::Observed(reading) = self { Some(reading.mean) } else { None }
+    }
+
+    /// Where its mean would lie had every replicate been observed.
+    fn possible(self, range: Interval) -> Interval {
+        let Self::Observed(Reading { mean, known, .. }) = self else { return range };
+        Interval::new(mean * known + range.lower * (1.0 - known), mean * known + range.upper * (1.0 - known))
+    }
+}
+
+/// Why a case is missing whatever its two sides hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Void {
+    ChangedInput,
+    DisputedSlice,
+    UnknownSlice,
+    /// A ROC-AUC's label is absent, or differs between the runs.
+    Unlabelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// With the candidate's value minus the baseline's.
+    Paired(f64),
+    Missing(Option<Void>),
+    Excluded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pair {
+    pub case: Case,
+    pub sides: [Side; 2],
+    pub outcome: Outcome,
+    /// The metric's way, except on a ROC-AUC's negatives, which should score low.
+    pub better: Better,
+}
+
+impl Pair {
+    #[inline]
+    pub fn difference(&self) -> Option<f64> {
+        if let Outcome::Paired(difference) = self.outcome { Some(difference) } else { None }
+    }
+
+    /// The values that may be used as evidence.
+    #[inline(always)]
+    pub fn usable(&self) -> [Option<f64>; 2] {
+        if matches!(self.outcome, Outcome::Missing(Some(_))) { [None; 2] } else { self.sides.map(Side::value) }
+    }
+
+    #[inline(always)]
+    fn either(&self, test: impl Fn(Reading) -> bool) -> bool {
+        let holds = |side| matches!(side, Side::Observed(reading) if test(reading));
+        holds(self.sides[0]) || holds(self.sides[1])
+    }
+
+    #[inline]
+    pub fn is_flaky(&self) -> bool {
+        self.either(|reading| reading.flaky)
+    }
+
+    /// Paired, though some replicate was not observed.
+    #[inline]
+    pub fn is_partial(&self) -> bool {
+        self.difference().is_some() && self.either(|reading| reading.known < 1.0)
+    }
+
+    /// Where the difference would lie had everything been observed, for values in `range`.
+    pub fn possible(&self, range: Interval, use_observed_side: bool) -> Interval {
+        match self.outcome {
+            Outcome::Missing(void) if void.is_some() || !use_observed_side => range.minus(range),
+            _ => self.sides[CANDIDATE].possible(range).minus(self.sides[BASELINE].possible(range)),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pairs<'a> {
+    pub pairing: &'a Pairing,
+    pub metric: &'a Metric,
+    slice: Option<&'a Slice>,
+    pub columns: [Option<&'a Column>; 2],
+    on_error: Option<f64>,
+    /// For a score that a tool reduced over replicates: each replicate's own verdict, and how they were reduced.
+    reductions: [Option<(&'a Column, Reducer)>; 2],
+    may_be_plain: bool,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(pairing: &'a Pairing, metric: &'a Metric, slice: Option<&'a Slice>) -> Self {
+        let columns = pairing.runs.each_ref().map(|run| metric.measure.column(run));
+        let on_error = if let Statistic::Rate { on_error } = metric.statistic { on_error } else { None };
+        let reductions = pairing.runs.each_ref().map(|run| {
+            let reduction = run.header.facts.reductions.get(metric.measure.field())?;
+            Some((run.rows.scores().get(&reduction.of)?, reduction.reducer))
+        });
+        let may_be_plain = !pairing.has_replicates()
+            && pairing.outages.iter().all(FixedBitSet::is_empty)
+            && slice.is_none_or(|slice| slice.disputed.is_empty())
+            && !matches!(metric.statistic, Statistic::RocAuc(_));
+        Self { pairing, metric, slice, columns, on_error, reductions, may_be_plain }
+    }
+
+    /// How many cases of the runs are in scope.
+    pub fn len(self) -> usize {
+        self.slice.map_or(self.pairing.len(), |slice| slice.cases.len())
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Pair> {
+        self.blocks().flat_map(move |cases| {
+            let values = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
+            let pair = move |(index, case)| {
+                let values = [values[0][index], values[1][index]];
+                self.plain(case, values).or_else(|| self.blank(case, values)).unwrap_or_else(|| self.get(case))
+            };
+            cases.into_iter().enumerate().map(pair)
+        })
+    }
+
+    /// As [`Self::iter`], with `visit` compiled once more for plain pairs, where most of its checks fall away.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(&Pair)) {
+        for cases in self.blocks() {
+            let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
+            for (&case, values) in cases.iter().zip(ours.iter().zip(&theirs)) {
+                let values = [*values.0, *values.1];
+                match self.plain(case, values) {
+                    Some(pair) => visit(&pair),
+                    None if let Some(pair) = self.blank(case, values) => visit(&pair),
+                    None => visit(&self.get(case)),
+                }
+            }
+        }
+    }
+
+    /// In no order, the value in one run that has no replicates, for the cases at `positions` among those in scope.
+    pub fn first_values(self, side: usize, positions: &FixedBitSet) -> Vec<f64> {
+        let Some(column) = self.columns[side] else { return Vec::new() };
+        let rows = self.blocks().zip((0..).step_by(BLOCK)).flat_map(|(cases, first)| {
+            let rows = self.pairing.first_rows(&cases, side).into_iter().zip(first..first + cases.len());
+            rows.filter(|&(_, position)| positions.contains(position)).map(|(row, _)| row)
+        });
+        let mut values = Vec::with_capacity(self.len());
+        let mut keep = |row| {
+            if let Cell::Value(value) = column.cell(row) {
+                values.push(value)
+            }
+        };
+        if self.slice.is_some() {
+            rows.for_each(keep);
+        } else {
+            // Nearly every row is wanted, and in the file's order none is a cache miss.
+            let mut wanted = FixedBitSet::with_capacity(self.pairing.runs[side].rows.len());
+            rows.for_each(|row| wanted.insert(row as usize));
+            wanted.ones().for_each(|row| keep(row as Row));
+        }
+        values
+    }
+
+    fn blocks(self) -> impl Iterator<Item = Vec<Case>> {
+        (0..self.len()).step_by(BLOCK).map(move |first| {
+            let end = self.len().min(first + BLOCK);
+            self.slice.map_or_else(|| (first as Case..end as Case).collect(), |slice| slice.cases[first..end].to_vec())
+        })
+    }
+
+    /// The value of each case's first row, or NaN.
+    #[inline(never)]
+    fn fetch(&self, cases: &[Case], side: usize) -> [f64; BLOCK] {
+        let mut bits = [f64::NAN.to_bits(); BLOCK];
+        if let Some(column) = self.columns[side] {
+            column.gather(&self.pairing.first_rows(cases, side)[..cases.len()], &mut bits);
+        }
+        bits.map(f64::from_bits)
+    }
+
+    /// The pair, if two values are all there is to it.
+    #[inline(always)]
+    fn plain(&self, case: Case, [ours, theirs]: [f64; 2]) -> Option<Pair> {
+        let sides = [Side::Observed(Reading::single(ours)), Side::Observed(Reading::single(theirs))];
+        let pair = Pair { case, sides, outcome: Outcome::Paired(ours - theirs), better: self.metric.better };
+        (self.may_be_plain && !(ours - theirs).is_nan() && !self.pairing.is_changed(case)).then_some(pair)
+    }
+
+    /// The pair, if both runs have the case and neither mentions the metric, as with most pairs of a suite of tasks.
+    #[inline(always)]
+    fn blank(&self, case: Case, values: [f64; 2]) -> Option<Pair> {
+        let is_blank = |side: usize| {
+            values[side].to_bits() == Cell::Unattempted.bits()
+                && self.columns[side].is_some()
+                && self.pairing.has(case, side)
+        };
+        let sides = [Side::Unobserved(Cell::Unattempted); 2];
+        let pair = Pair { case, sides, outcome: Outcome::Excluded, better: self.metric.better };
+        (self.may_be_plain && is_blank(CANDIDATE) && is_blank(BASELINE) && !self.has_no_score(case)).then_some(pair)
+    }
+
+    #[inline(never)]
+    pub fn get(&self, case: Case) -> Pair {
+        let sides = [CANDIDATE, BASELINE].map(|side| self.side(case, side));
+        let outcome = match (sides, self.void(case)) {
+            ([Side::Observed(ours), Side::Observed(theirs)], None) => Outcome::Paired(ours.mean - theirs.mean),
+            ([Side::Unobserved(Cell::Excluded), Side::Unobserved(Cell::Excluded)], _) => Outcome::Excluded,
+            ([Side::Unobserved(Cell::Unattempted), Side::Unobserved(Cell::Unattempted)], _)
+                if !self.has_no_score(case) =>
+            {
+                Outcome::Excluded
+            }
+            ([Side::Absent, _] | [_, Side::Absent], _) if self.pairing.rules.exclude_unpaired => Outcome::Excluded,
+            (_, void) => Outcome::Missing(void),
+        };
+        let is_negative =
+            matches!(self.metric.statistic, Statistic::RocAuc(_)) && matches!(self.label(case), Ok(Some(false)));
+        Pair { case, sides, outcome, better: if is_negative { Better::Lower } else { self.metric.better } }
+    }
+
+    /// A metric may not apply to a case, but a case to which nothing applies was never scored.
+    #[inline]
+    fn has_no_score(&self, case: Case) -> bool {
+        self.pairing.coverage.unscored.contains(case as usize)
+    }
+
+    /// Fills `values` with each replicate that one run observed, and gives how many there should be.
+    pub fn replicates(&self, case: Case, side: usize, values: &mut Vec<f64>) -> usize {
+        values.clear();
+        for &row in self.pairing.rows(case, side) {
+            if let Cell::Value(value) = self.counted(self.cell(side, row)) {
+                values.push(value);
+            }
+        }
+        self.pairing.planned_replicates(case, side)
+    }
+
+    /// What one row holds, before `on_error` is applied.
+    #[inline]
+    pub fn cell(&self, side: usize, row: Row) -> Cell {
+        if self.pairing.outages[side].contains(row as usize) {
+            return Cell::CaseFailed;
+        }
+        self.columns[side].map_or_else(|| self.pairing.runs[side].rows.unmeasured(row), |column| column.cell(row))
+    }
+
+    /// The error or the exclusion that a row gives in place of a value.
+    pub fn reason(&self, side: usize, row: Row) -> Option<&'a str> {
+        let rows = &self.pairing.runs[side].rows;
+        rows.errors
+            .get(row)
+            .or(rows.exclusions.get(row))
+            .or(self.columns[side].and_then(|column| column.reasons.get(row)))
+            .or(self.pairing.outages[side]
+                .contains(row as usize)
+                .then_some("the response is empty, as a failed request's is"))
+    }
+
+    #[inline]
+    fn counted(&self, cell: Cell) -> Cell {
+        match (cell, self.on_error) {
+            (Cell::CaseFailed, Some(failing)) => Cell::Value(failing),
+            (cell, _) => cell,
+        }
+    }
+
+    fn side(&self, case: Case, side: usize) -> Side {
+        match self.pairing.rows(case, side) {
+            [] => Side::Absent,
+            [row] if !self.pairing.has_replicates() => {
+                let first = self.cell(side, *row);
+                match self.counted(first) {
+                    Cell::Value(value) => {
+                        Side::Observed(Reading { counts_an_error: first == Cell::CaseFailed, ..Reading::single(value) })
+                    }
+                    cell => Side::Unobserved(cell),
+                }
+            }
+            rows => self.averaged(side, rows, self.pairing.planned_replicates(case, side)),
+        }
+    }
+
+    fn averaged(&self, side: usize, rows: &[Row], planned: usize) -> Side {
+        let cells = || rows.iter().map(|&row| self.counted(self.cell(side, row)));
+        let mut values: Vec<_> =
+            cells().filter_map(|cell| if let Cell::Value(value) = cell { Some(value) } else { None }).collect();
+        // Summed in sorted order, so that the same values in another order are no difference at all.
+        values.sort_unstable_by(f64::total_cmp);
+        let Some((&least, &greatest)) = values.first().zip(values.last()) else {
+            let first = self.counted(self.cell(side, rows[0]));
+            let failure = cells().find(|cell| matches!(cell, Cell::CaseFailed | Cell::ScorerFailed));
+            return Side::Unobserved(failure.unwrap_or(if cells().all(|cell| cell == first) {
+                first
+            } else {
+                Cell::Unscored
+            }));
+        };
+        let counts_an_error =
+            self.on_error.is_some() && rows.iter().any(|&row| self.cell(side, row) == Cell::CaseFailed);
+        let mut mean = (values.iter().sum::<f64>() / values.len() as f64).clamp(least, greatest);
+        let mut known = values.len() as f64 / planned as f64;
+        if let Some(reduction) = self.reductions[side]
+            && (counts_an_error || values.len() < planned)
+        {
+            // This is the reading that leaves the value exactly that range. If it is the whole range, the tool's value
+            // serves as the estimate and bounds nothing.
+            let possible = self.reduced(reduction, rows, planned);
+            known = (1.0 - possible.width()).max(0.0);
+            if known > 0.0 {
+                mean = possible.lower / known;
+            }
+        }
+        Side::Observed(Reading { mean, known, flaky: least < greatest, counts_an_error })
+    }
+
+    /// A tool reduces only the replicates that it has, so its value says nothing of those that were lost.
+    fn reduced(&self, (verdicts, reducer): (&Column, Reducer), rows: &[Row], planned: usize) -> Interval {
+        let known = rows.iter().filter_map(|&row| match self.counted(verdicts.cell(row)) {
+            Cell::Value(verdict) => Some(verdict >= 1.0),
+            _ => None,
+        });
+        let (passes, unknown) = (known.clone().filter(|&passed| passed).count(), planned - known.count());
+        reduction::possible(reducer, passes, unknown, planned)
+    }
+
+    #[inline]
+    fn void(&self, case: Case) -> Option<Void> {
+        if self.pairing.is_changed(case) {
+            Some(Void::ChangedInput)
+        } else if self.slice.is_some_and(|slice| slice.disputed.binary_search(&case).is_ok()) {
+            Some(Void::DisputedSlice)
+        } else if self.slice.is_some_and(|slice| slice.unplaced.binary_search(&case).is_ok()) {
+            Some(Void::UnknownSlice)
+        } else if matches!(self.metric.statistic, Statistic::RocAuc(_)) && !matches!(self.label(case), Ok(Some(_))) {
+            Some(Void::Unlabelled)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a case is a positive of this ROC-AUC.
+    pub fn label(&self, case: Case) -> Result<Option<bool>, Problem> {
+        static WORDS: LazyLock<Vec<(Digest, bool)>> = LazyLock::new(|| {
+            let spellings =
+                [["0", "1"], ["false", "true"], ["False", "True"], ["FALSE", "TRUE"], ["no", "yes"], ["No", "Yes"]];
+            spellings
+                .iter()
+                .flat_map(|[no, yes]| [(Digest::of_text(no), false), (Digest::of_text(yes), true)])
+                .collect()
+        });
+        let Statistic::RocAuc(label) = &self.metric.statistic else { return Ok(None) };
+        let mut seen = [false; 2];
+        for (side, run) in self.pairing.runs.iter().enumerate() {
+            for &row in self.pairing.rows(case, side) {
+                let written = match label {
+                    Label::Expected => run.rows.expected(row),
+                    Label::Metadata(key) => {
+                        run.rows.metadata().get(key).and_then(|labels| labels.get(row)).map(Digest::of_text)
+                    }
+                };
+                let Some(written) = written else { continue };
+                let Some(&(_, positive)) = WORDS.iter().find(|(word, _)| *word == written) else {
+                    let what = format!(
+                        "case `{}`: the label of `{}` is not a yes or a no",
+                        run.rows.id(row),
+                        self.metric.name
+                    );
+                    return Err(run.problem_at(row, what, "write labels as true and false, or 1 and 0"));
+                };
+                seen[usize::from(positive)] = true;
+            }
+        }
+        Ok((seen[0] != seen[1]).then_some(seen[1]))
+    }
+}

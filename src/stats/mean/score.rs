@@ -1,0 +1,183 @@
+//! Differences in a known range: scores, and rates averaged over replicates or groups.
+
+use std::collections::BTreeMap;
+
+use super::floor::Floor;
+use super::weights::{Stratum, drawn_toward};
+use crate::stats::interval::Interval;
+use crate::stats::method::{MeanMethod, Method};
+use crate::stats::numeric::atoms::{Atom, Bins, coarsened, scaled_to};
+use crate::stats::numeric::simulate::{Sway, chance_by_sides, chance_within};
+use crate::stats::sample::Sample;
+
+/// Gathers differences one at a time, in constant memory for each weight.
+#[derive(Debug)]
+pub struct ScoreSampleBuilder {
+    /// Nearly every unit weighs 1, and is spared a search.
+    plain: Units,
+    /// By the bits of the weight.
+    weighted: BTreeMap<u64, Units>,
+}
+
+/// The units of one weight.
+#[derive(Debug)]
+pub struct Units {
+    range: f64,
+    observed: u64,
+    sum: f64,
+    certain: Bins,
+    /// Units with an unknown part: their estimates, their lowest and their highest possibilities.
+    uncertain: [Bins; 3],
+}
+
+impl Units {
+    fn new(range: f64) -> Self {
+        Self { range, observed: 0, sum: 0.0, certain: Bins::default(), uncertain: Default::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, difference: f64, count: u64) {
+        if count > 0 {
+            self.observed += count;
+            self.sum += difference * count as f64;
+            self.certain.add(difference / self.range, count as f64);
+        }
+    }
+
+    /// Adds a unit that was observed in part.
+    pub fn add_partial(&mut self, estimate: f64, possible: Interval) {
+        self.observed += 1;
+        self.sum += estimate;
+        self.uncertain[0].add(estimate / self.range, 1.0);
+        self.add_unknown(possible, 1);
+    }
+
+    /// Adds `count` units whose difference is known only to lie in `possible`.
+    pub fn add_unknown(&mut self, possible: Interval, count: u64) {
+        if count > 0 {
+            self.uncertain[1].add(possible.lower / self.range, count as f64);
+            self.uncertain[2].add(possible.upper / self.range, count as f64);
+        }
+    }
+
+    /// As they were observed, at their lowest and at their highest.
+    fn atoms(&self) -> [Vec<Atom>; 3] {
+        let certain = self.certain.atoms();
+        self.uncertain.each_ref().map(|bins| {
+            let mut atoms = [&certain[..], &bins.atoms()].concat();
+            atoms.iter_mut().for_each(|atom| atom.value = atom.value.clamp(-1.0, 1.0));
+            atoms.sort_by(|a, b| a.value.total_cmp(&b.value));
+            atoms
+        })
+    }
+}
+
+impl ScoreSampleBuilder {
+    /// `range` is the width of the score's range, so that a difference lies in [-range, range].
+    pub fn new(range: f64) -> Self {
+        Self { plain: Units::new(range), weighted: BTreeMap::new() }
+    }
+
+    /// Where to add units of this weight, each as the mean difference of its cases.
+    #[inline]
+    pub fn weighing(&mut self, weight: f64) -> &mut Units {
+        if weight == 1.0 {
+            &mut self.plain
+        } else {
+            self.weighted.entry(weight.to_bits()).or_insert_with(|| Units::new(self.plain.range))
+        }
+    }
+
+    pub fn finish(self, method: MeanMethod) -> ScoreSample {
+        let weighted = self.weighted.iter().map(|(&bits, units)| (f64::from_bits(bits), units));
+        let all =
+            [(1.0, &self.plain)].into_iter().chain(weighted).map(|(weight, units)| (weight, units, units.atoms()));
+        let all: Vec<_> = all.filter(|(.., [_, lowest, _])| !lowest.is_empty()).collect();
+        let heaviest = all.iter().map(|(weight, ..)| *weight).fold(0.0, f64::max);
+        let [observed, lowest, highest] = [0, 1, 2].map(|which| {
+            let strata =
+                all.iter().map(|(weight, _, atoms)| Stratum { heft: weight / heaviest, atoms: atoms[which].clone() });
+            strata.collect()
+        });
+        let total =
+            |part: fn(&Units) -> f64| all.iter().map(|(weight, units, _)| weight / heaviest * part(units)).sum::<f64>();
+        let size = all.iter().map(|(_, units, _)| units.observed).sum();
+        let estimate = (size > 0).then(|| total(|units| units.sum) / total(|units| units.observed as f64));
+        ScoreSample {
+            floor: Floor::for_method(method),
+            range: self.plain.range,
+            size,
+            estimate,
+            observed,
+            lowest,
+            highest,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ScoreSample {
+    floor: Floor,
+    range: f64,
+    size: u64,
+    estimate: Option<f64>,
+    /// The atoms are differences divided by `range`.
+    observed: Vec<Stratum>,
+    lowest: Vec<Stratum>,
+    highest: Vec<Stratum>,
+}
+
+impl ScoreSample {
+    fn shows(&self, atoms: &[Atom], region: Interval, alpha: f64) -> bool {
+        self.floor.shows(atoms, Interval::new(region.lower / self.range, region.upper / self.range), alpha)
+    }
+
+    /// The plain values, in rising order, that the observed units amount to at `line`.
+    fn observed_at(&self, line: f64) -> Vec<Atom> {
+        let mut atoms = drawn_toward(&self.observed, (line / self.range).clamp(-1.0, 1.0));
+        atoms.sort_by(|a, b| a.value.total_cmp(&b.value));
+        atoms
+    }
+
+    fn chance_of(&self, atoms: &[Atom], region: Interval, size: u64, alpha: f64) -> f64 {
+        chance_within(&coarsened(atoms), size, region, Sway::Bounded, |suite, region| self.shows(suite, region, alpha))
+    }
+}
+
+impl Sample for ScoreSample {
+    fn method(&self) -> Method {
+        Method::Mean(self.floor.method())
+    }
+
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn estimate(&self) -> Option<f64> {
+        self.estimate
+    }
+
+    fn interval(&self, alpha: f64) -> Interval {
+        if self.size == 0 {
+            return Interval::UNBOUNDED;
+        }
+        let mirrored: Vec<_> = self.highest.iter().map(Stratum::mirrored).collect();
+        let [lower, upper] = [&self.lowest, &mirrored].map(|strata| self.floor.of_weighted(strata, alpha));
+        Interval::new(lower * self.range, -upper * self.range)
+    }
+
+    fn would_show(&self, region: Interval, size: u64, alpha: f64) -> bool {
+        region.sides().all(|(line, side)| self.shows(&scaled_to(&self.observed_at(line), size as f64), side, alpha))
+    }
+
+    fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
+        match &self.observed[..] {
+            [only] => self.chance_of(&only.atoms, region, size, alpha),
+            _ => chance_by_sides(region, |line, side| self.chance_of(&self.observed_at(line), side, size, alpha)),
+        }
+    }
+
+    fn rounds_to_whole_cases(&self) -> bool {
+        false
+    }
+}
