@@ -3,46 +3,51 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use crate::base::pairs::{Side, Sides};
 use crate::compare::Difference;
-use crate::pairing::{BASELINE, CANDIDATE, Outcome, Pair, Pairs, ROLES, Side, Void};
+use crate::pairing::{MissingReason, Observation, Outcome, Pair, Pairs};
 use crate::run::Cell;
 
 /// What each side has in place of a value, or what voids both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause<'a> {
-    Sides([Option<(&'static str, &'a str)>; 2]),
-    Void(&'static str),
+    Sides(Sides<Option<(&'static str, &'a str)>>),
+    MissingReason(&'static str),
 }
 
 impl<'a> Cause<'a> {
     /// `None` for a pair with nothing amiss.
     pub fn of(pairs: &Pairs<'a>, pair: &Pair) -> Option<Self> {
-        let lack = |side: usize| {
+        let lack = |side: Side| {
             let rows = pairs.pairing.rows(pair.case, side);
             let row = match pair.sides[side] {
-                Side::Absent => return Some(("not in the run", "")),
-                Side::Observed(reading) if reading.known == 1.0 => return None,
-                Side::Observed(_) => match rows.iter().find(|&&row| !matches!(pairs.cell(side, row), Cell::Value(_))) {
-                    None => return Some(("a replicate is not in the run", "")),
-                    unobserved => unobserved,
-                },
-                Side::Unobserved(cell) => rows.iter().find(|&&row| pairs.cell(side, row) == cell),
+                Observation::Absent => return Some(("not in the run", "")),
+                Observation::Observed(reading) if reading.known == 1.0 => return None,
+                Observation::Observed(_) => {
+                    match rows.iter().find(|&&row| !matches!(pairs.cell(side, row), Cell::Value(_))) {
+                        None => return Some(("a replicate is not in the run", "")),
+                        unobserved => unobserved,
+                    }
+                }
+                Observation::Unobserved(cell) => rows.iter().find(|&&row| pairs.cell(side, row) == cell),
             };
             let row = *row.unwrap_or(&rows[0]);
             Some((Self::word_for(pairs.cell(side, row)), pairs.reason(side, row).unwrap_or_default()))
         };
         match pair.outcome {
-            Outcome::Missing(Some(Void::ChangedInput)) => {
-                Some(Self::Void("the input or expected answer differs between the runs"))
+            Outcome::Missing(Some(MissingReason::ChangedInput)) => {
+                Some(Self::MissingReason("the input or expected answer differs between the runs"))
             }
-            Outcome::Missing(Some(Void::DisputedSlice)) => Some(Self::Void("the runs put it in different slices")),
-            Outcome::Missing(Some(Void::UnknownSlice)) => {
-                Some(Self::Void("it errored with no metadata, so it could be in any slice"))
+            Outcome::Missing(Some(MissingReason::DisputedSlice)) => {
+                Some(Self::MissingReason("the runs put it in different slices"))
             }
-            Outcome::Missing(Some(Void::Unlabelled)) => {
-                Some(Self::Void("its label is absent, or differs between the runs"))
+            Outcome::Missing(Some(MissingReason::UnknownSlice)) => {
+                Some(Self::MissingReason("it errored with no metadata, so it could be in any slice"))
             }
-            _ => Some([CANDIDATE, BASELINE].map(lack)).filter(|sides| *sides != [None; 2]).map(Self::Sides),
+            Outcome::Missing(Some(MissingReason::Unlabelled)) => {
+                Some(Self::MissingReason("its label is absent, or differs between the runs"))
+            }
+            _ => Some(Sides::from_fn(lack)).filter(|sides| *sides != Sides::both(None)).map(Self::Sides),
         }
     }
 
@@ -65,10 +70,12 @@ impl fmt::Display for Cause<'_> {
             message => format!("{who} {word}: {message}"),
         };
         match *self {
-            Self::Void(why) => f.write_str(why),
-            Self::Sides([Some(ours), Some(theirs)]) if ours == theirs => f.write_str(&said("both", ours)),
+            Self::MissingReason(why) => f.write_str(why),
+            Self::Sides(Sides { candidate: Some(ours), baseline: Some(theirs) }) if ours == theirs => {
+                f.write_str(&said("both", ours))
+            }
             Self::Sides(sides) => {
-                let each = ROLES.into_iter().zip(sides).filter_map(|(role, lack)| Some(said(role, lack?)));
+                let each = Side::BOTH.into_iter().filter_map(|side| Some(said(side.word(), sides[side]?)));
                 f.write_str(&each.collect::<Vec<_>>().join("; "))
             }
         }

@@ -1,8 +1,9 @@
 //! What became of a case, and which cases a list shows.
 
+use crate::base::pairs::Changes;
 use crate::compare::Difference;
 use crate::metric::Metric;
-use crate::pairing::{Outcome, Pair, Void};
+use crate::pairing::{MissingReason, Outcome, Pair};
 
 /// In the order in which lists show them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +27,7 @@ impl Status {
     }
 
     pub fn word(self, metric: &Metric) -> &'static str {
-        let [improved, regressed] = metric.change_words();
+        let Changes { improved, regressed } = metric.change_words();
         [regressed, improved, "missing", "same", "excluded"][self as usize]
     }
 }
@@ -51,7 +52,7 @@ pub enum Filter {
 
 impl Filter {
     pub fn word(self, metric: &Metric) -> &'static str {
-        let [improved, regressed] = metric.change_words();
+        let Changes { improved, regressed } = metric.change_words();
         ["discordant", regressed, improved, "missing", "partial", "excluded", "flaky", "changed", "all"][self as usize]
     }
 
@@ -65,7 +66,7 @@ impl Filter {
             Self::Partial => pair.is_partial(),
             Self::Excluded => status == Status::Excluded,
             Self::Flaky => pair.is_flaky(),
-            Self::Changed => pair.outcome == Outcome::Missing(Some(Void::ChangedInput)),
+            Self::Changed => pair.outcome == Outcome::Missing(Some(MissingReason::ChangedInput)),
             Self::All => true,
         }
     }
@@ -73,7 +74,7 @@ impl Filter {
     /// How many cases it keeps, known without listing them. Cases that were never run cannot be listed.
     pub fn count(self, difference: &Difference) -> u64 {
         let counts = difference.counts;
-        let [improved, regressed] = counts.flips;
+        let Changes { improved, regressed } = counts.flips;
         match self {
             Self::Discordant => counts.discordant(),
             Self::Regressed => regressed,

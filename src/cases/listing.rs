@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 
 use super::{Cause, Filter, Matches, Status};
+use crate::base::pairs::Side;
 use crate::base::progress::Progress;
 use crate::compare::Difference;
-use crate::pairing::{BASELINE, Case, Pair};
+use crate::pairing::{Case, Pair};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum SortKey {
@@ -16,7 +17,7 @@ pub enum SortKey {
     Status,
     Id,
     /// One side's value.
-    Value(usize),
+    Value(Side),
     Difference,
     Metadata(String),
     Input,
@@ -49,7 +50,7 @@ impl Listing {
         let (pairs, pairing) = (difference.pairs(), &*difference.pairing);
         let place = |case| {
             let (side, row) = pairing.first_row(case);
-            (side != BASELINE, row, case)
+            (side != Side::Baseline, row, case)
         };
         let mut kept: Vec<_> = pairs.iter().filter(|pair| filter.keeps(pair)).map(|pair| place(pair.case)).collect();
         kept.par_sort_unstable();
@@ -58,7 +59,7 @@ impl Listing {
             descending: order.descending,
             progress,
         };
-        let number = |value: fn(&Pair, usize) -> Option<f64>, side| move |case| value(&pairs.get(case), side);
+        let number = |value: fn(&Pair, Side) -> Option<f64>, side| move |case| value(&pairs.get(case), side);
         let cases = match &order.key {
             SortKey::Status => sorter.by(
                 |case| {
@@ -70,7 +71,7 @@ impl Listing {
             ),
             SortKey::Id => sorter.by(|case| Some(pairing.id(case)), |a, b| naturally(a, b)),
             SortKey::Value(side) => sorter.by(number(|pair, side| pair.sides[side].value(), *side), f64::total_cmp),
-            SortKey::Difference => sorter.by(number(|pair, _| pair.difference(), 0), f64::total_cmp),
+            SortKey::Difference => sorter.by(number(|pair, _| pair.difference(), Side::Candidate), f64::total_cmp),
             SortKey::Metadata(key) => sorter.by(|case| pairing.metadata(case, key), |a, b| naturally(a, b)),
             SortKey::Input => sorter
                 .by(|case| Some(super::input_preview(pairing, case, 48).ok()?.to_lowercase()), |a, b| naturally(a, b)),

@@ -14,22 +14,26 @@ pub use search::Matches;
 
 use serde_json::Value;
 
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
-use crate::pairing::{BASELINE, CANDIDATE, Case, Pairing};
+use crate::pairing::{Case, Pairing};
 use crate::run::{CaseTexts, display_text};
 
 /// The texts of a case's first replicate in the candidate and in the baseline; empty where a run lacks it.
-pub fn texts(pairing: &Pairing, case: Case) -> Result<[CaseTexts; 2], Problem> {
-    Ok([texts_on(pairing, case, CANDIDATE)?, texts_on(pairing, case, BASELINE)?])
+pub fn texts(pairing: &Pairing, case: Case) -> Result<Sides<CaseTexts>, Problem> {
+    Ok(Sides {
+        candidate: texts_on(pairing, case, Side::Candidate)?,
+        baseline: texts_on(pairing, case, Side::Baseline)?,
+    })
 }
 
-fn texts_on(pairing: &Pairing, case: Case, side: usize) -> Result<CaseTexts, Problem> {
+fn texts_on(pairing: &Pairing, case: Case, side: Side) -> Result<CaseTexts, Problem> {
     pairing.rows(case, side).first().map_or(Ok(CaseTexts::default()), |&row| pairing.runs[side].texts_of(row))
 }
 
 /// The start of a case's input, on one line.
 pub fn input_preview(pairing: &Pairing, case: Case, characters: usize) -> Result<String, Problem> {
-    for side in [BASELINE, CANDIDATE] {
+    for side in [Side::Baseline, Side::Candidate] {
         let input = texts_on(pairing, case, side)?.input;
         if !input.is_null() {
             let text = display_text(&input);

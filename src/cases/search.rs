@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
+use crate::base::pairs::Side;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
-use crate::pairing::{BASELINE, CANDIDATE, Case, Pairing};
+use crate::pairing::{Case, Pairing};
 use crate::run::{Row, Run};
 
 #[derive(Debug)]
@@ -22,11 +23,13 @@ impl Matches {
         let pattern =
             RegexBuilder::new(&regex::escape(text)).case_insensitive(!text.chars().any(char::is_uppercase)).build();
         let pattern = pattern.map_err(|_| Problem::new("the search text is too long", "search for a part of it"))?;
-        let (ours, theirs) = (&pairing.runs[CANDIDATE], &pairing.runs[BASELINE]);
+        let (ours, theirs) = (&pairing.runs.candidate, &pairing.runs.baseline);
         progress.expect((ours.rows.len() + theirs.rows.len()) as u64);
-        let found = [rows_matching(ours, &pattern, progress)?, rows_matching(theirs, &pattern, progress)?];
+        let found = pairing.runs.each_ref().map(|run| rows_matching(run, &pattern, progress)).transpose()?;
         let matches = |&case: &Case| {
-            (0..2).any(|side| pairing.rows(case, side).iter().any(|&row| found[side].contains(row as usize)))
+            Side::BOTH
+                .into_iter()
+                .any(|side| pairing.rows(case, side).iter().any(|&row| found[side].contains(row as usize)))
         };
         Ok(Self { pattern, cases: pairing.cases().filter(matches).map(|case| case as usize).collect() })
     }

@@ -10,9 +10,10 @@ use sha2::{Digest, Sha256};
 
 use super::Comparison;
 use super::difference::Difference;
-use crate::judge::{Evidence, Tally};
+use crate::base::pairs::{Side, Sides};
+use crate::judge::{JudgeEvidence, VerdictCounts};
 use crate::metric::Statistic;
-use crate::pairing::{BASELINE, CANDIDATE, Pairing, Pairs};
+use crate::pairing::{Pairing, Pairs};
 use crate::policy::{AuditRules, Bar, JudgeRules};
 use crate::run::Judge;
 
@@ -81,7 +82,7 @@ pub fn of(comparison: &Comparison) -> String {
 }
 
 /// What the policy asks of one score's judge. A file stands for what it holds, so that moving it changes nothing.
-fn of_judge(rules: &JudgeRules, evidence: Option<&Arc<Evidence>>) -> Value {
+fn of_judge(rules: &JudgeRules, evidence: Option<&Arc<JudgeEvidence>>) -> Value {
     let bar = |bar: &Bar| {
         let fallback = bar
             .fallback
@@ -94,7 +95,7 @@ fn of_judge(rules: &JudgeRules, evidence: Option<&Arc<Evidence>>) -> Value {
         json!([family, tolerance, bar(&bars.default), families])
     });
     let agreement = evidence.and_then(|evidence| evidence.agreement.as_ref()).map(|agreement| {
-        let counts = |tally: &Tally| [tally.cases, tally.disagreements, tally.ungraded, tally.digest];
+        let counts = |tally: &VerdictCounts| [tally.cases, tally.disagreements, tally.ungraded, tally.digest];
         let families = BTreeMap::from_iter(agreement.families.iter().map(|(name, tally)| (name, counts(tally))));
         json!([agreement.judge.as_ref().map(Judge::fields), families])
     });
@@ -109,10 +110,10 @@ fn of_cases(pairing: &Pairing) -> [u8; 32] {
     let mut hasher = Hasher::default();
     hasher.number(pairing.len() as u64);
     hasher.number(pairing.never_run);
-    let are_single = pairing.only_in == [0, 0] && !pairing.has_replicates();
+    let are_single = pairing.only_in == Sides { candidate: 0, baseline: 0 } && !pairing.has_replicates();
     for case in pairing.cases() {
         let count = |side| pairing.rows(case, side).len() as u64;
-        let replicates = if are_single { [1, 1] } else { [count(CANDIDATE), count(BASELINE)] };
+        let replicates = if are_single { [1, 1] } else { [count(Side::Candidate), count(Side::Baseline)] };
         let mut entry = [u8::from(pairing.is_changed(case)) | u8::from(replicates != [1, 1]) << 1; 13];
         entry[..12].copy_from_slice(pairing.key(case).bytes().as_flattened());
         hasher.bytes(&entry);
@@ -123,7 +124,7 @@ fn of_cases(pairing: &Pairing) -> [u8; 32] {
     hasher.list(pairing.groups.as_ref().map_or(&[], |groups| &groups.firsts));
     let originals = pairing.groups.as_ref().map(|groups| groups.originals.clone()).unwrap_or_default();
     let unscored = pairing.coverage.unscored.ones().map(|case| case as u32).collect();
-    let failed = [CANDIDATE, BASELINE].map(|side| {
+    let failed = Sides::from_fn(|side| {
         let has_failed =
             |&case: &u32| pairing.rows(case, side).iter().any(|&row| pairing.outages[side].contains(row as usize));
         if pairing.outages[side].is_empty() { Vec::new() } else { pairing.cases().filter(has_failed).collect() }
@@ -141,7 +142,7 @@ fn of_cases(pairing: &Pairing) -> [u8; 32] {
 fn of_values(pairs: Pairs) -> [u8; 32] {
     let mut hasher = Hasher::default();
     hasher.text(pairs.metric.measure.field());
-    for (side, column) in pairs.columns.into_iter().enumerate() {
+    for (&column, side) in pairs.columns.with_sides() {
         let rows = pairs.pairing.cases_in(side).rows();
         let (mut bits, mut bytes) = ([0; 2048], [[0; 8]; 2048]);
         for rows in rows.chunks(2048) {

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use super::difference::Difference;
 use super::judged::{self, Judged};
+use crate::base::pairs::Side;
 use crate::base::text::{counted, grouped, some_of};
-use crate::judge::{Crossing, JudgeMismatch, Objections};
-use crate::pairing::{BASELINE, CANDIDATE};
+use crate::judge::{JudgeMismatch, JudgeShift, Objections};
 use crate::policy::{Policy, Scope};
 
 pub fn of(difference: &Difference, judged: &[Judged], policy: &Policy) -> Vec<String> {
     let (check, mut notes) = (&difference.judges, Vec::new());
-    if let Some(Crossing::Refused(why)) = check.crossing {
+    if let Some(JudgeShift::Refused(why)) = check.crossing {
         let place = if difference.scope == Scope::Global { String::new() } else { format!(" to {}", difference.scope) };
         let place =
             if difference.metric.quantile().is_some() { format!(" to {}", difference.metric.name) } else { place };
@@ -52,7 +52,7 @@ fn on_mismatch(mismatch: &JudgeMismatch, difference: &Difference, is_audited: bo
     } else if is_audited && check.sides.iter().any(|judges| judges.len() > 1) {
         format!("Route both runs, each with {ROUTE}.")
     } else {
-        let side = if check.sides[CANDIDATE].len() > 1 { CANDIDATE } else { BASELINE };
+        let side = if check.sides.candidate.len() > 1 { Side::Candidate } else { Side::Baseline };
         let path = &difference.pairing.runs[side].origin.path;
         let path = shlex::try_quote(path).unwrap_or(path.into());
         format!(

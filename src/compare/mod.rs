@@ -21,6 +21,7 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use crate::base::pairs::Sides;
 use crate::judge::{AttachedEvidence, Objections, check_judged_names};
 use crate::metric::{Questions, known_slice, metric_named, quality_scores, validate};
 use crate::pairing::Pairing;
@@ -51,8 +52,8 @@ pub struct Comparison {
 impl Comparison {
     /// `runs` are the candidate and the baseline. Whatever `earlier` worked out that still holds is reused, so a
     /// change of margin computes no interval.
-    pub fn new(runs: &[Arc<Run>; 2], policy: Policy, earlier: Option<&Self>) -> Result<Self, Refusal> {
-        Self::with_evidence(runs, policy, AttachedEvidence::new(), earlier)
+    pub fn new(runs: impl Into<Sides<Arc<Run>>>, policy: Policy, earlier: Option<&Self>) -> Result<Self, Refusal> {
+        Self::with_evidence(&runs.into(), policy, AttachedEvidence::new(), earlier)
     }
 
     /// The same runs and evidence under another policy.
@@ -62,7 +63,7 @@ impl Comparison {
 
     /// As [`Self::new`], with what the files that the policy names say of its judges.
     pub fn with_evidence(
-        runs: &[Arc<Run>; 2],
+        runs: &Sides<Arc<Run>>,
         policy: Policy,
         evidence: AttachedEvidence,
         earlier: Option<&Self>,
@@ -130,7 +131,7 @@ impl Comparison {
         })
     }
 
-    pub fn runs(&self) -> &[Arc<Run>; 2] {
+    pub fn runs(&self) -> &Sides<Arc<Run>> {
         &self.pairing.runs
     }
 

@@ -8,9 +8,10 @@ use super::decision::reason::Reason;
 use super::difference::Difference;
 use super::difference::methods::Methods;
 use super::judged::Judged;
+use crate::base::pairs::{Side, Sides};
 use crate::base::text::{agreeing, clipped, counted, grouped, some_of};
 use crate::metric::{Statistic, is_check};
-use crate::pairing::{Case, Groups, Pairing, ROLES, Unknowns};
+use crate::pairing::{Case, Groups, Pairing, Unknowns};
 use crate::policy::{Kind, Policy, Scope, State};
 use crate::run::Better;
 use crate::stats::{MeanMethod, Method};
@@ -23,7 +24,7 @@ pub fn of(
     policy: &Policy,
 ) -> Vec<String> {
     let mut notes = Vec::new();
-    for (run, role) in pairing.runs.iter().zip(ROLES) {
+    for (run, role) in pairing.runs.with_sides() {
         notes.extend(
             run.origin.unfinished.then(|| format!("The {role} is still being written; its last line is left out.")),
         );
@@ -40,7 +41,7 @@ pub fn of(
             some_of(blanks.ones().take(3).map(|case| pairing.id(case as Case)), 3)
         ));
     }
-    for (run, role) in pairing.runs.iter().zip(ROLES) {
+    for (run, role) in pairing.runs.with_sides() {
         let errors = &run.rows.errors;
         if let Some((row, _)) = errors.entries().next()
             && errors.entries().count() == run.rows.len()
@@ -82,7 +83,7 @@ pub fn of(
 }
 
 fn on_pairing(pairing: &Pairing, notes: &mut Vec<String>) {
-    let [ours, theirs] = pairing.only_in;
+    let Sides { candidate: ours, baseline: theirs } = pairing.only_in;
     if ours + theirs > 0 {
         let fate = if pairing.rules.exclude_unpaired { "excluded, as the policy says" } else { "missing" };
         let (ours, verb, theirs) = (counted(ours, "case"), agreeing(ours, "is", "are"), grouped(theirs));
@@ -105,14 +106,14 @@ fn on_pairing(pairing: &Pairing, notes: &mut Vec<String>) {
             if pairing.changed_count > 5 { "among them " } else { "namely " },
         ));
     }
-    for (side, role) in ROLES.into_iter().enumerate().filter(|&(side, _)| pairing.cases_in(side).has_replicates()) {
+    for side in Side::BOTH.into_iter().filter(|&side| pairing.cases_in(side).has_replicates()) {
         let [fewest, most] = pairing.cases_in(side).replicate_counts;
         notes.extend((fewest < most).then(|| {
-            format!("The {role}'s cases have from {fewest} to {most} replicates. One with fewer than the other run has of it is taken to have lost the rest.")
+            format!("The {side}'s cases have from {fewest} to {most} replicates. One with fewer than the other run has of it is taken to have lost the rest.")
         }));
     }
-    let merged = |side: usize| pairing.cases_in(side).len() < pairing.runs[side].cases.len();
-    if merged(0) || merged(1) {
+    let merged = |side: Side| pairing.cases_in(side).len() < pairing.runs[side].cases.len();
+    if merged(Side::Candidate) || merged(Side::Baseline) {
         notes.push("Cases with the same input count as replicates of one case.".into());
     }
 }
@@ -133,7 +134,7 @@ fn on_coverage(pairing: &Pairing, notes: &mut Vec<String>) {
             100.0 * pairing.excluded_share()
         ));
     }
-    for (rows, role) in pairing.outages.iter().zip(ROLES).filter(|(rows, _)| !rows.is_empty()) {
+    for (rows, role) in pairing.outages.with_sides().filter(|(rows, _)| !rows.is_empty()) {
         notes.push(format!(
             "The {role} has {} where the other run has an answer. The tool scores a failed request so, and such a case \
              is missing; `on_error: fail` counts it as the tool does.",
@@ -180,7 +181,7 @@ fn on_groups(groups: &Groups, decisions: &[Decision]) -> Option<String> {
 fn on_doubts(difference: &Difference, notes: &mut Vec<String>) {
     let (metric, field) = (&difference.metric, difference.metric.measure.field());
     let shown = |value: f64| format!("{value:.4}");
-    for (figure, role) in difference.pairing.tool_figures(field).into_iter().zip(ROLES) {
+    for (figure, role) in difference.pairing.tool_figures(field).into_iter().zip(Side::BOTH) {
         let Some((figure, recomputed)) = figure.and_then(|figure| Some((figure, figure.mismatch?))) else { continue };
         let way_on = match metric.accepts_summary_mismatch {
             true => "The policy accepts that.",
@@ -206,7 +207,7 @@ fn on_doubts(difference: &Difference, notes: &mut Vec<String>) {
         notes.push(format!(
             "{field}: the {}'s mean is {} on the cases that both runs have and {} on the rest, so its outcomes chose \
              them. Run the whole suite or a random subset, or run the {0} afresh on these cases.",
-            ROLES[subset.side],
+            subset.side.word(),
             shown(subset.kept),
             shown(subset.left_out)
         ));

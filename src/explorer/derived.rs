@@ -14,6 +14,7 @@ use super::profile::{Breakdown, Profile};
 use super::state::{Explorer, Subject};
 use super::task::{Job, Lane, Same, Task};
 use super::{Effect, view};
+use crate::base::pairs::{Audited, Sides};
 use crate::base::problem::Problem;
 use crate::cases::{self, Filter, Listing, Matches, Order};
 use crate::compare::{Comparison, Difference};
@@ -47,11 +48,11 @@ pub struct Derived {
     /// How often the runs have changed, and which of those changes is being read.
     pub run_changes: u64,
     reading: u64,
-    pub runs: Task<u64, Result<[Arc<Run>; 2], Problem>>,
+    pub runs: Task<u64, Result<Sides<Arc<Run>>, Problem>>,
     /// The policy's `judges:` with what its files hold, and their paths.
     evidence: Task<EvidenceKey, (Result<AttachedEvidence, Problem>, Vec<PathBuf>)>,
     watched: BTreeSet<PathBuf>,
-    comparison: Task<([Same<Run>; 2], (Policy, AttachedEvidence)), Decided>,
+    comparison: Task<(Sides<Same<Run>>, (Policy, AttachedEvidence)), Decided>,
     pub plan: Task<Same<Comparison>, Plan>,
     /// The selected rule's power, with its curve.
     pub curve: Task<(Same<Plan>, String), Option<Power>>,
@@ -65,7 +66,7 @@ pub struct Derived {
     pub profile: Task<Same<Difference>, Profile>,
     pub breakdown: Task<(Same<Difference>, Filter, String), Breakdown>,
     pub page: Task<PageKey, Vec<Line<'static>>>,
-    pub dispute: Task<(Same<Agreement>, [Row; 2], u16), Vec<Line<'static>>>,
+    pub dispute: Task<(Same<Agreement>, Audited<Row>, u16), Vec<Line<'static>>>,
     /// Writes that were asked for, each numbered so that asking again is a new job.
     pub saving: Option<(u64, Saving)>,
     pub exporting: Option<(u64, Export)>,
@@ -217,7 +218,8 @@ impl Explorer {
         // Evidence that cannot be read is left off, and then its rules block.
         let evidence = derived.evidence.current().and_then(|read| read.0.clone().ok()).unwrap_or_default();
         let runs = self.runs.as_ref().filter(|_| self.draft.is_read() && derived.evidence.progress().is_none());
-        let runs = runs.map(|runs| [0, 1].map(|side| Same::of(&runs[side ^ usize::from(self.swapped)])));
+        let runs =
+            runs.map(|runs| Sides::from_fn(|side| Same::of(&runs[if self.swapped { side.other() } else { side }])));
         let earlier = self.comparison.clone();
         let decide = derived.comparison.want(
             runs.zip(Some((policy, evidence))),

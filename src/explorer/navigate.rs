@@ -2,10 +2,10 @@
 
 use super::action::{List, Motion, View};
 use super::state::{Explorer, Mode};
+use crate::base::pairs::Side;
 use crate::base::text::grouped;
 use crate::cases::{Filter, Order, SortKey};
 use crate::compare::Judged;
-use crate::pairing::{BASELINE, CANDIDATE};
 
 /// The item `step` places after `current`, going round.
 fn cycled<T: PartialEq + Clone>(items: &[T], current: &T, step: isize) -> Option<T> {
@@ -153,7 +153,7 @@ impl Explorer {
     pub(super) fn next_sort(&mut self) {
         use SortKey::*;
         let metadata = self.key().map(|key| Metadata(key.into()));
-        let keys: Vec<_> = [Status, Id, Value(BASELINE), Value(CANDIDATE), Difference]
+        let keys: Vec<_> = [Status, Id, Value(Side::Baseline), Value(Side::Candidate), Difference]
             .into_iter()
             .chain(metadata)
             .chain([Input])

@@ -2,7 +2,6 @@
 
 use crate::cases::{self, Filter};
 use crate::compare::Difference;
-use crate::pairing::{BASELINE, CANDIDATE};
 use crate::stats::Interval;
 
 /// Finer than any pane, so that a chart can merge bins to its own width.
@@ -25,17 +24,20 @@ impl Profile {
         let paired =
             difference.pairs().iter().filter(|pair| pair.difference().is_some() && !difference.metric.is_rate());
         let points: Vec<_> = paired.map(|pair| pair.sides.map(|side| side.value().unwrap_or_default())).collect();
-        let changes = || points.iter().map(|point| point[CANDIDATE] - point[BASELINE]).filter(|&change| change != 0.0);
+        let changes = || points.iter().map(|point| point.candidate - point.baseline).filter(|&change| change != 0.0);
 
         let reach = bulk(changes().map(f64::abs).collect()).map_or(1.0, |sizes| sizes.upper);
         let mut histogram = vec![0; BINS];
         changes().for_each(|change| histogram[cell(change, Interval::new(-reach, reach), BINS)] += 1);
 
-        let values =
-            difference.metric.range.or_else(|| bulk(points.as_flattened().to_vec())).unwrap_or(Interval::new(0.0, 1.0));
+        let values = difference
+            .metric
+            .range
+            .or_else(|| bulk(points.iter().flatten().copied().collect()))
+            .unwrap_or(Interval::new(0.0, 1.0));
         let mut filled = fixedbitset::FixedBitSet::with_capacity(GRID * GRID);
         points.iter().for_each(|point| {
-            filled.insert(cell(point[BASELINE], values, GRID) * GRID + cell(point[CANDIDATE], values, GRID))
+            filled.insert(cell(point.baseline, values, GRID) * GRID + cell(point.candidate, values, GRID))
         });
         let scatter = filled.ones().map(|index| [(index / GRID) as u8, (index % GRID) as u8]).collect();
         let causes = if difference.has_unknowns() { cases::causes(difference) } else { Vec::new() };

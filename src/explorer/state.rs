@@ -10,6 +10,7 @@ use super::draft::Draft;
 use super::offer::Offer;
 use super::view::Screen;
 use super::{Effect, Setup, keys};
+use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::cases::{Filter, Order};
 use crate::compare::{Comparison, Decision, Difference, Judged};
@@ -69,7 +70,7 @@ pub struct Explorer {
     pub(super) setup: Setup,
     pub(super) draft: Draft,
     /// The last runs that could be read, in the order of `setup`.
-    pub(super) runs: Option<[Arc<Run>; 2]>,
+    pub(super) runs: Option<Sides<Arc<Run>>>,
     pub(super) swapped: bool,
     /// The last good result.
     pub(super) comparison: Option<Arc<Comparison>>,

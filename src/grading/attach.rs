@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::config::JudgeFile;
 use super::reference::read_agreement;
+use crate::base::pairs::Audited;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
-use crate::judge::{AttachedEvidence, Evidence, Migration, Terms};
+use crate::judge::{AttachedEvidence, JudgeEvidence, Migration, Terms};
 use crate::policy::{AuditRules, JudgeRules, KeyPath, Policy, PolicyFile};
 use crate::read;
 use crate::stats::Interval;
@@ -47,8 +48,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn evidence(&self, rules: &JudgeRules) -> Result<Evidence, Problem> {
-        let mut evidence = rules.audit.as_ref().map_or(Ok(Evidence::default()), |audit| self.audit(audit))?;
+    fn evidence(&self, rules: &JudgeRules) -> Result<JudgeEvidence, Problem> {
+        let mut evidence = rules.audit.as_ref().map_or(Ok(JudgeEvidence::default()), |audit| self.audit(audit))?;
         evidence.migration = rules.migration.as_ref().map(|note| self.migration(note)).transpose()?.map(Arc::new);
         Ok(evidence)
     }
@@ -81,8 +82,8 @@ impl Reader<'_> {
         ))
     }
 
-    fn audit(&self, audit: &AuditRules) -> Result<Evidence, Problem> {
-        let mut evidence = Evidence::default();
+    fn audit(&self, audit: &AuditRules) -> Result<JudgeEvidence, Problem> {
+        let mut evidence = JudgeEvidence::default();
         for path in audit.bars.judge_files() {
             let judge = JudgeFile::read(&self.existing("fallback", path)?)?;
             self.check_metric("fallback", path, &judge.metric)?;
@@ -90,13 +91,18 @@ impl Reader<'_> {
         }
         let metric = audit.metric.as_deref().unwrap_or(self.metric);
         let terms = Terms {
-            metrics: [metric, audit.reference_metric.as_deref().unwrap_or(metric)],
+            metrics: Audited { judged: metric, reference: audit.reference_metric.as_deref().unwrap_or(metric) },
             family_key: audit.family.as_deref(),
             tolerance: audit.tolerance,
             range: self.range,
         };
         let paths = [self.existing("audit", &audit.judged)?, self.existing("audit", &audit.reference)?];
-        let agreement = read_agreement([&paths[0], &paths[1]], terms, &read::Options::default(), self.progress);
+        let agreement = read_agreement(
+            Audited { judged: &paths[0], reference: &paths[1] },
+            terms,
+            &read::Options::default(),
+            self.progress,
+        );
         let placed = |problem: Problem| match problem.file {
             Some(_) => problem,
             None => self.refuse("audit", problem.what.clone(), &problem.mend),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use crate::base::pairs::{JudgeSwap, Sides};
 use crate::base::problem::Problem;
 use crate::compare::{Comparison, Difference};
 use crate::judge::{
@@ -12,7 +13,7 @@ use crate::judge::{
     check_same_output, counterpart, digest_of_grades, judge_changes,
 };
 use crate::metric::Statistic;
-use crate::pairing::{BASELINE, CANDIDATE, Side};
+use crate::pairing::Observation;
 use crate::policy::{Declaration, Judging, Policy, PolicyFile, Scope};
 use crate::run::{Cell, Column, Judge, Row, Run, Sample, Scale, Usage};
 use crate::stats::Interval;
@@ -21,7 +22,7 @@ use crate::stats::Interval;
 const MOST_FLIPS: usize = 1000;
 
 /// One system's outputs, graded by the new judge and by the old.
-pub type BothWays = [Arc<Run>; 2];
+pub type BothWays = JudgeSwap<Arc<Run>>;
 
 pub struct Request<'a> {
     pub baseline: BothWays,
@@ -39,20 +40,20 @@ pub struct Request<'a> {
 }
 
 pub fn note(request: &Request) -> Result<Migration, Problem> {
-    let Request { baseline: [new, old], metric, .. } = request;
+    let Request { baseline: JudgeSwap { new, old }, metric, .. } = request;
     let policy = request.policy.map(PolicyFile::parse).transpose()?.unwrap_or_default();
-    let grades = [Grades::new(new, metric)?, Grades::new(old, metric)?];
+    let grades = JudgeSwap { new: Grades::new(new, metric)?, old: Grades::new(old, metric)? };
     check_family_key(request.family_key, &[new, old])?;
     let unverified_outputs = unverified_outputs(grades)?;
     let sample_seed = is_sample(new, old, request.seed).then_some(request.seed);
     let difference = shift(request, &policy, sample_seed.is_some())?;
 
     let judges = grades.map(|grades| grades.judges(0..grades.run.rows.len() as Row));
-    let pairings = judges[1].iter().flat_map(|&old| judges[0].iter().map(move |&new| [old, new]));
-    let grading = |side: usize| Grading {
-        run: request.baseline[side].name().into(),
-        judges: judges[side].iter().map(|judge| json!(judge.map(Judge::fields))).collect(),
-    };
+    let pairings = judges.old.iter().flat_map(|&old| judges.new.iter().map(move |&new| [old, new]));
+    let gradings = request.baseline.each_ref().zip(judges.each_ref()).map(|(run, judges)| Grading {
+        run: run.name().into(),
+        judges: judges.iter().map(|judge| json!(judge.map(Judge::fields))).collect(),
+    });
     let families = request.family_key.into_iter().flat_map(|key| difference.by_slice(key, &Default::default()));
     let named = |slice: Arc<Difference>| match &slice.scope {
         Scope::Slice { value, .. } => Some((value.clone(), summary(&slice))),
@@ -63,8 +64,8 @@ pub fn note(request: &Request) -> Result<Migration, Problem> {
         schema: Migration::SCHEMA,
         metric: metric.to_string(),
         reason: request.reason.into(),
-        new: grading(0),
-        old: grading(1),
+        new: gradings.new,
+        old: gradings.old,
         changes: pairings.flat_map(judge_changes).collect::<BTreeSet<_>>().into_iter().collect(),
         confidence_level: policy.confidence_level,
         shift: summary(&difference),
@@ -78,7 +79,7 @@ pub fn note(request: &Request) -> Result<Migration, Problem> {
 }
 
 /// Fails on an output that differs, since a change of system would then pass for a change of judge.
-fn unverified_outputs([new, old]: [Grades; 2]) -> Result<u64, Problem> {
+fn unverified_outputs(JudgeSwap { new, old }: JudgeSwap<Grades>) -> Result<u64, Problem> {
     let mut unverified = 0;
     for row in (0..new.run.rows.len() as Row).filter(|&row| new.verdict(row).is_some()) {
         let Some(theirs) = counterpart(old.run, new.run, row) else {
@@ -103,7 +104,7 @@ fn is_sample(new: &Run, old: &Run, seed: u64) -> bool {
 
 /// New minus old, as the engine compares any two runs.
 fn shift(request: &Request, policy: &Policy, is_sample: bool) -> Result<Arc<Difference>, Problem> {
-    let Request { baseline: runs @ [new, _], metric, .. } = request;
+    let Request { baseline: JudgeSwap { new, old }, metric, .. } = request;
     let range = request.range.or(policy.metrics.get(*metric).and_then(|declared| declared.scale.range));
     let mut plain = Policy { confidence_level: policy.confidence_level, ..Policy::default() };
     // The note must know the groups that comparisons under this policy will have.
@@ -112,7 +113,8 @@ fn shift(request: &Request, policy: &Policy, is_sample: bool) -> Result<Arc<Diff
         .metrics
         .insert(metric.to_string(), Declaration { scale: Scale { range, better: None }, ..Declaration::default() });
     (plain.pairing.exclude_unpaired, plain.pairing.is_random_sample) = (is_sample, is_sample);
-    let difference = Comparison::new(runs, plain, None).and_then(|compared| compared.difference(metric));
+    let difference = Comparison::new(Sides { candidate: new.clone(), baseline: old.clone() }, plain, None)
+        .and_then(|compared| compared.difference(metric));
     let difference = difference.map_err(|refusal| refusal.problem)?;
     let (what, mend) = match (&difference.metric.conflict, &difference.metric.statistic) {
         (Some(conflict), _) => (format!("`{metric}` is not on one range: {conflict}"), "give both judges one range"),
@@ -133,15 +135,15 @@ fn summary(difference: &Difference) -> Shift {
         upper: bound(difference.interval.upper),
         paired: counts.paired,
         missing: counts.missing,
-        raised: counts.higher[CANDIDATE],
-        lowered: counts.higher[BASELINE],
+        raised: counts.higher.candidate,
+        lowered: counts.higher.baseline,
     }
 }
 
 fn flips(difference: &Difference) -> Vec<Flip> {
     let changed = difference.pairs().iter().filter(|pair| pair.difference().is_some_and(|shift| shift != 0.0));
     let flip = |pair: crate::pairing::Pair| {
-        let [new, old] = pair.usable();
+        let Sides { candidate: new, baseline: old } = pair.usable();
         Some(Flip { id: difference.pairing.id(pair.case).into(), old: old?, new: new? })
     };
     let mut flips: Vec<_> = changed.filter_map(flip).collect();
@@ -156,11 +158,14 @@ fn measurement(difference: &Difference, sample_seed: Option<u64>, unverified_out
     let in_groups: HashSet<_> = pairing.groups.iter().flat_map(|groups| groups.members()).collect();
     let mut grouped = BTreeMap::new();
     for pair in difference.pairs().iter() {
-        if matches!(pair.sides[BASELINE], Side::Absent | Side::Unobserved(Cell::Excluded | Cell::Unattempted)) {
+        if matches!(
+            pair.sides.baseline,
+            Observation::Absent | Observation::Unobserved(Cell::Excluded | Cell::Unattempted)
+        ) {
             continue;
         }
         population += 1;
-        let [new, old] = [CANDIDATE, BASELINE].map(|side| pairing.rows(pair.case, side).len());
+        let Sides { candidate: new, baseline: old } = Sides::from_fn(|side| pairing.rows(pair.case, side).len());
         let shift = match pair.difference() {
             Some(shift) if !pair.is_partial() && new == old => CaseShift::Known(shift),
             _ if new == 0 && sample_seed.is_some() => CaseShift::NotDrawn,
@@ -177,7 +182,7 @@ fn measurement(difference: &Difference, sample_seed: Option<u64>, unverified_out
     }
     let range = metric.range.unwrap_or(Interval::UNBOUNDED);
     Measurement {
-        baseline_sha256: digest_of_grades(&pairing.runs[BASELINE], &metric.name),
+        baseline_sha256: digest_of_grades(&pairing.runs.baseline, &metric.name),
         population,
         sample_seed,
         unverified_outputs,
@@ -192,9 +197,9 @@ fn measurement(difference: &Difference, sample_seed: Option<u64>, unverified_out
 /// The audit is left out, since the question is what each judge's scores would decide if they were believed.
 fn decisions(request: &Request, policy: &Policy) -> Result<Option<Vec<RuleUnderBoth>>, Problem> {
     let Some((candidate, file)) = request.candidate.as_ref().zip(request.policy) else { return Ok(None) };
-    unverified_outputs([Grades::new(&candidate[0], request.metric)?, Grades::new(&candidate[1], request.metric)?])?;
-    if let Some([new, _]) =
-        [&request.baseline, candidate].into_iter().find(|[new, old]| new.cases.len() < old.cases.len())
+    unverified_outputs(candidate.each_ref().map(|run| Grades::new(run, request.metric)).transpose()?)?;
+    if let Some(JudgeSwap { new, .. }) =
+        [&request.baseline, candidate].into_iter().find(|JudgeSwap { new, old }| new.cases.len() < old.cases.len())
     {
         let what = "it holds only some of the cases, so a decision could change for want of the rest";
         return Err(Problem::new(what, "grade all of them, or leave out the second system").in_file(&new.origin.path));
@@ -205,18 +210,18 @@ fn decisions(request: &Request, policy: &Policy) -> Result<Option<Vec<RuleUnderB
         require_validated_evaluators: false,
         ..policy.clone()
     };
-    let under = |judge: usize| {
-        let runs = [candidate[judge].clone(), request.baseline[judge].clone()];
+    let under = |(candidate, baseline): (Arc<Run>, Arc<Run>)| {
+        let runs = Sides { candidate, baseline };
         let compared = Comparison::new(&runs, believing.clone(), None).map_err(|refusal| file.locate(refusal))?;
         if compared.overall().any(|found| found.metric.name == request.metric && found.judges.is_mismatch()) {
-            let what = format!("its judge is not the one that graded {}", runs[1].origin.path);
-            return Err(
-                Problem::new(what, "grade both systems with each of the two judges").in_file(&runs[0].origin.path)
-            );
+            let what = format!("its judge is not the one that graded {}", runs.baseline.origin.path);
+            return Err(Problem::new(what, "grade both systems with each of the two judges")
+                .in_file(&runs.candidate.origin.path));
         }
         Ok(compared.decisions)
     };
-    let both = under(0)?.into_iter().zip(under(1)?).map(|(new, old)| RuleUnderBoth {
+    let decided = candidate.clone().zip(request.baseline.clone()).map(under).transpose()?;
+    let both = decided.new.into_iter().zip(decided.old).map(|(new, old)| RuleUnderBoth {
         changed: new.state != old.state,
         old: old.state.code().into(),
         new: new.state.code().into(),
@@ -228,14 +233,16 @@ fn decisions(request: &Request, policy: &Policy) -> Result<Option<Vec<RuleUnderB
 fn cost(request: &Request, decisions: Option<&[RuleUnderBoth]>) -> Cost {
     let systems = || [&request.baseline].into_iter().chain(&request.candidate);
     let total = |column: &dyn Fn(&BothWays) -> Option<&Column>| {
-        systems().map(|runs| Some(column(runs)?.mean()? * runs[1].rows.len() as f64)).sum::<Option<f64>>()
+        systems().map(|runs| Some(column(runs)?.mean()? * runs.old.rows.len() as f64)).sum::<Option<f64>>()
     };
     // A run keeps one sum of judging costs for a case, which is this score's only if no other is judged.
     let stands_alone =
         |run: &Run| run.rows.scores().iter().all(|(name, column)| name == request.metric || !column.is_judged());
-    let [new, old] =
-        [0, 1].map(|side| total(&|runs| stands_alone(&runs[side]).then_some(&runs[side].rows.judging_cost)));
-    let system = total(&|runs| Some(runs[1].rows.usage(Usage::Cost)));
+    let (new, old) = (
+        total(&|runs| stands_alone(&runs.new).then_some(&runs.new.rows.judging_cost)),
+        total(&|runs| stands_alone(&runs.old).then_some(&runs.old.rows.judging_cost)),
+    );
+    let system = total(&|runs| Some(runs.old.rows.usage(Usage::Cost)));
     let share = |judge: Option<f64>| Some(judge? / (judge? + system?)).filter(|share| share.is_finite());
     let saving = old.zip(new).map(|(old, new)| old - new);
     let changed = decisions.map(|rules| rules.iter().filter(|rule| rule.changed).count() as f64);

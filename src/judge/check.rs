@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::audit::agreement::family_of;
-use super::evidence::{Evidence, REVIEWERS};
+use super::evidence::{JudgeEvidence, REVIEWERS};
 use super::migration::note::FieldChange;
-use super::migration::shift::Crossing;
-use crate::pairing::{BASELINE, CANDIDATE, Case, Pairs};
+use super::migration::shift::JudgeShift;
+use crate::base::pairs::{Side, Sides};
+use crate::pairing::{Case, Pairs};
 use crate::run::{Cell, Judge, Row};
 
 #[derive(Clone, Debug, Default)]
@@ -14,11 +15,11 @@ pub struct JudgeCheck {
     /// Every judge that gave a score, by fingerprint.
     pub judges: Vec<Judge>,
     /// Those of the candidate and of the baseline. `None` stands for scores that name no judge.
-    pub sides: [Vec<Option<Judge>>; 2],
+    pub sides: Sides<Vec<Option<Judge>>>,
     /// It stays here when a migration note lets the difference cross it.
     pub mismatch: Option<JudgeMismatch>,
     /// Set where there is both a mismatch and a migration note.
-    pub crossing: Option<Crossing>,
+    pub crossing: Option<JudgeShift>,
     /// Who graded which family, for a score that is audited.
     pub graded: Vec<Graded>,
 }
@@ -36,7 +37,7 @@ pub struct JudgeMismatch {
 #[derive(Clone, Debug)]
 pub struct Graded {
     pub family: String,
-    pub side: usize,
+    pub side: Side,
     pub judge: Option<Judge>,
 }
 
@@ -44,7 +45,7 @@ pub struct Graded {
 struct Roster<'a> {
     pairs: Pairs<'a>,
     all: Vec<&'a Judge>,
-    numbers: [Vec<usize>; 2],
+    numbers: Sides<Vec<usize>>,
 }
 
 impl<'a> Roster<'a> {
@@ -64,18 +65,18 @@ impl<'a> Roster<'a> {
     }
 
     /// The side and the judge of each score that a case has, the baseline's first.
-    fn grades(&self, case: Case) -> impl Iterator<Item = (usize, Option<usize>)> + Clone {
+    fn grades(&self, case: Case) -> impl Iterator<Item = (Side, Option<usize>)> + Clone {
         let scored = self.rows(case).filter(|&(side, row)| matches!(self.pairs.cell(side, row), Cell::Value(_)));
         scored.map(|(side, row)| (side, self.number(side, row)))
     }
 
-    fn number(&self, side: usize, row: Row) -> Option<usize> {
+    fn number(&self, side: Side, row: Row) -> Option<usize> {
         Some(self.numbers[side][self.pairs.columns[side]?.judge(row)?])
     }
 
     /// The one judge of every score in both runs, if each run has a score. In the files' order that is quick to see.
     fn sole_judge(&self) -> Option<usize> {
-        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+        let Sides { candidate: ours, baseline: theirs } = Sides::from_fn(|side| {
             let rows = 0..self.pairs.pairing.runs[side].rows.len() as Row;
             let scored = rows.filter(|&row| matches!(self.pairs.cell(side, row), Cell::Value(_)));
             let mut judges = scored.map(|row| self.number(side, row));
@@ -84,9 +85,9 @@ impl<'a> Roster<'a> {
         ours.filter(|_| ours == theirs)
     }
 
-    fn rows(&self, case: Case) -> impl Iterator<Item = (usize, Row)> + Clone {
+    fn rows(&self, case: Case) -> impl Iterator<Item = (Side, Row)> + Clone {
         let of_side = move |side| self.pairs.pairing.rows(case, side).iter().map(move |&row| (side, row));
-        [BASELINE, CANDIDATE].into_iter().flat_map(of_side)
+        [Side::Baseline, Side::Candidate].into_iter().flat_map(of_side)
     }
 
     /// A case is in every family that either run puts it in, or a candidate could relabel its way past the audit.
@@ -109,16 +110,16 @@ impl<'a> Roster<'a> {
 }
 
 impl JudgeCheck {
-    pub fn new(pairs: Pairs, evidence: Option<&Evidence>) -> Self {
+    pub fn new(pairs: Pairs, evidence: Option<&JudgeEvidence>) -> Self {
         if evidence.is_none() && !pairs.columns.iter().flatten().any(|column| column.is_judged()) {
             return Self::default();
         }
         let (pairing, roster) = (pairs.pairing, Roster::new(pairs));
-        let (mut used, mut clashes) = ([(); 2].map(|()| BTreeSet::new()), BTreeSet::new());
+        let (mut used, mut clashes) = (Sides::both(BTreeSet::new()), BTreeSet::new());
         let mut mismatch = JudgeMismatch::default();
         // With one judge throughout, no pair can clash.
         let sole = (pairs.len() == pairing.len()).then(|| roster.sole_judge()).flatten();
-        used.iter_mut().for_each(|used| used.extend(sole.map(Some)));
+        Side::BOTH.into_iter().for_each(|side| used[side].extend(sole.map(Some)));
         for pair in pairs.iter().take_while(|_| sole.is_none()) {
             // Some methods use the observed side of a missing pair, so its judge counts too.
             let mut judges = roster.grades(pair.case).map(|(side, judge)| {
@@ -130,8 +131,8 @@ impl JudgeCheck {
             let Some((other, difference)) = other.zip(pair.difference()) else { continue };
             clashes.insert([first, other]);
             mismatch.pairs += 1;
-            let [ours, theirs] =
-                [CANDIDATE, BASELINE].map(|side| pairing.runs[side].rows.output(pairing.rows(pair.case, side)[0]));
+            let Sides { candidate: ours, baseline: theirs } =
+                Sides::from_fn(|side| pairing.runs[side].rows.output(pairing.rows(pair.case, side)[0]));
             if ours.is_some() && ours == theirs {
                 mismatch.same_outputs += 1;
                 mismatch.changed_verdicts += u64::from(difference != 0.0);
@@ -141,7 +142,10 @@ impl JudgeCheck {
         mismatch.changes = changed.map(|change| change.to_string()).collect();
         let agreement = evidence.and_then(|evidence| evidence.agreement.as_ref());
         Self {
-            judges: (&used[0] | &used[1]).into_iter().filter_map(|judge| roster.judge(judge).cloned()).collect(),
+            judges: (&used.candidate | &used.baseline)
+                .into_iter()
+                .filter_map(|judge| roster.judge(judge).cloned())
+                .collect(),
             sides: used.map(|used| used.into_iter().map(|judge| roster.judge(judge).cloned()).collect()),
             mismatch: (mismatch.pairs > 0).then_some(mismatch),
             crossing: None,
@@ -155,7 +159,7 @@ impl JudgeCheck {
     }
 
     pub fn is_crossed(&self) -> bool {
-        matches!(self.crossing, Some(Crossing::Through(_)))
+        matches!(self.crossing, Some(JudgeShift::Through(_)))
     }
 
     /// The two sides' scores are not on one scale, and nothing puts them on one.

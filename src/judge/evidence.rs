@@ -15,10 +15,10 @@ pub static REVIEWERS: LazyLock<Judge> = LazyLock::new(|| Judge::new(&HUMAN_REVIE
 pub const SERVED_MODEL: &str = "served_model";
 
 /// By the name of the score. Every rule on a score under `judges:` blocks until its evidence is here.
-pub type AttachedEvidence = BTreeMap<String, Arc<Evidence>>;
+pub type AttachedEvidence = BTreeMap<String, Arc<JudgeEvidence>>;
 
 #[derive(Debug, Default)]
-pub struct Evidence {
+pub struct JudgeEvidence {
     pub agreement: Option<Arc<Agreement>>,
     /// The identity in each judge file, by its path as written.
     pub fallbacks: BTreeMap<String, Judge>,
@@ -26,13 +26,13 @@ pub struct Evidence {
 }
 
 /// Evidence is the same only as itself, so that telling whether a difference can be reused never reads through it.
-impl PartialEq for Evidence {
+impl PartialEq for JudgeEvidence {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
 }
 
-impl Evidence {
+impl JudgeEvidence {
     pub fn judge_of(&self, fallback: &Fallback) -> Option<&Judge> {
         match fallback {
             Fallback::HumanReview => Some(&REVIEWERS),

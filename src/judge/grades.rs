@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::audit::agreement::Verdict;
 use crate::base::problem::{Problem, suggest};
-use crate::run::{Cell, Column, Judge, Labels, Row, Run, display_text};
+use crate::run::{Cell, Column, Judge, Row, Run, StringColumn, display_text};
 use crate::stats::Interval;
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Grades<'a> {
     pub metric: &'a str,
     column: Option<&'a Column>,
     /// Verdicts such as `A` and `tie` are read as metadata.
-    labels: Option<&'a Labels>,
+    labels: Option<&'a StringColumn>,
 }
 
 impl<'a> Grades<'a> {

@@ -11,13 +11,13 @@ mod objections;
 pub mod prompt;
 pub mod reply;
 
-pub use audit::agreement::{Agreement, Disagreement, Tally, Verdict, family_of};
+pub use audit::agreement::{Agreement, Disagreement, Verdict, VerdictCounts, family_of};
 pub use audit::decide::{Audit, FamilyAudit};
 pub use audit::measure::{Terms, measure};
 pub use check::{Graded, JudgeCheck, JudgeMismatch, judge_changes};
-pub use evidence::{AttachedEvidence, Evidence, SERVED_MODEL};
+pub use evidence::{AttachedEvidence, JudgeEvidence, SERVED_MODEL};
 pub use grades::{Grades, check_family_key, check_same_output, counterpart};
 pub use migration::note::{CaseShift, Cost, Flip, Grading, Measurement, Migration, RuleUnderBoth, Shift};
-pub use migration::shift::{Crossing, Shifted, digest_of_grades};
+pub use migration::shift::{JudgeShift, Shifted, digest_of_grades};
 pub use objections::{Objections, check_judged_names};
 pub use prompt::Prompt;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::audit::decide::Audit;
 use super::check::{Graded, JudgeCheck, judge_changes};
-use super::evidence::{AttachedEvidence, Evidence};
+use super::evidence::{AttachedEvidence, JudgeEvidence};
+use crate::base::pairs::Sides;
 use crate::base::problem::suggest;
 use crate::metric::known_key;
-use crate::pairing::CANDIDATE;
 use crate::policy::{KeyPath, Policy, Refusal};
 use crate::run::Run;
 
@@ -32,7 +32,7 @@ impl Objections {
         score: &str,
         check: &JudgeCheck,
         audit: Option<&Audit>,
-        evidence: Option<&Evidence>,
+        evidence: Option<&JudgeEvidence>,
         policy: &Policy,
     ) -> Self {
         let rules = policy.judges.metrics.get(score);
@@ -43,13 +43,13 @@ impl Objections {
         let Some((audit, evidence)) = audit.zip(evidence) else { return objections };
         // Across a migration the result is on the new judge's scale, so it is the new judge that must be trusted.
         for graded in &check.graded {
-            let judge = if check.is_crossed() { &check.sides[CANDIDATE][0] } else { &graded.judge };
+            let judge = if check.is_crossed() { &check.sides.candidate[0] } else { &graded.judge };
             objections.add(&Graded { judge: judge.clone(), ..graded.clone() }, audit, evidence);
         }
         objections
     }
 
-    fn add(&mut self, Graded { family, judge, .. }: &Graded, audit: &Audit, evidence: &Evidence) {
+    fn add(&mut self, Graded { family, judge, .. }: &Graded, audit: &Audit, evidence: &JudgeEvidence) {
         let audited = &audit.agreement.judge;
         let families = if judge == audited {
             match audit.family(family) {
@@ -68,7 +68,7 @@ impl Objections {
 }
 
 /// A misspelt score would go unguarded, and a misspelt family would get the default bar.
-pub fn check_judged_names(runs: &[Arc<Run>; 2], policy: &Policy, attached: &AttachedEvidence) -> Result<(), Refusal> {
+pub fn check_judged_names(runs: &Sides<Arc<Run>>, policy: &Policy, attached: &AttachedEvidence) -> Result<(), Refusal> {
     let scores = || runs.iter().flat_map(|run| run.rows.scores().keys());
     for (name, rules) in &policy.judges.metrics {
         let at = KeyPath::top("judges").key(name);

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::definition::{Measure, Metric, Statistic};
 use super::scorer_change::ScorerChange;
 use super::{naming, questions};
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::{Problem, suggest};
 use crate::base::text::some_of;
-use crate::pairing::{BASELINE, CANDIDATE, ROLES};
 use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal, Rule};
 use crate::run::{Better, Cell, Column, Row, Run, Scale, Usage};
 use crate::stats::{Fraction, Interval};
@@ -17,14 +17,14 @@ const UNIT_RANGE: Interval = Interval::new(0.0, 1.0);
 const PERCENT: Interval = Interval::new(0.0, 100.0);
 
 pub struct Catalog<'a> {
-    runs: &'a [Arc<Run>; 2],
+    runs: &'a Sides<Arc<Run>>,
     policy: &'a Policy,
     /// For each metric with a one-sided rule, whether every such rule limits its increase.
     only_capped: HashMap<&'a str, bool>,
 }
 
 impl<'a> Catalog<'a> {
-    pub fn new(runs: &'a [Arc<Run>; 2], policy: &'a Policy) -> Self {
+    pub fn new(runs: &'a Sides<Arc<Run>>, policy: &'a Policy) -> Self {
         let mut only_capped = HashMap::new();
         for rule in policy.rules.iter().filter(|rule| !matches!(rule.kind, Kind::Equivalence { .. })) {
             *only_capped.entry(rule.metric.as_str()).or_insert(true) &= rule.kind.direction() == Some(Direction::Max);
@@ -145,12 +145,12 @@ impl<'a> Catalog<'a> {
             ));
         }
         // Shares in this run alone would read as a great gain. In the other they read as a loss, which blocks anyway.
-        let flattering = if declared.better == Some(Better::Lower) { CANDIDATE } else { BASELINE };
+        let flattering = if declared.better == Some(Better::Lower) { Side::Candidate } else { Side::Baseline };
         if is_in_percent && are_shares(&self.runs[flattering]) {
             return Err(declared_at(name, "range").refuse(
                 format!(
                     "`{name}` lies in [0, 1] in the {} alone, so one run has shares and the other percentages",
-                    ROLES[flattering]
+                    flattering.word()
                 ),
                 "write both on one scale; if those really are percentages under 1, declare a range such as [0, 101]",
             ));
@@ -166,7 +166,7 @@ impl<'a> Catalog<'a> {
             }
             None => (Statistic::UnboundedMean, None),
         };
-        let better = declared.better.or(in_files[0].better).or(in_files[1].better);
+        let better = declared.better.or(in_files.candidate.better).or(in_files.baseline.better);
         let better = better.or((!is_score).then_some(Better::Lower));
         let is_beyond_output = |run: &Arc<Run>| run.header.facts.scored_beyond_output.contains(name);
         let other_scale = conflict(in_files).or_else(|| contradiction(declared.better, in_files));
@@ -268,7 +268,7 @@ impl<'a> Catalog<'a> {
 }
 
 /// Whether every run that has values for a score holds them as verdicts by its format's own definition.
-pub fn is_check(runs: &[Arc<Run>; 2], name: &str) -> bool {
+pub fn is_check(runs: &Sides<Arc<Run>>, name: &str) -> bool {
     let scored = runs.iter().filter(|run| run.rows.scores().get(name).is_some_and(|column| column.extremes.is_some()));
     scored.map(|run| run.header.facts.checks.contains(name)).min() == Some(true)
 }
@@ -310,7 +310,7 @@ fn within(run: &Run, measure: &Measure, range: Interval) -> Result<(), Problem> 
     })
 }
 
-fn conflict([candidate, baseline]: [Scale; 2]) -> Option<String> {
+fn conflict(Sides { candidate, baseline }: Sides<Scale>) -> Option<String> {
     if let Some((ours, theirs)) = candidate.better.zip(baseline.better).filter(|(ours, theirs)| ours != theirs) {
         return Some(format!(
             "{} is better in the candidate's file and {} in the baseline's",
@@ -324,13 +324,13 @@ fn conflict([candidate, baseline]: [Scale; 2]) -> Option<String> {
 }
 
 /// A tool can reverse a metric between versions under one name, and a policy written before that would pass a loss.
-fn contradiction(in_policy: Option<Better>, in_files: [Scale; 2]) -> Option<String> {
+fn contradiction(in_policy: Option<Better>, in_files: Sides<Scale>) -> Option<String> {
     let (ours, theirs) =
         in_policy.zip(in_files.iter().find_map(|scale| scale.better)).filter(|(ours, theirs)| ours != theirs)?;
     Some(format!("{} is better in the policy and {} in the runs' files", ours.word(), theirs.word()))
 }
 
 /// What a name means for these runs under this policy, without the work of a difference.
-pub fn metric_named(runs: &[Arc<Run>; 2], policy: &Policy, name: &str) -> Result<Metric, Refusal> {
+pub fn metric_named(runs: &Sides<Arc<Run>>, policy: &Policy, name: &str) -> Result<Metric, Refusal> {
     Catalog::new(runs, policy).metric(name)
 }

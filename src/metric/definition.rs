@@ -1,6 +1,7 @@
 //! What is measured, how it is summed up, and in what unit.
 
 use super::naming;
+use crate::base::pairs::Changes;
 use crate::policy::Label;
 use crate::run::{Better, Column, Run, Usage};
 use crate::stats::{Fraction, Interval};
@@ -144,7 +145,11 @@ impl Metric {
     }
 
     /// The word for a case that got better, and for one that got worse.
-    pub fn change_words(&self) -> [&'static str; 2] {
-        if self.better_is_known { ["improved", "regressed"] } else { ["higher", "lower"] }
+    pub fn change_words(&self) -> Changes<&'static str> {
+        if self.better_is_known {
+            Changes { improved: "improved", regressed: "regressed" }
+        } else {
+            Changes { improved: "higher", regressed: "lower" }
+        }
     }
 }

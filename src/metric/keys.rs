@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crate::base::pairs::Sides;
 use crate::base::problem::suggest;
 use crate::policy::{KeyPath, Refusal, Scope};
 use crate::run::Run;
 
-pub fn metadata_keys(runs: &[Arc<Run>; 2]) -> BTreeSet<&str> {
+pub fn metadata_keys(runs: &Sides<Arc<Run>>) -> BTreeSet<&str> {
     runs.iter().flat_map(|run| run.rows.metadata().keys()).map(String::as_str).collect()
 }
 
-pub fn known_key(runs: &[Arc<Run>; 2], key: &str, at: &KeyPath) -> Result<(), Refusal> {
+pub fn known_key(runs: &Sides<Arc<Run>>, key: &str, at: &KeyPath) -> Result<(), Refusal> {
     if runs.iter().any(|run| run.rows.metadata().contains_key(key)) {
         return Ok(());
     }
@@ -22,7 +23,7 @@ pub fn known_key(runs: &[Arc<Run>; 2], key: &str, at: &KeyPath) -> Result<(), Re
     Err(at.refuse(format!("no case has `metadata.{key}`"), mend))
 }
 
-pub fn known_slice(runs: &[Arc<Run>; 2], scope: &Scope, at: &KeyPath) -> Result<(), Refusal> {
+pub fn known_slice(runs: &Sides<Arc<Run>>, scope: &Scope, at: &KeyPath) -> Result<(), Refusal> {
     let Scope::Slice { key, value } = scope else { return Ok(()) };
     known_key(runs, key, at)?;
     let labels = || runs.iter().filter_map(|run| run.rows.metadata().get(key));

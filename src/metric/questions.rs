@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::definition::{Measure, Metric};
 use super::naming;
-use crate::pairing::BASELINE;
+use crate::base::pairs::Sides;
 use crate::policy::{Label, Policy};
 use crate::run::{Run, Usage};
 
@@ -20,7 +20,7 @@ pub struct Questions {
 
 impl Questions {
     /// `ruled` is the metric of each rule.
-    pub fn new<'a>(runs: &[Arc<Run>; 2], policy: &Policy, ruled: impl Iterator<Item = &'a Metric>) -> Self {
+    pub fn new<'a>(runs: &Sides<Arc<Run>>, policy: &Policy, ruled: impl Iterator<Item = &'a Metric>) -> Self {
         let Some(columns) = &policy.columns else { return Self::default() };
         let ruled: Vec<_> = ruled.collect();
         let is_unruled = |usage: &Usage| {
@@ -56,14 +56,14 @@ pub const SPENDING_MARGIN: f64 = 0.25;
 
 /// Latency or cost may have no rule because it was zero or absent when the policy was written. It is asked about once
 /// the baseline mostly has it, and it has risen by more than a first rule would allow.
-fn has_risen(runs: &[Arc<Run>; 2], usage: Usage) -> bool {
-    let [ours, theirs] = runs.each_ref().map(|run| run.rows.usage(usage).mean());
-    runs[BASELINE].rows.mostly_has(usage)
+fn has_risen(runs: &Sides<Arc<Run>>, usage: Usage) -> bool {
+    let Sides { candidate: ours, baseline: theirs } = runs.each_ref().map(|run| run.rows.usage(usage).mean());
+    runs.baseline.rows.mostly_has(usage)
         && ours.zip(theirs).is_some_and(|(ours, theirs)| ours > theirs * (1.0 + SPENDING_MARGIN))
 }
 
 /// Every column of numbers, verdicts or words that is not a field, metadata, an id or a timestamp.
-pub fn could_be_scores(runs: &[Arc<Run>; 2]) -> BTreeSet<&str> {
+pub fn could_be_scores(runs: &Sides<Arc<Run>>) -> BTreeSet<&str> {
     let mut names = BTreeSet::new();
     for run in runs {
         let all = run.rows.scores().keys().chain(run.header.facts.unaveraged.keys());
@@ -73,7 +73,7 @@ pub fn could_be_scores(runs: &[Arc<Run>; 2]) -> BTreeSet<&str> {
 }
 
 /// The scores that say how good an output is, as far as the policy tells.
-pub fn quality_scores(runs: &[Arc<Run>; 2], policy: &Policy) -> BTreeSet<String> {
+pub fn quality_scores(runs: &Sides<Arc<Run>>, policy: &Policy) -> BTreeSet<String> {
     let is_quality = |name: &&str| {
         runs.iter().any(|run| run.rows.scores().contains_key(*name)) && !naming::is_spent(name) && !policy.ignores(name)
     };

@@ -6,47 +6,53 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::naming;
+use crate::base::pairs::{Side, Sides};
 use crate::base::text::clipped;
 use crate::run::Run;
 
 /// The candidate's scorer and the baseline's, which differ.
-pub struct ScorerChange([String; 2]);
+pub struct ScorerChange(Sides<String>);
 
 impl ScorerChange {
-    pub fn of(runs: &[Arc<Run>; 2], score: &str) -> Option<Self> {
-        let [ours, theirs] = runs.each_ref().map(|run| run.header.scorers.get(score));
+    pub fn of(runs: &Sides<Arc<Run>>, score: &str) -> Option<Self> {
+        let Sides { candidate: ours, baseline: theirs } = runs.each_ref().map(|run| run.header.scorers.get(score));
         let stated = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs);
-        stated.map(|(ours, theirs)| Self([ours.clone(), theirs.clone()])).or_else(|| Self::in_columns(runs, score))
+        stated
+            .map(|(ours, theirs)| Self(Sides { candidate: ours.clone(), baseline: theirs.clone() }))
+            .or_else(|| Self::in_columns(runs, score))
     }
 
     /// A column such as `judge_name` or `rubric_version` that has one value in one run and another in the other. It
     /// does not say which scores it is about, so it stands for each that has no judge of its own.
-    fn in_columns(runs: &[Arc<Run>; 2], score: &str) -> Option<Self> {
+    fn in_columns(runs: &Sides<Arc<Run>>, score: &str) -> Option<Self> {
         let is_unjudged = |run: &Arc<Run>| run.rows.scores().get(score).is_some_and(|column| !column.is_judged());
         if !runs.iter().all(is_unjudged) || naming::is_spent(score) {
             return None;
         }
-        let names = runs[0].rows.metadata().keys().chain(runs[0].rows.scores().keys());
+        let names = runs.candidate.rows.metadata().keys().chain(runs.candidate.rows.scores().keys());
         let changes = names.filter(|name| naming::names_a_scorer(name)).filter_map(|name| {
-            let [ours, theirs] = runs.each_ref().map(|run| only_value(run, name));
+            let Sides { candidate: ours, baseline: theirs } = runs.each_ref().map(|run| only_value(run, name));
             let (ours, theirs) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs)?;
-            Some([format!("`{name}` {ours}"), format!("`{name}` {theirs}")])
+            Some(Sides { candidate: ours, baseline: theirs }.map(|value| format!("`{name}` {value}")))
         });
         let changes = BTreeSet::from_iter(changes);
-        let side = |side: usize| Vec::from_iter(changes.iter().map(|change| change[side].as_str())).join(", ");
-        (!changes.is_empty()).then(|| Self([side(0), side(1)]))
+        let side = |side: Side| Vec::from_iter(changes.iter().map(|change| change[side].as_str())).join(", ");
+        (!changes.is_empty()).then(|| Self(Sides { candidate: side(Side::Candidate), baseline: side(Side::Baseline) }))
     }
 
     pub fn digest(&self) -> String {
-        format!("sha256:{}", base16ct::lower::encode_string(&Sha256::digest(self.0.join("\0"))[..6]))
+        format!(
+            "sha256:{}",
+            base16ct::lower::encode_string(&Sha256::digest(self.0.clone().into_array().join("\0"))[..6])
+        )
     }
 
     /// A long configuration is quoted from a little before the first difference.
     pub fn described(&self) -> String {
-        let [ours, theirs] = &self.0;
+        let Sides { candidate: ours, baseline: theirs } = &self.0;
         let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
         let start = ours.floor_char_boundary(if same < 80 { 0 } else { same - 40 });
-        let [ours, theirs] = self
+        let Sides { candidate: ours, baseline: theirs } = self
             .0
             .each_ref()
             .map(|scorer| format!("{}{}", if start > 0 { "…" } else { "" }, clipped(&scorer[start..], 120)));

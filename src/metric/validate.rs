@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::catalog::Catalog;
 use super::definition::{Metric, Statistic, Unit};
 use super::keys::{known_key, known_slice};
+use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::base::text::decimal;
 use crate::policy::{Direction, GroupBy, KeyPath, Kind, Policy, Refusal, Rule};
@@ -20,11 +21,12 @@ pub fn key_of(rule: &Rule) -> MetricKey {
 }
 
 /// Every metric to show: the default ones, and whatever the policy names.
-pub fn metrics(runs: &[Arc<Run>; 2], policy: &Policy) -> Result<IndexMap<MetricKey, Metric>, Refusal> {
+pub fn metrics(runs: &Sides<Arc<Run>>, policy: &Policy) -> Result<IndexMap<MetricKey, Metric>, Refusal> {
     let catalog = Catalog::new(runs, policy);
     let by_default = catalog.shown_by_default();
     if by_default.is_empty() && policy.columns.is_none() {
-        let what = format!("neither {} nor {} has any measurement", runs[0].origin.path, runs[1].origin.path);
+        let what =
+            format!("neither {} nor {} has any measurement", runs.candidate.origin.path, runs.baseline.origin.path);
         return Err(Problem::new(what, r#"give the cases scores, as in "scores": {"correct": true}"#).into());
     }
     let declared = policy.metrics.keys().map(|name| ((name.clone(), false), Some(KeyPath::top("metrics").key(name))));
@@ -148,14 +150,18 @@ fn guards_against_loss(rule: &Rule, metric: &Metric, policy: &Policy, at: &KeyPa
 fn is_not_self_declared(
     rule: &Rule,
     metric: &Metric,
-    runs: &[Arc<Run>; 2],
+    runs: &Sides<Arc<Run>>,
     policy: &Policy,
     at: &KeyPath,
 ) -> Result<(), Refusal> {
     let field = metric.measure.field();
     let in_files = runs.each_ref().map(|run| run.header.scales.get(field).and_then(|scale| scale.better));
     let in_policy = [field, &metric.name].into_iter().find_map(|name| policy.metrics.get(name)?.scale.better);
-    if rule.kind == Kind::Superiority && in_files == [Some(Better::Lower), None] && in_policy.is_none() {
+    if rule.kind == Kind::Superiority
+        && in_files.candidate == Some(Better::Lower)
+        && in_files.baseline.is_none()
+        && in_policy.is_none()
+    {
         return Err(at.key("metric").refuse(
             format!(
                 "only the candidate's file says that lower is better for `{field}`, and this rule would pass on a fall"

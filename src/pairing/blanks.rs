@@ -3,7 +3,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::matching::{BASELINE, CANDIDATE, Case, Matching};
+use super::matching::{Case, Matching};
+use crate::base::pairs::{Side, Sides};
 use crate::run::Row;
 use crate::stats::sign_test;
 
@@ -11,7 +12,7 @@ const SIGNIFICANCE: f64 = 0.01;
 
 /// The cases on which only the baseline has an empty output. None, unless it has plainly more than the candidate.
 pub fn in_baseline(matching: &Matching) -> FixedBitSet {
-    let blank_rows = |side: usize| -> FixedBitSet {
+    let blank_rows = |side: Side| -> FixedBitSet {
         let rows = &matching.runs[side].rows;
         let is_blank = |&row: &Row| {
             rows.output(row).is_none_or(|output| output.is_of_nothing())
@@ -22,19 +23,19 @@ pub fn in_baseline(matching: &Matching) -> FixedBitSet {
     if !matching.runs.iter().all(|run| run.rows.has_outputs()) {
         return FixedBitSet::new();
     }
-    let theirs = blank_rows(BASELINE);
+    let theirs = blank_rows(Side::Baseline);
     if theirs.is_clear() {
         return theirs;
     }
-    let blanks = [blank_rows(CANDIDATE), theirs];
-    let only_in = |side: usize| -> FixedBitSet {
-        let count = |case: Case, side: usize| {
+    let blanks = Sides { candidate: blank_rows(Side::Candidate), baseline: theirs };
+    let only_in = |side: Side| -> FixedBitSet {
+        let count = |case: Case, side: Side| {
             matching.rows(case, side).iter().filter(|&&row| blanks[side].contains(row as usize)).count()
         };
-        let has_more = |&case: &Case| matching.has(case, 1 - side) && count(case, side) > count(case, 1 - side);
+        let has_more = |&case: &Case| matching.has(case, side.other()) && count(case, side) > count(case, side.other());
         matching.cases().filter(has_more).map(|case| case as usize).collect()
     };
-    let (ours, theirs) = (only_in(CANDIDATE).count_ones(..) as u64, only_in(BASELINE));
+    let (ours, theirs) = (only_in(Side::Candidate).count_ones(..) as u64, only_in(Side::Baseline));
     let count = theirs.count_ones(..) as u64;
     if count > ours && sign_test(count, ours) <= SIGNIFICANCE { theirs } else { FixedBitSet::new() }
 }

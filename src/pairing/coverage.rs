@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-use super::matching::{BASELINE, CANDIDATE, Matching};
+use super::matching::Matching;
+use crate::base::pairs::{Side, Sides};
 use crate::base::text::{counted, grouped};
 use crate::policy::{KeyPath, Refusal};
 use crate::run::{Cell, Rows};
@@ -20,13 +21,14 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn of(matching: &Matching, scores: &BTreeSet<String>) -> Self {
-        let [ours, theirs] = matching.runs.each_ref().map(|run| Mentions::of(&run.rows, scores));
+        let Sides { candidate: ours, baseline: theirs } =
+            matching.runs.each_ref().map(|run| Mentions::of(&run.rows, scores));
         if ours.tried.is_full() || theirs.tried.is_full() {
             return Self::default();
         }
         let mut coverage = Self { unscored: FixedBitSet::with_capacity(matching.len()), excluded: 0 };
         for case in matching.cases() {
-            let sides = [(matching.rows(case, CANDIDATE), &ours), (matching.rows(case, BASELINE), &theirs)];
+            let sides = [(matching.rows(case, Side::Candidate), &ours), (matching.rows(case, Side::Baseline), &theirs)];
             let any = |rows: &[u32], set: &FixedBitSet| rows.iter().any(|&row| set.contains(row as usize));
             if sides.iter().all(|(rows, mentions)| !rows.is_empty() && !any(rows, &mentions.tried)) {
                 match sides.map(|(rows, mentions)| any(rows, &mentions.excluded)) {
@@ -73,8 +75,8 @@ pub fn short_of_suite(matching: &Matching) -> Result<u64, Refusal> {
             "give the number of cases that was planned before the runs, or compare the planned runs",
         ));
     }
-    let reached = [CANDIDATE, BASELINE].map(|side| matching.cases_in(side).len() as u64);
-    let planned = [CANDIDATE, BASELINE].map(|side| {
+    let reached = Sides::from_fn(|side| matching.cases_in(side).len() as u64);
+    let planned = Sides::from_fn(|side| {
         let header = &matching.runs[side].header;
         let sampled = header.sample.filter(|_| rules.exclude_unpaired).map(|sample| sample.size as u64);
         sampled.or(header.suite_size).unwrap_or(0).max(reached[side])
@@ -84,10 +86,10 @@ pub fn short_of_suite(matching: &Matching) -> Result<u64, Refusal> {
     } else if rules.exclude_unpaired {
         // The subset is what both runs planned. It is no larger than the smaller plan, and each case of it that has
         // no pair is one that some run never reached.
-        let unreached = planned[CANDIDATE] + planned[BASELINE] - reached[CANDIDATE] - reached[BASELINE];
-        unreached.min(planned[CANDIDATE].min(planned[BASELINE]) - present)
+        let unreached = planned.candidate + planned.baseline - reached.candidate - reached.baseline;
+        unreached.min(planned.candidate.min(planned.baseline) - present)
     } else {
-        planned[CANDIDATE].max(planned[BASELINE]).saturating_sub(present)
+        planned.candidate.max(planned.baseline).saturating_sub(present)
     };
     Ok(by_the_runs.max(rules.suite_size.map_or(0, |size| size - present)))
 }

@@ -3,10 +3,11 @@
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
-use super::matching::{BASELINE, CANDIDATE, Case, Matching};
+use super::matching::{Case, Matching};
+use crate::base::pairs::{Side, Sides};
 use crate::metric::naming;
 use crate::policy::GroupBy;
-use crate::run::{Labels, Row, Rows};
+use crate::run::{Row, Rows, StringColumn};
 
 /// How the cases of one difference fall into groups.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -62,16 +63,17 @@ impl Groups {
         let are_stated = joined.by_labels(matching, stated);
         let (mut conversation_keys, mut copies) = (Vec::new(), Joined::default());
         if *group_by == GroupBy::Auto {
-            for (side, run) in matching.runs.iter().enumerate() {
+            for (run, side) in matching.runs.with_sides() {
                 for (key, labels) in run.rows.metadata().iter().filter(|(key, _)| naming::is_conversation_id(key)) {
                     // Each run numbers its own sessions, so one id in the two runs need not be one conversation.
-                    let own = [CANDIDATE, BASELINE].map(|other| (other == side).then_some(labels));
+                    let own = Sides::from_fn(|other| (other == side).then_some(labels));
                     if !names_the_whole_run(labels, &run.rows) && joined.by_labels(matching, own) {
                         conversation_keys.push(key.clone());
                     }
                 }
             }
-            let (ours, theirs) = rayon::join(|| repeats_in(matching, CANDIDATE), || repeats_in(matching, BASELINE));
+            let (ours, theirs) =
+                rayon::join(|| repeats_in(matching, Side::Candidate), || repeats_in(matching, Side::Baseline));
             for cases in ours.into_iter().chain(theirs) {
                 copies.join(matching, cases);
                 joined.join(matching, cases);
@@ -132,12 +134,12 @@ pub fn each_weighed<T: Copy>(mut cases: Vec<(Place, T)>, equally: bool, mut visi
 }
 
 /// One id on every case that did not error is the run's own, and says nothing of its cases.
-fn names_the_whole_run(labels: &Labels, rows: &Rows) -> bool {
+fn names_the_whole_run(labels: &StringColumn, rows: &Rows) -> bool {
     labels.names().len() == 1 && (0..rows.len() as Row).all(|row| labels.get(row).or(rows.errors.get(row)).is_some())
 }
 
 /// Each case of one run whose input and expected answer an earlier case has too, with that case.
-fn repeats_in(matching: &Matching, side: usize) -> Vec<[Case; 2]> {
+fn repeats_in(matching: &Matching, side: Side) -> Vec<[Case; 2]> {
     let (rows, index) = (&matching.runs[side].rows, matching.cases_in(side));
     if !rows.has_inputs() || matching.rules.on_input {
         return Vec::new();
@@ -189,9 +191,9 @@ impl Joined {
     }
 
     /// Joins the cases that share a label, in one run or across the two. Gives whether any do.
-    fn by_labels(&mut self, matching: &Matching, labels: [Option<&Labels>; 2]) -> bool {
+    fn by_labels(&mut self, matching: &Matching, labels: Sides<Option<&StringColumn>>) -> bool {
         let (mut first_with, mut found) = (HashMap::default(), false);
-        for (side, labels) in labels.into_iter().enumerate() {
+        for (labels, side) in labels.with_sides() {
             let Some(labels) = labels.filter(|labels| !labels.is_empty()) else { continue };
             let codes = labels.codes(matching.runs[side].rows.len());
             let names: Vec<_> = labels.names().collect();

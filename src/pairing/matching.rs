@@ -7,17 +7,13 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::base::text::some_of;
 use crate::metric::metadata_keys;
 use crate::policy::PairingRules;
 use crate::run::{CaseIndex, CaseKey, Row, Run, ToolFigure};
 use crate::stats::first_false;
-
-/// Whatever comes in twos is an array in this order.
-pub const CANDIDATE: usize = 0;
-pub const BASELINE: usize = 1;
-pub const ROLES: [&str; 2] = ["candidate", "baseline"];
 
 /// A case of either run. Cases are numbered in an order that no file's row order changes.
 pub type Case = u32;
@@ -28,23 +24,23 @@ pub const BLOCK: usize = 256;
 
 #[derive(Debug)]
 pub struct Matching {
-    pub runs: [Arc<Run>; 2],
+    pub runs: Sides<Arc<Run>>,
     pub rules: PairingRules,
     /// Stands in for the runs' own indexes under `pair_on: input`.
-    by_input: Option<[CaseIndex; 2]>,
+    by_input: Option<Sides<CaseIndex>>,
     /// Each case's position in each run's index, unless the runs have the same cases.
-    positions: Option<Vec<[u32; 2]>>,
+    positions: Option<Vec<Sides<u32>>>,
     /// The shared ids whose input or expected answer differs.
     changed: FixedBitSet,
     pub changed_count: u64,
     pub shared: u64,
     /// How many cases only one run has.
-    pub only_in: [u64; 2],
+    pub only_in: Sides<u64>,
 }
 
 impl Matching {
-    pub fn new(runs: &[Arc<Run>; 2], rules: &PairingRules) -> Result<Self, Problem> {
-        let by_input = || Ok::<_, Problem>([index_by_input(&runs[0])?, index_by_input(&runs[1])?]);
+    pub fn new(runs: &Sides<Arc<Run>>, rules: &PairingRules) -> Result<Self, Problem> {
+        let by_input = || runs.each_ref().map(|run| index_by_input(run)).transpose();
         let mut matching = Self {
             runs: runs.clone(),
             rules: rules.clone(),
@@ -53,12 +49,12 @@ impl Matching {
             changed: FixedBitSet::new(),
             changed_count: 0,
             shared: 0,
-            only_in: [0; 2],
+            only_in: Sides::both(0),
         };
-        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| matching.cases_in(side).keys());
+        let Sides { candidate: ours, baseline: theirs } = Sides::from_fn(|side| matching.cases_in(side).keys());
         matching.positions = (ours != theirs).then(|| merged(ours, theirs));
-        matching.only_in = [BASELINE, CANDIDATE].map(|other| (matching.len() - matching.cases_in(other).len()) as u64);
-        matching.shared = matching.len() as u64 - matching.only_in[0] - matching.only_in[1];
+        matching.only_in = Sides::from_fn(|side| (matching.len() - matching.cases_in(side.other()).len()) as u64);
+        matching.shared = matching.len() as u64 - matching.only_in.candidate - matching.only_in.baseline;
         if matching.shared == 0 {
             return Err(matching.nothing_in_common());
         }
@@ -72,7 +68,7 @@ impl Matching {
     }
 
     pub fn len(&self) -> usize {
-        self.positions.as_ref().map_or(self.cases_in(CANDIDATE).len(), Vec::len)
+        self.positions.as_ref().map_or(self.cases_in(Side::Candidate).len(), Vec::len)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -84,27 +80,27 @@ impl Matching {
     }
 
     #[inline]
-    pub fn cases_in(&self, side: usize) -> &CaseIndex {
+    pub fn cases_in(&self, side: Side) -> &CaseIndex {
         self.by_input.as_ref().map_or(&self.runs[side].cases, |indexes| &indexes[side])
     }
 
     pub fn has_replicates(&self) -> bool {
-        self.cases_in(CANDIDATE).has_replicates() || self.cases_in(BASELINE).has_replicates()
+        self.cases_in(Side::Candidate).has_replicates() || self.cases_in(Side::Baseline).has_replicates()
     }
 
     #[inline]
-    fn position(&self, case: Case, side: usize) -> u32 {
+    fn position(&self, case: Case, side: Side) -> u32 {
         self.positions.as_ref().map_or(case, |positions| positions[case as usize][side])
     }
 
     #[inline]
-    pub fn has(&self, case: Case, side: usize) -> bool {
+    pub fn has(&self, case: Case, side: Side) -> bool {
         self.position(case, side) != ABSENT
     }
 
     /// The case's replicates in one run; none if that run lacks it.
     #[inline]
-    pub fn rows(&self, case: Case, side: usize) -> &[Row] {
+    pub fn rows(&self, case: Case, side: Side) -> &[Row] {
         match self.position(case, side) {
             ABSENT => &[],
             position => self.cases_in(side).rows_of(position as usize),
@@ -115,21 +111,21 @@ impl Matching {
     ///
     /// Where the run's counts are uneven, it lost those that the other run has beyond its own. Where they are even, it
     /// did so only if its replicates are numbered as far as the other run's usual count.
-    pub fn planned_replicates(&self, case: Case, side: usize) -> usize {
-        let [own, other] = [side, 1 - side].map(|side| self.rows(case, side).len());
-        let (ours, theirs) = (self.cases_in(side), self.cases_in(1 - side));
+    pub fn planned_replicates(&self, case: Case, side: Side) -> usize {
+        let [own, other] = [side, side.other()].map(|side| self.rows(case, side).len());
+        let (ours, theirs) = (self.cases_in(side), self.cases_in(side.other()));
         let is_uneven = ours.replicate_counts[0] < ours.replicate_counts[1];
         let is_numbered_as_far = theirs.most_are_whole && theirs.replicate_counts[1] as usize == ours.replicate_numbers;
         if is_uneven || is_numbered_as_far { own.max(other) } else { own }
     }
 
-    pub fn tool_figures(&self, score: &str) -> [Option<&ToolFigure>; 2] {
+    pub fn tool_figures(&self, score: &str) -> Sides<Option<&ToolFigure>> {
         self.runs.each_ref().map(|run| run.header.facts.tool_figures.get(score))
     }
 
     /// The first of each case's [`Self::rows`], or a row past the end of every column.
     #[inline]
-    pub fn first_rows(&self, cases: &[Case], side: usize) -> [Row; BLOCK] {
+    pub fn first_rows(&self, cases: &[Case], side: Side) -> [Row; BLOCK] {
         let mut rows = [ABSENT; BLOCK];
         rows.iter_mut().zip(cases).for_each(|(row, &case)| *row = self.position(case, side));
         self.cases_in(side).turn_into_first_rows(&mut rows[..cases.len()]);
@@ -137,8 +133,8 @@ impl Matching {
     }
 
     /// The side and row that stand for a case: its first in the baseline, or else in the candidate.
-    pub fn first_row(&self, case: Case) -> (usize, Row) {
-        let side = if self.has(case, BASELINE) { BASELINE } else { CANDIDATE };
+    pub fn first_row(&self, case: Case) -> (Side, Row) {
+        let side = if self.has(case, Side::Baseline) { Side::Baseline } else { Side::Candidate };
         (side, self.rows(case, side)[0])
     }
 
@@ -150,7 +146,7 @@ impl Matching {
     /// What identifies a case in any pairing of runs that have it.
     #[inline]
     pub fn key(&self, case: Case) -> CaseKey {
-        let side = if self.has(case, CANDIDATE) { CANDIDATE } else { BASELINE };
+        let side = if self.has(case, Side::Candidate) { Side::Candidate } else { Side::Baseline };
         self.cases_in(side).keys()[self.position(case, side) as usize]
     }
 
@@ -161,7 +157,7 @@ impl Matching {
 
     /// A case's value for a metadata key: the baseline's, or else the candidate's.
     pub fn metadata(&self, case: Case, key: &str) -> Option<&str> {
-        [BASELINE, CANDIDATE]
+        [Side::Baseline, Side::Candidate]
             .into_iter()
             .find_map(|side| self.runs[side].rows.metadata().get(key)?.get(*self.rows(case, side).first()?))
     }
@@ -198,8 +194,8 @@ impl Matching {
     /// The cases in the block starting at `first` whose input or expected answer differs between the runs.
     fn changed_from(&self, first: Case) -> Vec<usize> {
         let cases: Vec<_> = (first..self.len() as Case).take(BLOCK).collect();
-        let content = |side: usize, row: Row| [self.runs[side].rows.input(row), self.runs[side].rows.expected(row)];
-        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+        let content = |side: Side, row: Row| [self.runs[side].rows.input(row), self.runs[side].rows.expected(row)];
+        let Sides { candidate: ours, baseline: theirs } = Sides::from_fn(|side| {
             let [mut inputs, mut expecteds] = [[None; BLOCK]; 2];
             self.runs[side].rows.gather_contents(&self.first_rows(&cases, side), [&mut inputs, &mut expecteds]);
             [inputs, expecteds]
@@ -211,7 +207,7 @@ impl Matching {
                 return ours[field][index].zip(theirs[field][index]).is_some_and(|(a, b)| a != b);
             }
             // Any replicate may lack the field, so what counts is everything that each side did record.
-            let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+            let Sides { candidate: ours, baseline: theirs } = Sides::from_fn(|side| {
                 let recorded = self.rows(case, side).iter().filter_map(|&row| content(side, row)[field]);
                 recorded.map(|digest| digest.bits()).collect::<BTreeSet<_>>()
             });
@@ -221,7 +217,7 @@ impl Matching {
     }
 
     fn nothing_in_common(&self) -> Problem {
-        let [candidate, baseline] = self.runs.each_ref().map(|run| {
+        let Sides { candidate, baseline } = self.runs.each_ref().map(|run| {
             format!("{} has {}", run.origin.path, some_of((0..run.rows.len() as Row).map(|row| run.rows.id(row)), 3))
         });
         let (what, mend) = match self.rules.on_input {
@@ -245,18 +241,18 @@ fn index_by_input(run: &Run) -> Result<CaseIndex, Problem> {
     Ok(CaseIndex::new(&run.rows, |row| CaseKey::of(&run.rows.input(row).map_or(0, |input| input.bits()).to_le_bytes())))
 }
 
-fn merged(candidate: &[CaseKey], baseline: &[CaseKey]) -> Vec<[u32; 2]> {
+fn merged(candidate: &[CaseKey], baseline: &[CaseKey]) -> Vec<Sides<u32>> {
     let mut cases = Vec::with_capacity(candidate.len().max(baseline.len()));
-    let mut next = [0, 0];
+    let mut next = Sides::both(0);
     loop {
-        let order = match (candidate.get(next[0] as usize), baseline.get(next[1] as usize)) {
+        let order = match (candidate.get(next.candidate as usize), baseline.get(next.baseline as usize)) {
             (Some(ours), Some(theirs)) => ours.cmp(theirs),
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
             (None, None) => return cases,
         };
-        let present = [order.is_le(), order.is_ge()];
-        cases.push([0, 1].map(|side| if present[side] { next[side] } else { ABSENT }));
-        next = [0, 1].map(|side| next[side] + u32::from(present[side]));
+        let present = Sides { candidate: order.is_le(), baseline: order.is_ge() };
+        cases.push(Sides::from_fn(|side| if present[side] { next[side] } else { ABSENT }));
+        next = Sides::from_fn(|side| next[side] + u32::from(present[side]));
     }
 }

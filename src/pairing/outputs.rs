@@ -2,14 +2,15 @@
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::matching::{BASELINE, BLOCK, CANDIDATE, Case, Matching};
+use super::matching::{BLOCK, Case, Matching};
+use crate::base::pairs::{Side, Sides};
 use crate::run::Row;
 
 /// An attempt of each run at one case, with the same output and the same transcript.
 #[derive(Clone, Copy, Debug)]
 pub struct Twins {
     pub case: Case,
-    pub rows: [Row; 2],
+    pub rows: Sides<Row>,
 }
 
 /// In the order of the cases. No attempt is in two, since that would favour the side with more replicates.
@@ -24,8 +25,8 @@ pub fn twins(matching: &Matching) -> Vec<Twins> {
             cases.iter().for_each(|&case| add_replicated_twins(matching, case, &mut found));
             return found;
         }
-        let rows = [CANDIDATE, BASELINE].map(|side| matching.first_rows(&cases, side));
-        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+        let rows = Sides::from_fn(|side| matching.first_rows(&cases, side));
+        let Sides { candidate: ours, baseline: theirs } = Sides::from_fn(|side| {
             let mut outputs = [None; BLOCK];
             matching.runs[side].rows.gather_outputs(&rows[side], &mut outputs);
             outputs
@@ -33,14 +34,17 @@ pub fn twins(matching: &Matching) -> Vec<Twins> {
         let same = cases.iter().enumerate().filter(|&(index, _)| {
             ours[index].is_some_and(|output| Some(output) == theirs[index] && !output.is_of_nothing())
         });
-        found.extend(same.map(|(index, &case)| Twins { case, rows: [rows[CANDIDATE][index], rows[BASELINE][index]] }));
+        found.extend(same.map(|(index, &case)| Twins {
+            case,
+            rows: Sides { candidate: rows.candidate[index], baseline: rows.baseline[index] },
+        }));
         found
     };
     matching.cases().into_par_iter().step_by(BLOCK).flat_map_iter(in_block).collect()
 }
 
 fn add_replicated_twins(matching: &Matching, case: Case, found: &mut Vec<Twins>) {
-    let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| {
+    let Sides { candidate: ours, baseline: theirs } = Sides::from_fn(|side| {
         let rows = &matching.runs[side].rows;
         let attempt = |&row: &Row| {
             let output = rows.output(row).filter(|output| !output.is_of_nothing())?;
@@ -53,23 +57,23 @@ fn add_replicated_twins(matching: &Matching, case: Case, found: &mut Vec<Twins>)
     let (mut ours, mut theirs) = (&ours[..], &theirs[..]);
     while let Some((one, other)) = ours.first().zip(theirs.first()) {
         let order = one.0.cmp(&other.0).then(one.1.zip(other.1).map_or(std::cmp::Ordering::Equal, |(a, b)| a.cmp(&b)));
-        found.extend(order.is_eq().then_some(Twins { case, rows: [one.2, other.2] }));
+        found.extend(order.is_eq().then_some(Twins { case, rows: Sides { candidate: one.2, baseline: other.2 } }));
         (ours, theirs) = (&ours[usize::from(order.is_le())..], &theirs[usize::from(order.is_ge())..]);
     }
 }
 
 /// The rows of one run that are taken for failed requests: its tool scores those as empty outputs, and the other run
 /// does not show that the case has an empty answer.
-pub fn outages(matching: &Matching, side: usize) -> FixedBitSet {
+pub fn outages(matching: &Matching, side: Side) -> FixedBitSet {
     if !matching.runs[side].header.facts.empty_output_may_be_outage {
         return FixedBitSet::new();
     }
-    let is_empty = |side: usize, row: Row| {
+    let is_empty = |side: Side, row: Row| {
         let rows = &matching.runs[side].rows;
         rows.output(row).is_some_and(|output| output.is_of_nothing()) && rows.errors.get(row).is_none()
     };
     let failed = |case| {
-        let is_empty_in_both = move || matching.rows(case, 1 - side).iter().any(|&row| is_empty(1 - side, row));
+        let is_empty_in_both = move || matching.rows(case, side.other()).iter().any(|&row| is_empty(side.other(), row));
         matching.rows(case, side).iter().filter(move |&&row| is_empty(side, row) && !is_empty_in_both())
     };
     matching.cases().flat_map(failed).map(|&row| row as usize).collect()

@@ -8,9 +8,10 @@ use fixedbitset::FixedBitSet;
 use super::blanks;
 use super::coverage::{self, Coverage};
 use super::groups::Groups;
-use super::matching::{BASELINE, CANDIDATE, Matching};
+use super::matching::Matching;
 use super::outputs::{self, Twins};
 use super::slicing::Slicing;
+use crate::base::pairs::Sides;
 use crate::policy::{PairingRules, Refusal};
 use crate::run::Run;
 
@@ -28,7 +29,7 @@ pub struct Pairing {
     /// The cases that may be an outage of the baseline which its file does not record.
     pub blanks_in_baseline: FixedBitSet,
     /// For each run, the rows that hold a score and are taken for failed requests all the same.
-    pub outages: [FixedBitSet; 2],
+    pub outages: Sides<FixedBitSet>,
     slicings: Mutex<HashMap<String, Arc<Slicing>>>,
 }
 
@@ -42,14 +43,14 @@ impl std::ops::Deref for Pairing {
 }
 
 impl Pairing {
-    pub fn new(runs: &[Arc<Run>; 2], rules: &PairingRules, scores: BTreeSet<String>) -> Result<Self, Refusal> {
+    pub fn new(runs: &Sides<Arc<Run>>, rules: &PairingRules, scores: BTreeSet<String>) -> Result<Self, Refusal> {
         let matching = Matching::new(runs, rules)?;
         let never_run = coverage::short_of_suite(&matching)?;
         let ((groups, blanks_in_baseline), (coverage, twins)) = rayon::join(
             || (Groups::of(&matching), blanks::in_baseline(&matching)),
             || rayon::join(|| Coverage::of(&matching, &scores), || outputs::twins(&matching)),
         );
-        let outages = [CANDIDATE, BASELINE].map(|side| outputs::outages(&matching, side));
+        let outages = Sides::from_fn(|side| outputs::outages(&matching, side));
         Ok(Self {
             matching,
             never_run,
@@ -64,7 +65,7 @@ impl Pairing {
     }
 
     /// Whether [`Self::new`] would give this very pairing.
-    pub fn is_of(&self, runs: &[Arc<Run>; 2], rules: &PairingRules, scores: &BTreeSet<String>) -> bool {
+    pub fn is_of(&self, runs: &Sides<Arc<Run>>, rules: &PairingRules, scores: &BTreeSet<String>) -> bool {
         self.runs.iter().zip(runs).all(|(own, run)| Arc::ptr_eq(own, run))
             && self.rules == *rules
             && self.scores == *scores

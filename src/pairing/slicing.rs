@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::matching::{BASELINE, CANDIDATE, Case, Matching};
+use super::matching::{Case, Matching};
+use crate::base::pairs::Side;
 
 #[derive(Debug, Default)]
 pub struct Slice {
@@ -41,14 +42,14 @@ impl Slicing {
             labels.codes(run.rows.len()).into_iter().map(|code| Some(numbers[code? as usize])).collect()
         });
         let only_errored = |case| {
-            (0..2).all(|side| {
+            Side::BOTH.into_iter().all(|side| {
                 matching.rows(case, side).iter().all(|&row| matching.runs[side].rows.errors.get(row).is_some())
             })
         };
         let (mut claims, mut unplaced, mut unlabelled) = (Vec::new(), Vec::new(), 0);
         for case in matching.cases() {
             claims.clear();
-            for side in [CANDIDATE, BASELINE] {
+            for side in Side::BOTH {
                 claims.extend(matching.rows(case, side).iter().filter_map(|&row| slice_of_row[side][row as usize]));
             }
             claims.sort_unstable();

@@ -1,6 +1,7 @@
 //! What one more case takes to run on both systems.
 
 use super::Size;
+use crate::base::pairs::Sides;
 use crate::pairing::Pairing;
 use crate::run::{Column, Rows, Usage};
 
@@ -15,12 +16,12 @@ pub struct Price {
 impl Price {
     pub fn of(pairing: &Pairing) -> Self {
         let per_case = |column: fn(&Rows) -> &Column| {
-            [0, 1].map(|side| {
+            Sides::from_fn(|side| {
                 let rows = &pairing.runs[side].rows;
                 Some(column(rows).mean()? * rows.len() as f64 / pairing.cases_in(side).len() as f64)
             })
         };
-        let both = |[ours, theirs]: [Option<f64>; 2]| Some(ours? + theirs?);
+        let both = |Sides { candidate: ours, baseline: theirs }: Sides<Option<f64>>| Some(ours? + theirs?);
         let judging: f64 = per_case(|rows| &rows.judging_cost).into_iter().flatten().sum();
         Self {
             seconds: both(per_case(|rows| rows.usage(Usage::Latency))).map(|milliseconds| milliseconds / 1000.0),

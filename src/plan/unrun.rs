@@ -3,7 +3,7 @@
 use super::{Outlook, Power, Sizer};
 use crate::base::progress::Progress;
 use crate::compare::Criterion;
-use crate::stats::{MeanMethod, RateSample, Tally};
+use crate::stats::{FlipCounts, MeanMethod, RateSample};
 
 /// The expected difference and discordance are shares, with `|difference| <= discordance <= 1`.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ impl Unrun {
         const PAIRS: u64 = 200_000_000;
         let count = |doubled_share: f64| (doubled_share * (PAIRS / 2) as f64).round() as u64;
         let (up, down) = (count(self.discordance + self.difference), count(self.discordance - self.difference));
-        let sample = RateSample::new(self.method, Tally { up, down, same: PAIRS.saturating_sub(up + down) });
+        let sample = RateSample::new(self.method, FlipCounts { up, down, same: PAIRS.saturating_sub(up + down) });
         let sizer = Sizer::before_any_run(&sample, self.criterion, self.alpha).expect("the tally is not empty");
         match sizer.outlook() {
             Outlook::Passes(size) => (Outlook::Passes(size), Some(Power::new(&sizer, size, 0, &Progress::default()))),

@@ -28,6 +28,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::limits;
+use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::pairing::shared_timing;
@@ -70,7 +71,7 @@ fn read(path: &Path, context: Context) -> Result<Run, Problem> {
 }
 
 /// The candidate and the baseline, read at the same time.
-pub fn runs(paths: [&Path; 2], options: &Options, progress: &Progress) -> Result<[Arc<Run>; 2], Problem> {
+pub fn runs(paths: [&Path; 2], options: &Options, progress: &Progress) -> Result<Sides<Arc<Run>>, Problem> {
     let same = |what: String| Problem::new(what, "name two different runs, the candidate first");
     let [(ours, our_selector), (theirs, their_selector)] = paths.map(split_selector);
     let is_one_place = ours == *"-" && theirs == *"-"
@@ -94,7 +95,7 @@ pub fn runs(paths: [&Path; 2], options: &Options, progress: &Progress) -> Result
         let own_names = runs.each_ref().map(|run| run.header.name.as_deref().unwrap_or_default());
         roles::check_order(&[runs.each_ref().map(|run| run.origin.path.as_str()), own_names])?;
     }
-    match shared_timing(runs.each_ref()) {
+    match shared_timing(runs.each_ref().into()) {
         Some(timing) if !options.may_be_copies => Err(Problem::new(
             format!(
                 "{} is a copy of {}: every value is equal, down to each case's `{timing}`",
@@ -105,7 +106,7 @@ pub fn runs(paths: [&Path; 2], options: &Options, progress: &Progress) -> Result
                 "run the candidate again, with any cache off; if `{timing}` is no timing of the run, move it under `metadata`"
             ),
         )),
-        _ => Ok(runs.map(Arc::new)),
+        _ => Ok(runs.map(Arc::new).into()),
     }
 }
 

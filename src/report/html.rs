@@ -5,11 +5,12 @@ use askama::Template;
 use super::axis::Axis;
 use super::sheet::{Excerpt, MetricRow, RuleRow};
 use super::{Notation, Report, wording};
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::base::text::{counted, grouped, visible_lines};
 use crate::cases::{self, Filter, Piece};
 use crate::compare::Decision;
-use crate::pairing::{BASELINE, CANDIDATE, Case};
+use crate::pairing::Case;
 use crate::run::CaseTexts;
 
 const MOST_METRICS: usize = 8;
@@ -20,7 +21,7 @@ const LONGEST_TEXT: usize = 4000;
 #[template(path = "report.html")]
 struct Page<'a> {
     report: &'a Report<'a>,
-    names: [&'a str; 2],
+    names: Sides<&'a str>,
     paired: String,
     confidence: String,
     rules: Vec<(Plot, RuleRow<'a>)>,
@@ -105,13 +106,16 @@ impl CaseRow {
     fn new(excerpt: &Excerpt, case: Case) -> Result<Self, Problem> {
         let pairing = &excerpt.difference.pairing;
         let texts = cases::texts(pairing, case)?;
-        let shown = |side: usize, field: fn(&CaseTexts) -> &serde_json::Value| {
+        let shown = |side: Side, field: fn(&CaseTexts) -> &serde_json::Value| {
             visible_lines(&cases::pretty(field(&texts[side]), LONGEST_TEXT))
         };
         let either = |title, field| {
             Some((
                 title,
-                [BASELINE, CANDIDATE].map(|side| shown(side, field)).into_iter().find(|text| !text.is_empty())?,
+                [Side::Baseline, Side::Candidate]
+                    .map(|side| shown(side, field))
+                    .into_iter()
+                    .find(|text| !text.is_empty())?,
             ))
         };
         let (status, values) = excerpt.outcome(case);
@@ -124,7 +128,10 @@ impl CaseRow {
                 .into_iter()
                 .flatten()
                 .collect(),
-            pieces: cases::word_diff(&shown(BASELINE, |texts| &texts.output), &shown(CANDIDATE, |texts| &texts.output)),
+            pieces: cases::word_diff(
+                &shown(Side::Baseline, |texts| &texts.output),
+                &shown(Side::Candidate, |texts| &texts.output),
+            ),
         })
     }
 }

@@ -4,15 +4,15 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Report;
+use crate::base::pairs::Side;
 use crate::compare::{Decision, Difference};
-use crate::pairing::{BASELINE, CANDIDATE, ROLES};
 use crate::plan::{Advice, Outlook};
 use crate::policy::Scope;
 use crate::run::Usage;
 
 pub fn render(report: &Report) -> String {
     let (comparison, gate) = (report.comparison, report.gate);
-    let run = |side: usize| {
+    let run = |side: Side| {
         let run = &comparison.runs()[side];
         json!({
             "id": run.header.id,
@@ -27,8 +27,8 @@ pub fn render(report: &Report) -> String {
     let head = json!({
         "schema": 1,
         "id": report.id,
-        "candidate": run(CANDIDATE),
-        "baseline": run(BASELINE),
+        "candidate": run(Side::Candidate),
+        "baseline": run(Side::Baseline),
         "confidence_level": comparison.policy.confidence_level,
         "paired_cases": comparison.paired_cases,
     });
@@ -73,17 +73,17 @@ fn difference(difference: &Difference, exploratory: bool) -> Value {
         "missing": counts.missing,
         "excluded": counts.excluded,
         "groups": difference.groups.map(|groups| groups.count),
-        "candidate_value": difference.levels.map(|levels| levels[CANDIDATE]),
-        "baseline_value": difference.levels.map(|levels| levels[BASELINE]),
-        "candidate_only": counts.higher[CANDIDATE],
-        "baseline_only": counts.higher[BASELINE],
+        "candidate_value": difference.levels.map(|levels| levels.candidate),
+        "baseline_value": difference.levels.map(|levels| levels.baseline),
+        "candidate_only": counts.higher.candidate,
+        "baseline_only": counts.higher.baseline,
         "flaky": counts.flaky,
         "partial": counts.partial,
         "better": difference.metric.better_is_known.then(|| difference.metric.better.word()),
         "relative": difference.metric.is_relative,
         "approximate": difference.method().is_approximate(),
     });
-    for (figure, role) in difference.tool_figures().into_iter().zip(ROLES) {
+    for (figure, role) in difference.tool_figures().into_iter().zip(Side::BOTH) {
         figure.into_iter().for_each(|figure| value[format!("{role}_tool_value")] = figure.stated.into());
     }
     if difference.scope != Scope::Global {

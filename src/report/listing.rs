@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::Notation;
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::base::text::{inert, json_for_terminal, visible};
 use crate::cases::{self, Cause, Status};
 use crate::compare::Difference;
-use crate::pairing::{BASELINE, CANDIDATE, Case, Pair};
+use crate::pairing::{Case, Pair};
 use crate::run::display_text;
 use crate::write::pieces;
 
@@ -79,14 +80,14 @@ pub fn export(difference: &Difference, cases: &[Case], format: Format, out: &mut
 fn record(difference: &Difference, case: Case) -> Result<([Value; 11], Value), Problem> {
     let pairs = difference.pairs();
     let pair = pairs.get(case);
-    let [mut ours, theirs] = cases::texts(pairs.pairing, case)?;
+    let Sides { candidate: mut ours, baseline: theirs } = cases::texts(pairs.pairing, case)?;
     let either = |theirs: Value, ours: Value| if theirs.is_null() { ours } else { theirs };
     ours.metadata.extend(theirs.metadata);
     let fields = [
         json!(pairs.pairing.id(case)),
         json!(Status::of(&pair).word(&difference.metric)),
-        json!(pair.sides[BASELINE].value()),
-        json!(pair.sides[CANDIDATE].value()),
+        json!(pair.sides.baseline.value()),
+        json!(pair.sides.candidate.value()),
         json!(pair.difference().map(crate::base::text::decimal)),
         json!(pair.is_flaky()),
         json!(Cause::of(&pairs, &pair).map(|cause| cause.to_string())),
@@ -107,8 +108,8 @@ fn text_cells(difference: &Difference, case: Case) -> Result<[String; 6], Proble
     Ok([
         pairs.pairing.id(case).into(),
         Status::of(&pair).word(&difference.metric).into(),
-        value(BASELINE),
-        value(CANDIDATE),
+        value(Side::Baseline),
+        value(Side::Candidate),
         pair.difference().map_or("-".into(), |change| notation.signed(change)),
         remark.map_or(input.clone(), |remark| format!("[{remark}] {input}")),
     ])
@@ -129,7 +130,7 @@ fn csv_rows(rows: impl IntoIterator<Item = impl Iterator<Item = Value>>) -> Vec<
 }
 
 /// One side's value in words: a verdict as true or false.
-pub fn value_text(difference: &Difference, pair: &Pair, side: usize) -> String {
+pub fn value_text(difference: &Difference, pair: &Pair, side: Side) -> String {
     match pair.sides[side].value() {
         Some(value @ (0.0 | 1.0)) if difference.metric.is_rate() => (value == 1.0).to_string(),
         value => value.map_or("-".into(), |value| Notation::of_cases(difference).unsigned(value)),

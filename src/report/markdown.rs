@@ -2,6 +2,7 @@
 
 use super::Report;
 use super::sheet::MetricRow;
+use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::base::text::{counted, grouped, visible};
 use crate::cases::{Filter, input_preview};
@@ -11,7 +12,7 @@ const MOST_ROWS: usize = 60;
 
 pub fn render(report: &Report) -> Result<String, Problem> {
     let comparison = report.comparison;
-    let [candidate, baseline] = comparison.runs().each_ref().map(|run| code(run.name()));
+    let Sides { candidate, baseline } = comparison.runs().each_ref().map(|run| code(run.name()));
     let mut blocks = vec![
         format!("## {} {}", ["✅", "⚠️", "⛔"][report.gate.action as usize], report.gate_line()),
         format!("{candidate} against {baseline} · {}", counted(comparison.paired_cases, "paired case")),

@@ -1,5 +1,6 @@
 //! How one metric's numbers are written: unit, decimals, and bounds that round outward.
 
+use crate::base::pairs::Sides;
 use crate::base::text::decimal;
 use crate::compare::{Comparison, Criterion, Decision, Difference};
 use crate::metric::Unit;
@@ -38,7 +39,7 @@ impl Notation {
     /// One decimal for points; otherwise four significant digits of the range, or of the largest difference.
     pub fn of_levels(difference: &Difference) -> Self {
         let metric = &difference.metric;
-        let level = difference.levels.map_or(0.0, |[candidate, _]| candidate.abs());
+        let level = difference.levels.map_or(0.0, |Sides { candidate, baseline: _ }| candidate.abs());
         let sizes = [metric.range.map_or(0.0, Interval::width), difference.largest_change, level];
         let size = sizes.into_iter().find(|&size| size > 0.0).unwrap_or(1.0);
         let decimals = (3.0 - (size * (1.0 + 1e-9)).log10().floor()).clamp(0.0, MOST_DECIMALS as f64) as usize;

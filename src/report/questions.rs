@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Notation, wording};
+use crate::base::pairs::{Side, Sides};
 use crate::base::text::{clipped, some_of};
 use crate::compare::Comparison;
-use crate::pairing::{BASELINE, CANDIDATE, ROLES};
 use crate::run::{Column, Run, ScoreFacts, Usage};
 use crate::starter::Need;
 
@@ -94,9 +94,9 @@ fn numbers(columns: &[&Column]) -> String {
 }
 
 /// The share that each of its commonest words has in each run. `None` if it is free text, or is not kept by row.
-fn shares(runs: [&Run; 2], name: &str) -> Option<String> {
-    let mut counts = BTreeMap::<&str, [u64; 2]>::new();
-    for (side, run) in runs.iter().enumerate() {
+fn shares(runs: Sides<&Run>, name: &str) -> Option<String> {
+    let mut counts = BTreeMap::<&str, Sides<u64>>::new();
+    for (run, side) in runs.with_sides() {
         let Some(labels) = run.rows.metadata().get(name) else { continue };
         let names: Vec<_> = labels.names().collect();
         if names.len() > 2 * EXAMPLES {
@@ -105,13 +105,13 @@ fn shares(runs: [&Run; 2], name: &str) -> Option<String> {
         labels.entries().for_each(|(_, code)| counts.entry(names[code as usize]).or_default()[side] += 1);
     }
     let mut commonest: Vec<_> = counts.into_iter().collect();
-    commonest.sort_by_key(|(_, counts)| std::cmp::Reverse(counts[CANDIDATE] + counts[BASELINE]));
+    commonest.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.candidate + counts.baseline));
     commonest.truncate(EXAMPLES);
-    let of_run = |side: usize| {
-        let share = |(word, counts): &(&str, [u64; 2])| {
+    let of_run = |side: Side| {
+        let share = |(word, counts): &(&str, Sides<u64>)| {
             format!("`{}` {}", clipped(word, 30), wording::percent(counts[side] as f64 / runs[side].rows.len() as f64))
         };
-        format!("{} {}", ROLES[side], Vec::from_iter(commonest.iter().map(share)).join(", "))
+        format!("{} {}", side.word(), Vec::from_iter(commonest.iter().map(share)).join(", "))
     };
-    (!commonest.is_empty()).then(|| [CANDIDATE, BASELINE].map(of_run).join(" · "))
+    (!commonest.is_empty()).then(|| Sides::from_fn(of_run).into_array().join(" · "))
 }

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 
 use super::{Notation, Report, wording};
+use crate::base::pairs::Side;
 use crate::base::progress::Progress;
 use crate::cases::{Filter, Listing, Order, Status};
 use crate::compare::{Decision, Difference, Reason};
-use crate::pairing::{BASELINE, CANDIDATE, Case};
+use crate::pairing::Case;
 use crate::plan::Advice;
 use crate::policy::State;
 
@@ -76,7 +77,8 @@ impl Excerpt<'_> {
     /// What became of a case, and its two values: `regressed`, `true → false`.
     pub fn outcome(&self, case: Case) -> (&'static str, String) {
         let pair = self.difference.pairs().get(case);
-        let [old, new] = [BASELINE, CANDIDATE].map(|side| super::listing::value_text(self.difference, &pair, side));
+        let [old, new] =
+            [Side::Baseline, Side::Candidate].map(|side| super::listing::value_text(self.difference, &pair, side));
         (Status::of(&pair).word(&self.difference.metric), format!("{old} → {new}"))
     }
 }

@@ -4,13 +4,14 @@ use anstyle::{AnsiColor, Style};
 
 use super::Report;
 use super::sheet::{MetricRow, RuleRow};
+use crate::base::pairs::Sides;
 use crate::base::text::{agreeing, visible};
 
 /// Users' text has its control characters written out; the only escapes are this module's colours.
 pub fn render(report: &Report, colour: bool) -> String {
     let (comparison, gate) = (report.comparison, report.gate);
     let mut page = Page { text: String::new(), colour };
-    let [candidate, baseline] = comparison.runs().each_ref().map(|run| run.name());
+    let Sides { candidate, baseline } = comparison.runs().each_ref().map(|run| run.name());
     let paired = comparison.paired_cases;
     let cases = agreeing(paired, "case", "cases");
     page.line(format!("Comparison {} of {candidate} against {baseline} · {paired} paired {cases}", report.id));

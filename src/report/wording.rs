@@ -1,10 +1,11 @@
 //! Phrases that the reports and the explorer share.
 
 use super::Notation;
+use crate::base::pairs::{Side, Sides};
 use crate::base::text::{agreeing, counted, grouped};
 use crate::compare::{Criterion, Decision, Difference};
 use crate::metric::Statistic;
-use crate::pairing::{BASELINE, CANDIDATE, Pairing, ROLES};
+use crate::pairing::Pairing;
 use crate::plan::{Advice, LARGEST_SIZE, MissingCost, Outlook, Price, Size};
 use crate::policy::{Kind, Scope, State};
 use crate::run::Usage;
@@ -69,7 +70,7 @@ pub fn counts(difference: &Difference) -> String {
 /// `candidate 90.0% · baseline 80.0%`
 pub fn own_levels(difference: &Difference, notation: Notation) -> Option<String> {
     let notation = if difference.metric.is_relative { Notation::of_levels(difference) } else { notation };
-    let [candidate, baseline] = difference.levels?.map(|level| notation.level(level));
+    let Sides { candidate, baseline } = difference.levels?.map(|level| notation.level(level));
     Some(format!("candidate {candidate} · baseline {baseline}"))
 }
 
@@ -77,14 +78,14 @@ pub fn own_levels(difference: &Difference, notation: Notation) -> Option<String>
 /// where that is another, as when it counts errors as failures.
 pub fn levels(difference: &Difference, notation: Notation) -> Option<String> {
     let (levels, metric) = (difference.levels?, &difference.metric);
-    let per_case = notation.signed(levels[CANDIDATE] - levels[BASELINE]);
+    let per_case = notation.signed(levels.candidate - levels.baseline);
     let is_reweighed = difference.groups.is_some()
         && metric.is_mean()
         && !metric.is_relative
         && difference.estimate.is_some_and(|estimate| notation.signed(estimate) != per_case);
     let of_levels = Notation::of_levels(difference);
     let by_the_tool =
-        difference.tool_figures().into_iter().zip(levels).zip(ROLES).filter_map(|((figure, level), role)| {
+        difference.tool_figures().into_iter().zip(levels).zip(Side::BOTH).filter_map(|((figure, level), role)| {
             let stated = of_levels.level(figure?.stated);
             (stated != of_levels.level(level)).then(|| format!("{role} {stated}"))
         });
@@ -99,42 +100,42 @@ pub fn levels(difference: &Difference, notation: Notation) -> Option<String> {
 /// `Total cost: candidate $5.60 · baseline $2.00`, unless neither run records any.
 pub fn total_cost(pairing: &Pairing) -> Option<String> {
     let costs = pairing.runs.each_ref().map(|run| run.rows.usage(Usage::Cost));
-    let of_run = |side: usize| {
+    let of_run = |side: Side| {
         let (priced, attempts) = (costs[side].values().count() as u64, pairing.runs[side].rows.len() as u64);
         let part = if priced < attempts {
             format!(" on {} of {}", grouped(priced), counted(attempts, "attempt"))
         } else {
             String::new()
         };
-        format!("{} {}", ROLES[side], costs[side].total().map_or("not recorded".into(), |total| money(total) + &part))
+        format!("{} {}", side.word(), costs[side].total().map_or("not recorded".into(), |total| money(total) + &part))
     };
     costs
         .iter()
         .any(|cost| cost.extremes.is_some())
-        .then(|| format!("Total cost: {}", [CANDIDATE, BASELINE].map(of_run).join(" · ")))
+        .then(|| format!("Total cost: {}", Sides::from_fn(of_run).into_array().join(" · ")))
 }
 
 /// `20 improved · 3 regressed (1 flaky)`
 pub fn flips(difference: &Difference) -> String {
     let counts = difference.counts;
-    let (all, flaky) = (counts.flips, counts.flaky_flips);
-    let flips = |index: usize, word: &str| match flaky[index] {
-        0 => Some(format!("{} {word}", all[index])),
-        flaky => Some(format!("{} {word} ({flaky} flaky)", all[index])),
-    };
-    let errors = |side: usize| {
+    let words = difference.metric.change_words();
+    let flips = counts.flips.zip(counts.flaky_flips).zip(words).map(|((all, flaky), word)| match flaky {
+        0 => Some(format!("{all} {word}")),
+        flaky => Some(format!("{all} {word} ({flaky} flaky)")),
+    });
+    let errors = |side: Side| {
         let count = counts.counted_errors[side];
         (count > 0)
-            .then(|| format!("{count} {} {} counted as failing", ROLES[side], agreeing(count, "error", "errors")))
+            .then(|| format!("{count} {} {} counted as failing", side.word(), agreeing(count, "error", "errors")))
     };
     let partial = (counts.partial > 0).then(|| format!("{} with an errored replicate", counts.partial));
     dotted([
-        flips(0, difference.metric.change_words()[0]),
-        flips(1, difference.metric.change_words()[1]),
+        flips.improved,
+        flips.regressed,
         (counts.flaky > 0).then(|| format!("{} flaky in all", counts.flaky)),
         partial,
-        errors(CANDIDATE),
-        errors(BASELINE),
+        errors(Side::Candidate),
+        errors(Side::Baseline),
     ])
 }
 

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::cells::Cells;
 use super::sparse::{append_at, make_room, put};
-use super::{Cell, Labels, Row};
+use super::{Cell, Row, StringColumn};
 
 #[derive(Clone, Debug, Default)]
 pub struct Column {
@@ -12,7 +12,7 @@ pub struct Column {
     /// For each row, one more than the index of its judge among the run's; short or zero where there is none.
     judges: Vec<u32>,
     /// Why a scorer failed, or why a score is excluded.
-    pub reasons: Labels,
+    pub reasons: StringColumn,
     /// Some value was written as a number, not as a verdict.
     pub has_numbers: bool,
     /// Some value is neither 0 nor 1.

@@ -8,10 +8,10 @@ mod digest;
 mod facts;
 mod index;
 mod judge;
-mod labels;
 mod rows;
 mod sample;
 mod sparse;
+mod strings;
 mod texts;
 
 use std::collections::BTreeMap;
@@ -26,9 +26,9 @@ pub use digest::Digest;
 pub use facts::{Reducer, Reduction, ScoreFacts, ToolFigure};
 pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};
-pub use labels::Labels;
 pub use rows::{Rows, Score, Usage};
 pub use sample::Sample;
+pub use strings::StringColumn;
 pub use texts::{CaseTexts, Message, Span, Texts, display_text};
 
 /// A row is one attempt at one case. Rows are numbered in the order of the file.

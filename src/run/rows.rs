@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::sparse::{gather, put};
-use super::{Cell, Column, Digest, Judge, Labels, Row, Span};
+use super::{Cell, Column, Digest, Judge, Row, Span, StringColumn};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::text::grouped;
@@ -69,13 +69,13 @@ pub struct Rows {
     pub(super) cached: Vec<Row>,
     pub(super) usage: [Column; 4],
     pub(super) scores: IndexMap<String, Column, RandomState>,
-    pub(super) metadata: IndexMap<String, Labels, RandomState>,
+    pub(super) metadata: IndexMap<String, StringColumn, RandomState>,
     judges: IndexSet<Judge, RandomState>,
     /// What the judges charged, in USD, for all of a row's scores.
     pub judging_cost: Column,
-    pub groups: Labels,
-    pub errors: Labels,
-    pub exclusions: Labels,
+    pub groups: StringColumn,
+    pub errors: StringColumn,
+    pub exclusions: StringColumn,
     /// Fields of the file that mean nothing here, kept so that a misspelt one can be pointed out.
     pub ignored_fields: BTreeSet<String>,
 }
@@ -169,7 +169,7 @@ impl Rows {
         &self.scores
     }
 
-    pub fn metadata(&self) -> &IndexMap<String, Labels, RandomState> {
+    pub fn metadata(&self) -> &IndexMap<String, StringColumn, RandomState> {
         &self.metadata
     }
 
@@ -330,7 +330,9 @@ impl Rows {
 
     /// The handle for `set_label`.
     pub fn metadata_column(&mut self, key: &str) -> usize {
-        self.metadata.get_index_of(key).unwrap_or_else(|| self.metadata.insert_full(key.into(), Labels::default()).0)
+        self.metadata
+            .get_index_of(key)
+            .unwrap_or_else(|| self.metadata.insert_full(key.into(), StringColumn::default()).0)
     }
 
     #[inline]

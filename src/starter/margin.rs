@@ -1,10 +1,9 @@
 //! Starting margins and rules. Only the baseline sets them, or a bad candidate would widen its own margin.
 
 use crate::compare::Difference;
-use crate::pairing::BASELINE;
 use crate::policy::{Direction, Kind, Policy, Rule};
 use crate::run::Better;
-use crate::stats::{Interval, RateSample, Sample, Tally};
+use crate::stats::{FlipCounts, Interval, RateSample, Sample};
 
 /// On a rate, in points over 100.
 const NARROWEST: f64 = 0.02;
@@ -25,16 +24,18 @@ pub(super) fn without_a_baseline(range: Option<Interval>) -> f64 {
 
 /// For a rule that is added to a comparison that is open.
 pub fn starting_margin(difference: &Difference) -> f64 {
-    let no_flips =
-        RateSample::new(difference.methods.mean, Tally { same: difference.sample.size(), ..Tally::default() });
+    let no_flips = RateSample::new(
+        difference.methods.mean,
+        FlipCounts { same: difference.sample.size(), ..FlipCounts::default() },
+    );
     margin(difference, no_flips.interval(difference.methods.alpha).upper)
 }
 
 /// On a rate it is the baseline's distance from the nearer end, so that a rare harm may at most double. Otherwise it is
 /// a twentieth of the range, or else of the baseline's own level.
 fn margin(difference: &Difference, reach_with_no_flips: f64) -> f64 {
-    let (metric, level) = (&difference.metric, difference.levels.map(|levels| levels[BASELINE]));
-    let column = metric.measure.column(&difference.pairing.runs[BASELINE]);
+    let (metric, level) = (&difference.metric, difference.levels.map(|levels| levels.baseline));
+    let column = metric.measure.column(&difference.pairing.runs.baseline);
     let is_rate = metric.is_mean()
         && metric.widest_difference() == Some(1.0)
         && column.is_some_and(|column| !column.has_fractions);

@@ -9,10 +9,10 @@ mod margin;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::compare::Comparison;
 use crate::metric::{Metric, SPENDING_MARGIN, Statistic, could_be_scores, is_check, metric_named, naming};
-use crate::pairing::{BASELINE, CANDIDATE};
 use crate::policy::{Columns, Edit, Policy};
 use crate::run::{Better, Run, Scale, Usage};
 use crate::stats::{Interval, MeanMethod};
@@ -100,7 +100,7 @@ impl Proposal {
 
     /// Settles the `open` columns, and any other that an answer names exactly.
     fn about<'a>(
-        runs: &'a [Arc<Run>; 2],
+        runs: &'a Sides<Arc<Run>>,
         policy: Policy,
         mut open: BTreeSet<&'a str>,
         matcher: &Matcher,
@@ -151,12 +151,12 @@ impl Proposal {
         &mut self,
         usage: Usage,
         name: &str,
-        runs: &[Arc<Run>; 2],
+        runs: &Sides<Arc<Run>>,
         matcher: &Matcher,
     ) -> Result<(), Problem> {
         if matcher.answer(name)?.ignore == Some(Reach::Exact) {
             self.make(Edit::Ignore { column: name.into() });
-        } else if !runs[BASELINE].rows.mostly_has(usage) {
+        } else if !runs.baseline.rows.mostly_has(usage) {
             self.unruled.push((usage, Unruled::MostlyAbsent));
         } else if runs.iter().all(|run| run.rows.usage(usage).extremes.is_none_or(|[_, most]| most == 0.0)) {
             self.unruled.push((usage, Unruled::Zero));
@@ -172,7 +172,7 @@ pub fn spending_rule(policy: &Policy, usage: Usage) -> crate::policy::Rule {
     relatively_not_worse(policy, &usage.mean_name(), Better::Lower, SPENDING_MARGIN)
 }
 
-fn every_column(runs: &[Arc<Run>; 2]) -> BTreeSet<&str> {
+fn every_column(runs: &Sides<Arc<Run>>) -> BTreeSet<&str> {
     let names = runs.iter().flat_map(|run| run.rows.scores().keys().chain(run.header.facts.unaveraged.keys()));
     names.map(String::as_str).collect()
 }
@@ -182,7 +182,7 @@ fn is_named(answer: Answer) -> bool {
         .contains(&Some(Reach::Exact))
 }
 
-fn fate_of(runs: &[Arc<Run>; 2], policy: &Policy, column: &str, answer: Answer) -> Result<Fate, Problem> {
+fn fate_of(runs: &Sides<Arc<Run>>, policy: &Policy, column: &str, answer: Answer) -> Result<Fate, Problem> {
     if !runs.iter().any(|run| run.rows.scores().contains_key(column)) {
         return fate_of_words(column, answer);
     }
@@ -234,14 +234,14 @@ fn fate_of_words(column: &str, answer: Answer) -> Result<Fate, Problem> {
 }
 
 /// What the policy or the files declare. The run under test may not be the only one to say that a fall is a gain.
-fn stated_direction(runs: &[Arc<Run>; 2], policy: &Policy, column: &str) -> Option<Better> {
-    let in_file = |side: usize| runs[side].header.scales.get(column)?.better.filter(|_| !naming::is_spent(column));
+fn stated_direction(runs: &Sides<Arc<Run>>, policy: &Policy, column: &str) -> Option<Better> {
+    let in_file = |side: Side| runs[side].header.scales.get(column)?.better.filter(|_| !naming::is_spent(column));
     let in_policy = policy.metrics.get(column).and_then(|declared| declared.scale.better);
-    in_policy.or(in_file(BASELINE)).or(in_file(CANDIDATE).filter(|&better| better == Better::Higher))
+    in_policy.or(in_file(Side::Baseline)).or(in_file(Side::Candidate).filter(|&better| better == Better::Higher))
 }
 
 /// What is known of a metric's direction and range without asking.
-pub fn known_scale(runs: &[Arc<Run>; 2], policy: &Policy, metric: &Metric) -> Scale {
+pub fn known_scale(runs: &Sides<Arc<Run>>, policy: &Policy, metric: &Metric) -> Scale {
     let name = &metric.name;
     let is_plainly_good = metric.better == Better::Higher && (is_check(runs, name) || naming::is_unmistakable(name));
     let by_nature =
@@ -255,8 +255,8 @@ pub fn known_scale(runs: &[Arc<Run>; 2], policy: &Policy, metric: &Metric) -> Sc
 }
 
 /// The baseline compared with itself, on the ranges that its scores are to have.
-fn baseline_alone(runs: &[Arc<Run>; 2], policy: &Policy, fates: &[(&str, Fate)]) -> Option<Comparison> {
-    let baseline = &runs[BASELINE];
+fn baseline_alone(runs: &Sides<Arc<Run>>, policy: &Policy, fates: &[(&str, Fate)]) -> Option<Comparison> {
+    let baseline = &runs.baseline;
     let mut alone = Policy {
         difference_method: policy.difference_method,
         confidence_level: policy.confidence_level,

@@ -12,7 +12,7 @@ mod ranking;
 mod sample;
 
 pub use interval::Interval;
-pub use mean::rate::{RateSample, Tally};
+pub use mean::rate::{FlipCounts, RateSample};
 pub use mean::relative::RelativeSample;
 pub use mean::score::{ScoreSample, ScoreSampleBuilder};
 pub use mean::student::StudentSample;

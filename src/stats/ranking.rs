@@ -7,12 +7,13 @@ use super::numeric::atoms::{Atom, Bins, coarsened, mean_and_squares, scaled_to, 
 use super::numeric::normal::normal_quantile;
 use super::numeric::simulate::{Sway, chance_within};
 use super::sample::Sample;
+use crate::base::pairs::{Side, Sides};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RankedRow {
     pub positive: bool,
     /// The candidate's score, then the baseline's.
-    pub scores: [f64; 2],
+    pub scores: Sides<f64>,
 }
 
 /// One class's terms: each row's placement under the candidate minus that under the baseline.
@@ -37,14 +38,15 @@ pub struct RankingSample {
     method: RankingMethod,
     size: u64,
     /// The candidate's AUC and the baseline's, and the classes with the smaller first. `None` with one class only.
-    ranked: Option<([f64; 2], [Class; 2])>,
+    ranked: Option<(Sides<f64>, [Class; 2])>,
 }
 
 impl RankingSample {
     pub fn new(method: RankingMethod, rows: &[RankedRow]) -> Self {
         let positives = rows.iter().filter(|row| row.positive).count();
         let ranked = (0 < positives && positives < rows.len()).then(|| {
-            let (candidate, baseline) = rayon::join(|| placements(rows, 0), || placements(rows, 1));
+            let (candidate, baseline) =
+                rayon::join(|| placements(rows, Side::Candidate), || placements(rows, Side::Baseline));
             let members = |positive| (0..rows.len()).filter(move |&row| rows[row].positive == positive);
             let class = |positive| Class {
                 size: members(positive).count() as f64,
@@ -52,13 +54,16 @@ impl RankingSample {
             };
             let area = |placements: &Vec<f64>| members(true).map(|row| placements[row]).sum::<f64>() / positives as f64;
             let positives_first = 2 * positives <= rows.len();
-            ([&candidate, &baseline].map(area), [class(positives_first), class(!positives_first)])
+            (
+                Sides { candidate: area(&candidate), baseline: area(&baseline) },
+                [class(positives_first), class(!positives_first)],
+            )
         });
         Self { method, size: rows.len() as u64, ranked }
     }
 
     /// The candidate's AUC and the baseline's.
-    pub fn areas(&self) -> Option<[f64; 2]> {
+    pub fn areas(&self) -> Option<Sides<f64>> {
         self.ranked.as_ref().map(|(areas, _)| *areas)
     }
 
@@ -84,7 +89,7 @@ fn delong_reach(smaller: &Class, larger: &Class, alpha: f64) -> f64 {
 }
 
 /// For each row, the share of the other class that one side ranks on the right side of it. Ties count a half.
-fn placements(rows: &[RankedRow], side: usize) -> Vec<f64> {
+fn placements(rows: &[RankedRow], side: Side) -> Vec<f64> {
     let mut order: Vec<_> =
         rows.iter().enumerate().map(|(index, row)| (row.scores[side], row.positive, index)).collect();
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -134,7 +139,7 @@ impl Sample for RankingSample {
     }
 
     fn estimate(&self) -> Option<f64> {
-        self.areas().map(|[candidate, baseline]| candidate - baseline)
+        self.areas().map(|Sides { candidate, baseline }| candidate - baseline)
     }
 
     fn interval(&self, alpha: f64) -> Interval {

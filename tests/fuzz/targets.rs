@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use marginal::base::pairs::Sides;
 use marginal::policy::{Edit, Kind, Rule, Scope};
 use marginal::run::{Cell, Row, Run};
 use marginal::stats::Interval;
@@ -98,9 +99,9 @@ fn damage(bytes: &[u8]) {
 
 /// A policy is refused with a line, or decides; and an edit of it is saved with the meaning intended, or not at all.
 fn policy(bytes: &[u8]) {
-    static DEMO: LazyLock<[Arc<Run>; 2]> = LazyLock::new(|| {
+    static DEMO: LazyLock<Sides<Arc<Run>>> = LazyLock::new(|| {
         let runs: [&[u8]; 2] = files!["assets/demo/errored/candidate.jsonl", "assets/demo/errored/baseline.jsonl"];
-        runs.map(|bytes| open(bytes, false).unwrap())
+        runs.map(|bytes| open(bytes, false).unwrap()).into()
     });
     let Ok(file) = PolicyFile::decode("compare.yaml", bytes) else { return };
     let parsed = match file.parse() {
@@ -131,7 +132,7 @@ fn policy(bytes: &[u8]) {
             assert_eq!(PolicyFile::decode("", &edited.encode()).and_then(|saved| saved.parse()), Ok(meant));
         }
     }
-    match Comparison::new(&DEMO, parsed, None) {
+    match Comparison::new(&*DEMO, parsed, None) {
         Ok(comparison) => render(&comparison),
         Err(refusal) => drop(file.locate(refusal)),
     }

@@ -4,9 +4,10 @@
 
 use std::sync::Arc;
 
+use marginal::base::pairs::{JudgeSwap, Sides};
 use marginal::compare::Comparison;
 use marginal::grading::migrate::{self, Request};
-use marginal::judge::Evidence;
+use marginal::judge::JudgeEvidence;
 use marginal::policy::{PolicyFile, State};
 use marginal::run::{CaseTexts, Digest, Header, Judge, Origin, Rows, Run, Sample, Score, Span};
 use rand::RngExt;
@@ -85,7 +86,7 @@ fn passes(rng: &mut ChaCha8Rng, draw: Draw, design: Design, margin: f64) -> bool
     let rule = format!("rules: [{{id: r, kind: non_inferiority, metric: x, margin: {margin}}}]");
     let file = PolicyFile::new("policy", format!("{RANGE}\n{settings}\njudges: {{x: {{migration: note}}}}\n{rule}"));
     let request = Request {
-        baseline: [run("new", &inputs, again), baseline.clone()],
+        baseline: JudgeSwap { new: run("new", &inputs, again), old: baseline.clone() },
         metric: "x",
         reason: "synthetic",
         family_key: None,
@@ -96,11 +97,12 @@ fn passes(rng: &mut ChaCha8Rng, draw: Draw, design: Design, margin: f64) -> bool
         wrong_decision_cost: None,
     };
     let policy = file.parse().unwrap();
-    let evidence = Evidence { migration: Some(migrate::note(&request).unwrap().into()), ..Evidence::default() };
+    let evidence =
+        JudgeEvidence { migration: Some(migrate::note(&request).unwrap().into()), ..JudgeEvidence::default() };
     let evidence = [("x".into(), evidence.into())].into();
     let baseline = if ignores_the_shift { whole("new", 2) } else { baseline };
     let decision =
-        Comparison::with_evidence(&[candidate, baseline], policy, evidence, None).unwrap().decisions.remove(0);
+        Comparison::with_evidence(&Sides { candidate, baseline }, policy, evidence, None).unwrap().decisions.remove(0);
     assert!(decision.rests_on_interval, "{:?}", decision.reasons);
     decision.state == State::Pass
 }

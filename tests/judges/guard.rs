@@ -121,7 +121,7 @@ fn evidence_that_was_not_attached_blocks_and_tuning_reuses_or_redecides_the_audi
     let mut barred = policy.clone();
     barred.judges.metrics.get_mut("ok").unwrap().audit.as_mut().unwrap().bars.default.max_disagreement = 0.01;
     assert_eq!(tuned.under(barred).unwrap().decisions[0].reasons, [Reason::EvaluatorBelowPolicyBar]);
-    let stricter = Comparison::new(&runs, Policy { confidence_level: 0.999, ..policy }, Some(&tuned)).unwrap();
+    let stricter = tuned.under(Policy { confidence_level: 0.999, ..policy }).unwrap();
     assert_eq!(stricter.decisions[0].reasons, [Reason::EvaluatorBelowPolicyBar]);
 }
 

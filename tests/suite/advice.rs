@@ -4,7 +4,7 @@ use marginal::compare::Criterion;
 use marginal::plan::{Outlook, Plan, RulePlan, Unrun};
 use marginal::policy::{Kind, State};
 use marginal::run::Better;
-use marginal::stats::{MeanMethod, Tally};
+use marginal::stats::{FlipCounts, MeanMethod};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde_json::json;
@@ -41,9 +41,9 @@ impl Scenario {
 
     /// A rate's counts are scaled and rounded. Other cases can only be repeated, so the size is rounded up.
     fn state_if_it_holds(&self, size: u64) -> State {
-        let mut tally = Tally::default();
+        let mut tally = FlipCounts::default();
         self.values.iter().for_each(|[ours, theirs]| tally.add(ours - theirs, 1));
-        let Tally { up, down, same } = tally.scaled_to(size);
+        let FlipCounts { up, down, same } = tally.scaled_to(size);
         let values = match self.is_rate {
             true => [([1.0, 0.0], up), ([0.0, 1.0], down), ([1.0, 1.0], same)]
                 .map(|(pair, count)| vec![pair; count as usize])

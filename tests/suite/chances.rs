@@ -1,4 +1,5 @@
 //! What each kind of sample says of imagined suites, against suites that are really drawn and decided.
+use marginal::base::pairs::Sides;
 use marginal::stats::*;
 use rand::seq::IndexedRandom;
 use rand_distr::{Distribution, StandardNormal};
@@ -83,7 +84,7 @@ fn a_quantile() {
 fn a_shift_drawn_whole_and_drawn_by_rank() {
     for size in [150, 2100] {
         let shift = |units: &[Unit]| {
-            let values: Vec<_> = units.iter().map(|unit| unit.0.map(Some)).collect();
+            let values: Vec<_> = units.iter().map(|unit| Sides::from(unit.0).map(Some)).collect();
             ShiftSample::new(&values, 0, Fraction::new(7, 10).unwrap())
         };
         check(&units(), size, true, shift);
@@ -96,14 +97,14 @@ fn a_ranking() {
         let ranking = |units: &[Unit]| {
             let row = |&Unit([ours, theirs], positive): &Unit| RankedRow {
                 positive,
-                scores: [ours, (3.0 * theirs).sin()].map(|score| (score * 3.0).round()),
+                scores: [ours, (3.0 * theirs).sin()].map(|score| (score * 3.0).round()).into(),
             };
             RankingSample::new(method, &Vec::from_iter(units.iter().map(row)))
         };
         check(&units(), size, false, ranking);
     }
     let with_positives = |count: u32| {
-        let row = |index| RankedRow { positive: index < count, scores: [index, index % 3].map(f64::from) };
+        let row = |index| RankedRow { positive: index < count, scores: [index, index % 3].map(f64::from).into() };
         RankingSample::new(RankingMethod::Delong, &Vec::from_iter((0..9).map(row))).interval(ALPHA)
     };
     assert!(with_positives(1) == Interval::UNBOUNDED && with_positives(2).width() < 2.0);
@@ -127,7 +128,7 @@ fn a_score_with_unknowns_is_bounded_by_its_two_resolutions() {
         assert_eq!(partial.would_show(Interval::new(lower - gap, upper + 1.0), 31, ALPHA), gap > 0.0);
     }
     assert_eq!(ScoreSampleBuilder::new(1.0).finish(MeanMethod::Gaffke).estimate(), None);
-    assert_eq!(RateSample::new(MeanMethod::Gaffke, Tally::default()).estimate(), None);
+    assert_eq!(RateSample::new(MeanMethod::Gaffke, FlipCounts::default()).estimate(), None);
 }
 
 #[test]
@@ -154,7 +155,8 @@ fn a_quantiles_bounds_are_the_deepest_ranks_that_the_binomial_allows() {
 fn a_scores_chance_is_within_a_point_and_a_half_of_the_summed_one() {
     for method in [MeanMethod::Betting, MeanMethod::Gaffke] {
         for (up, down, same) in [(3, 0, 97), (4, 2, 94), (25, 20, 55), (60, 40, 0)] {
-            let (rate, mut score) = (RateSample::new(method, Tally { up, down, same }), ScoreSampleBuilder::new(1.0));
+            let (rate, mut score) =
+                (RateSample::new(method, FlipCounts { up, down, same }), ScoreSampleBuilder::new(1.0));
             [(1.0, up), (-1.0, down), (0.0, same)]
                 .into_iter()
                 .for_each(|(value, count)| score.weighing(1.0).add(value, count));
@@ -176,7 +178,12 @@ fn a_scores_chance_is_within_a_point_and_a_half_of_the_summed_one() {
 fn a_shifts_chance_is_that_of_every_suite_listed() {
     const SIZE: u32 = 8;
     let pairs = [[1.0, 0.5], [2.0, 2.5], [2.0, 1.0], [4.0, 3.0]].map(|pair| pair.map(Some));
-    let (shift, alpha) = (|pairs: &[_]| ShiftSample::new(pairs, 0, Fraction::new(1, 2).unwrap()), 0.2);
+    let (shift, alpha) = (
+        |pairs: &[[_; 2]]| {
+            ShiftSample::new(&Vec::from_iter(pairs.iter().map(Sides::from)), 0, Fraction::new(1, 2).unwrap())
+        },
+        0.2,
+    );
     let suite = |code: usize| Vec::from_iter((0..SIZE).map(|case| pairs[code >> (2 * case) & 3]));
     let all: Vec<_> = (0..4usize.pow(SIZE)).map(|code| shift(&suite(code)).interval(alpha)).collect();
     for region in [Interval::at_least(-1.5), Interval::at_least(-1.0), Interval::at_most(3.0), Interval::new(-1.5, 3.0)]

@@ -1,4 +1,5 @@
 //! The engine at its thresholds, and the counts that no report shows in full.
+use marginal::base::pairs::{Changes, Side, Sides};
 use marginal::compare::{Counts, Reason};
 use marginal::pairing::Unknowns;
 use marginal::stats::{Interval, Method};
@@ -73,7 +74,7 @@ fn a_quantile_takes_every_replicate_and_can_resolve_what_is_missing() {
     (0..10).for_each(|index| pairs[index][0].value = None);
     let median = |pairs: &[_]| compare(pairs, &rule("").replace("x,", "x_p50,")).decisions[0].difference.clone();
     let (whole, observed) = (median(&pairs), median(&pairs[10..]));
-    assert_eq!((whole.estimate, whole.levels), (Some(58.0), Some([58.0, 0.0])));
+    assert_eq!((whole.estimate, whole.levels), (Some(58.0), Some([58.0, 0.0].into())));
     assert_eq!(whole.interval_if(whole.methods, Unknowns::Dropped), observed.interval);
     let [lowest, highest] = [Unknowns::Lowest, Unknowns::Highest].map(|way| whole.interval_if(whole.methods, way));
     assert_eq!(Interval::new(lowest.lower, highest.upper), whole.interval);
@@ -114,14 +115,15 @@ fn every_count() {
         changed: 1,
         partial: 2,
         flaky: 4,
-        higher: [3, 4],
-        flips: [3, 4],
-        flaky_flips: [1, 2],
-        counted_errors: [2, 0],
-        both: [1, 3],
+        higher: Sides { candidate: 3, baseline: 4 },
+        flips: Changes { improved: 3, regressed: 4 },
+        flaky_flips: Changes { improved: 1, regressed: 2 },
+        counted_errors: Sides { candidate: 2, baseline: 0 },
+        both_zero: 1,
+        both_one: 3,
     };
     assert_eq!(counts("higher"), expected);
-    assert_eq!((counts("lower").higher, counts("lower").flips), ([3, 2], [2, 3]));
+    assert_eq!((counts("lower").higher, counts("lower").flips), ([3, 2].into(), [2, 3].into()));
     let is_whole = |value| compare(&pairs_of([[2.0, 3.0], [value, 1.0]]), &rule("")).differences[0].all_whole;
     assert_eq!([4.0, 4.5].map(is_whole), [true, false]);
 }
@@ -171,7 +173,7 @@ fn a_case_is_found_by_its_key_and_named_by_the_run_that_has_it() {
     let pairing = decided(&all[..20], &all[10..], NOT_WORSE).pairing;
     assert!(pairing.cases().all(|case| pairing.find(pairing.key(case)) == Some(case)));
     assert_eq!(pairing.find(marginal::run::CaseKey::of(b"q30")), None);
-    assert_eq!(pairing.cases().filter(|&case| pairing.first_row(case).0 == marginal::pairing::CANDIDATE).count(), 10);
+    assert_eq!(pairing.cases().filter(|&case| pairing.first_row(case).0 == Side::Candidate).count(), 10);
     assert_eq!(pairing.cases().map(|case| pairing.id(case)).collect::<std::collections::BTreeSet<_>>().len(), 30);
 }
 

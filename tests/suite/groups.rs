@@ -108,10 +108,12 @@ fn with_one_value_to_a_unit_the_weighted_bounds_are_the_order_statistics() {
         let (level, mut observations) = (level([5, 50, 90][trial % 3]), Observations::default());
         for (index, unit) in units.iter().enumerate() {
             if index % 2 == 0 {
-                observations.add_single(*unit);
+                observations.add_single(unit.into());
             } else {
-                observations
-                    .add_case(unit.each_ref().map(|value| Replicates { values: value.as_slice(), planned: 1 }), 1.0);
+                observations.add_case(
+                    unit.each_ref().map(|value| Replicates { values: value.as_slice(), planned: 1 }).into(),
+                    1.0,
+                );
                 observations.end_unit();
             }
         }
@@ -124,7 +126,10 @@ fn with_one_value_to_a_unit_the_weighted_bounds_are_the_order_statistics() {
             read(&WeightedQuantileSample::new(&observations, level)),
             read(&QuantileSample::new(differences, missing, level))
         );
-        assert_eq!(read(&WeightedShiftSample::new(&observations, level)), read(&ShiftSample::new(&units, 2, level)));
+        assert_eq!(
+            read(&WeightedShiftSample::new(&observations, level)),
+            read(&ShiftSample::new(&Vec::from_iter(units.iter().map(Into::into)), 2, level))
+        );
     }
 }
 
@@ -136,10 +141,10 @@ fn counting_pairs_of_replicates_is_the_same_as_listing_them() {
         for _ in 0..40 {
             let sides = [(); 2]
                 .map(|()| Vec::from_iter((0..rng.random_range(1..5)).map(|_| f64::from(rng.random_range(0..30)))));
-            counted.add_case(sides.each_ref().map(|values| Replicates { values, planned: values.len() }), 1.0);
+            counted.add_case(sides.each_ref().map(|values| Replicates { values, planned: values.len() }).into(), 1.0);
             for pair in sides[0].iter().flat_map(|&ours| sides[1].iter().map(move |&theirs| [[ours], [theirs]])) {
                 listed.add_case(
-                    pair.each_ref().map(|values| Replicates { values, planned: 1 }),
+                    pair.each_ref().map(|values| Replicates { values, planned: 1 }).into(),
                     1.0 / (sides[0].len() * sides[1].len()) as f64,
                 );
             }
@@ -167,7 +172,7 @@ fn chances_with_groups_are_near_those_of_drawn_suites() {
         for group in groups {
             group.iter().for_each(|case| {
                 all.add_case(
-                    case.each_ref().map(|value| Replicates { values: std::slice::from_ref(value), planned: 1 }),
+                    case.each_ref().map(|value| Replicates { values: std::slice::from_ref(value), planned: 1 }).into(),
                     1.0,
                 )
             });
@@ -188,7 +193,7 @@ fn chances_with_groups_are_near_those_of_drawn_suites() {
     };
     let kinds: [(Kind, f64, f64); 4] = [
         (mean, 0.05, 0.04),
-        (|groups| Box::new(RelativeSample::new(groups.iter().map(sums).collect())), 0.05, 0.04),
+        (|groups| Box::new(RelativeSample::new(groups.iter().map(|group| sums(group).into()).collect())), 0.05, 0.04),
         (|groups| Box::new(WeightedQuantileSample::new(&observations(groups), level(50))), 0.04, 0.04),
         (|groups| Box::new(WeightedShiftSample::new(&observations(groups), level(50))), 0.1, 0.06),
     ];

@@ -2,7 +2,7 @@
 //!
 //! `TRIALS=4000 cargo test promise -- --nocapture` runs the simulations at length and prints their rates.
 use marginal::policy::State;
-use marginal::stats::{Interval, MeanMethod, RateSample, Sample, Tally};
+use marginal::stats::{FlipCounts, Interval, MeanMethod, RateSample, Sample};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -14,9 +14,10 @@ use crate::trials::{assert_caught, assert_keeps};
 const SIDE: f64 = 0.025;
 
 /// The largest chance, over a grid of true shares, that the interval lies wholly on one side of the truth.
-fn worst_error(size: u64, interval: impl Fn(Tally) -> Interval + Sync) -> f64 {
-    let outcomes: Vec<_> =
-        (0..=size).flat_map(|up| (0..=size - up).map(move |down| Tally { up, down, same: size - up - down })).collect();
+fn worst_error(size: u64, interval: impl Fn(FlipCounts) -> Interval + Sync) -> f64 {
+    let outcomes: Vec<_> = (0..=size)
+        .flat_map(|up| (0..=size - up).map(move |down| FlipCounts { up, down, same: size - up - down }))
+        .collect();
     let intervals: Vec<_> = outcomes.par_iter().map(|&outcome| interval(outcome)).collect();
     let shares: Vec<_> = [0.001, 0.01, 0.02, 0.03, 0.0501, 0.075]
         .into_iter()
@@ -59,7 +60,7 @@ fn normal_interval(differences: &[f64]) -> Interval {
 
 #[test]
 fn the_enumeration_catches_a_normal_interval() {
-    let normal = |tally: Tally| {
+    let normal = |tally: FlipCounts| {
         normal_interval(
             &[(1.0, tally.up), (-1.0, tally.down), (0.0, tally.same)]
                 .map(|(value, count)| vec![value; count as usize])

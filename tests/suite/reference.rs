@@ -1,4 +1,5 @@
 //! Every method against values computed elsewhere.
+use marginal::base::pairs::Sides;
 use marginal::stats::*;
 use serde_json::Value;
 
@@ -45,7 +46,7 @@ fn rates() {
     for case in cases("rates") {
         let [up, down, same] = ["candidate_only", "baseline_only", "concordant"].map(|key| count(&case, key));
         for method in MeanMethod::ALL {
-            let mut sample = RateSample::new(method, Tally { up, down, same });
+            let mut sample = RateSample::new(method, FlipCounts { up, down, same });
             sample.add_unknown(Interval::new(-1.0, 1.0), count(&case, "missing_on_both_sides"));
             assert_matches(&sample, &case, 1.0);
         }
@@ -79,7 +80,10 @@ fn quantiles() {
 fn roc_auc() {
     for case in cases("roc_auc") {
         let [labels, candidate, baseline] = ["labels", "candidate", "baseline"].map(|key| numbers(&case[key]));
-        let row = |row: usize| RankedRow { positive: labels[row] == 1.0, scores: [candidate[row], baseline[row]] };
+        let row = |row: usize| RankedRow {
+            positive: labels[row] == 1.0,
+            scores: Sides { candidate: candidate[row], baseline: baseline[row] },
+        };
         let rows: Vec<_> = (0..labels.len()).map(row).collect();
         for method in RankingMethod::ALL {
             assert_matches(&RankingSample::new(method, &rows), &case, 1.0);
@@ -102,7 +106,7 @@ fn gaffke_on_two_values_is_clopper_pearson() {
     for size in [1, 7, 60, 500, 2_000, 30_000, 1_000_000] {
         for up in [1, 2, size / 2, size - size.min(3), size - 1, size].into_iter().filter(|up| (1..=size).contains(up))
         {
-            let sample = RateSample::new(MeanMethod::Gaffke, Tally { up, down: size - up, same: 0 });
+            let sample = RateSample::new(MeanMethod::Gaffke, FlipCounts { up, down: size - up, same: 0 });
             let want = 2.0 * clopper_pearson(up, size, 0.05).lower - 1.0;
             let got = sample.interval(0.05).lower;
             assert!((got - want).abs() < 2e-8, "{up} of {size}: {got} is not {want}");
@@ -147,7 +151,7 @@ fn quantiles_of_groups() {
         let mut observations = Observations::default();
         for group in case["groups"].as_array().unwrap() {
             for value in numbers(group) {
-                observations.add_case([&[value], &[0.0]].map(|values| Replicates { values, planned: 1 }), 1.0);
+                observations.add_case([&[value], &[0.0]].map(|values| Replicates { values, planned: 1 }).into(), 1.0);
             }
             observations.end_unit();
         }
@@ -161,6 +165,6 @@ fn quantiles_of_groups() {
 fn relative_means() {
     for case in cases("relative") {
         let units = numbers(&case["candidate"]).into_iter().zip(numbers(&case["baseline"])).map(<[f64; 2]>::from);
-        assert_matches(&RelativeSample::new(units.collect()), &case, 1.0);
+        assert_matches(&RelativeSample::new(units.map(Into::into).collect()), &case, 1.0);
     }
 }

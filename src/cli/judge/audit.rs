@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{metadata_key, not_negative, number, range};
+use crate::base::pairs::Audited;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::cli::args::PlainFormat;
@@ -69,13 +70,18 @@ fn confidence(text: &str) -> Result<f64, String> {
 pub fn run(args: &AuditArgs) -> Result<u8, Problem> {
     let paths = [locate_run(&args.judged)?, locate_run(&args.reference)?];
     let terms = Terms {
-        metrics: [&args.metric, args.reference_metric.as_ref().unwrap_or(&args.metric)],
+        metrics: Audited { judged: &args.metric, reference: args.reference_metric.as_ref().unwrap_or(&args.metric) },
         family_key: args.family.as_deref(),
         tolerance: args.tolerance,
         range: args.range,
     };
-    let agreement = read_agreement([&paths[0], &paths[1]], terms, &args.reading.options(), &Progress::default())?;
-    crate::read::check_id(agreement.runs.each_ref().map(|run| &**run), &args.reading.options())?;
+    let agreement = read_agreement(
+        Audited { judged: &paths[0], reference: &paths[1] },
+        terms,
+        &args.reading.options(),
+        &Progress::default(),
+    )?;
+    crate::read::check_id(agreement.runs.each_ref().map(|run| &**run).into_array(), &args.reading.options())?;
     let default = Bar { max_disagreement: args.max_disagreement, fallback: Some(Fallback::named(&args.fallback)) };
     let bars = Bars { default, families: Default::default(), max_bias: args.max_bias };
     let audit = Audit::new(agreement.into(), bars, 1.0 - args.confidence_level);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{metadata_key, not_negative, range};
+use crate::base::pairs::JudgeSwap;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::cli::inputs::{locate_run, named_policy};
@@ -59,10 +60,13 @@ pub fn run(args: &MigrateArgs) -> Result<(), Problem> {
     let mut inputs = named.map(|run| locate_run(run)).collect::<Result<Vec<_>, _>>()?;
     let policy = args.policy.as_deref().map(named_policy).transpose()?;
     let options = read::Options { may_be_copies: true, ..args.reading.options() };
-    let both_ways = |paths: &[PathBuf]| read::runs([&paths[0], &paths[1]], &options, &Progress::default());
+    let both_ways = |paths: &[PathBuf]| {
+        read::runs([&paths[0], &paths[1]], &options, &Progress::default())
+            .map(|runs| JudgeSwap { new: runs.candidate, old: runs.baseline })
+    };
     let baseline = both_ways(&inputs)?;
     // The recorded seed need not be trusted, since the sample is drawn again.
-    let recorded_seed = baseline[0].header.sample.map(|sample| sample.seed);
+    let recorded_seed = baseline.new.header.sample.map(|sample| sample.seed);
     let note = migrate::note(&Request {
         baseline,
         metric: &args.metric,

@@ -3,7 +3,7 @@
 use super::criterion::Criterion;
 use crate::compare::difference::Difference;
 use crate::metric::Statistic;
-use crate::pairing::{BASELINE, Case};
+use crate::pairing::Case;
 use crate::run::Better;
 use crate::stats::Interval;
 
@@ -23,6 +23,6 @@ pub fn pass_rests_on_blanks(difference: &Difference, criterion: Criterion) -> bo
     };
     let pairs =
         in_scope.into_iter().map(|case| difference.pairs().get(case)).filter(|pair| pair.difference().is_some());
-    let forgone: f64 = pairs.filter_map(|pair| Some(best - pair.sides[BASELINE].value()?)).sum();
+    let forgone: f64 = pairs.filter_map(|pair| Some(best - pair.sides.baseline.value()?)).sum();
     !passes(difference.interval.minus(Interval::point(forgone / difference.counts.paired.max(1) as f64)))
 }

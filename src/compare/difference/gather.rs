@@ -3,24 +3,23 @@
 use std::sync::Arc;
 
 use super::methods::Methods;
+use crate::base::pairs::{Side, Sides};
 use crate::metric::Statistic;
-use crate::pairing::{
-    BASELINE, CANDIDATE, GroupSizes, Groups, Outcome, Pair, Pairs, Unit, Unknowns, each_weighed, weighted_mean,
-};
+use crate::pairing::{GroupSizes, Groups, Outcome, Pair, Pairs, UnitDifference, Unknowns, each_weighed, weighted_mean};
 use crate::stats::{
-    Fraction, Interval, MeanMethod, Observations, QuantileSample, RankedRow, RankingMethod, RankingSample, RateSample,
-    RelativeSample, Replicates, Sample, ScoreSampleBuilder, ShiftSample, StudentSample, Tally, WeightedQuantileSample,
-    WeightedShiftSample, paired_quantiles,
+    FlipCounts, Fraction, Interval, MeanMethod, Observations, QuantileSample, RankedRow, RankingMethod, RankingSample,
+    RateSample, RelativeSample, Replicates, Sample, ScoreSampleBuilder, ShiftSample, StudentSample,
+    WeightedQuantileSample, WeightedShiftSample, paired_quantiles,
 };
 
 /// Stands for a resolution beyond every real value, yet leaves differences finite.
 const FAR: f64 = 1e200;
 
-pub struct Evidence {
+pub struct Gathered {
     pub sample: Box<dyn Sample>,
     pub groups: Option<GroupSizes>,
     /// The two runs' own levels, where they are not a summary of their values.
-    pub levels: Option<[f64; 2]>,
+    pub levels: Option<Sides<f64>>,
 }
 
 struct Gatherer<'a, F> {
@@ -34,7 +33,7 @@ struct Gatherer<'a, F> {
 }
 
 /// Reads each pair in scope once, showing it to `observe` on the way.
-pub fn gather(pairs: Pairs, methods: Methods, unknowns: Unknowns, observe: impl FnMut(&Pair)) -> Evidence {
+pub fn gather(pairs: Pairs, methods: Methods, unknowns: Unknowns, observe: impl FnMut(&Pair)) -> Gathered {
     let groups = pairs.pairing.groups.as_ref().filter(|_| methods.heeds_groups);
     let range = pairs.metric.range.unwrap_or(Interval::new(-FAR, FAR));
     let mut gatherer = Gatherer { pairs, groups, unknowns, range, observe, sizes: GroupSizes::default() };
@@ -66,7 +65,7 @@ pub fn gather(pairs: Pairs, methods: Methods, unknowns: Unknowns, observe: impl 
             Box::new(ranking)
         }
     };
-    Evidence { sample, groups: Some(gatherer.sizes).filter(|sizes| sizes.largest > 1), levels }
+    Gathered { sample, groups: Some(gatherer.sizes).filter(|sizes| sizes.largest > 1), levels }
 }
 
 impl<F: FnMut(&Pair)> Gatherer<'_, F> {
@@ -101,31 +100,31 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     fn each_mean(
         &mut self,
         use_observed_side: bool,
-        of_group: impl Fn(&[(Unit, f64)]) -> Unit,
-        mut add: impl FnMut(Unit, f64, u64),
+        of_group: impl Fn(&[(UnitDifference, f64)]) -> UnitDifference,
+        mut add: impl FnMut(UnitDifference, f64, u64),
     ) {
         let (unknowns, range) = (self.unknowns, self.range);
         let use_observed_side = use_observed_side || unknowns != Unknowns::Bounded;
         self.each_group(
             #[inline(always)]
-            |pair| Unit::of(pair, range, use_observed_side),
+            |pair| UnitDifference::of(pair, range, use_observed_side),
             #[inline(always)]
             |members, weight| of_group(members).resolved(unknowns).into_iter().for_each(|unit| add(unit, weight, 1)),
         );
         // Nothing is known of the group of a case that was never run, so it is taken to be as heavy as any.
-        if let Some(unit) = Unit::Unknown(range.minus(range)).resolved(unknowns) {
+        if let Some(unit) = UnitDifference::Unknown(range.minus(range)).resolved(unknowns) {
             add(unit, self.sizes.heaviest, self.pairs.pairing.never_run);
         }
     }
 
     /// Counts need whole pairs, so one case stands for the repeats of its input.
     fn rate(&mut self, method: MeanMethod) -> Box<dyn Sample> {
-        let mut sample = RateSample::new(method, Tally::default());
+        let mut sample = RateSample::new(method, FlipCounts::default());
         self.each_mean(
             method.uses_observed_side(),
             |members| members[0].0,
             |unit, _, count| match unit {
-                Unit::Known(difference) => sample.add(difference, count),
+                UnitDifference::Known(difference) => sample.add(difference, count),
                 unit => sample.add_unknown(unit.possible(), count),
             },
         );
@@ -134,7 +133,7 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
 
     fn score(&mut self, method: MeanMethod) -> Box<dyn Sample> {
         let mut sample = ScoreSampleBuilder::new(self.range.width());
-        self.each_mean(method.uses_observed_side(), Unit::mean, |unit, weight, count| {
+        self.each_mean(method.uses_observed_side(), UnitDifference::mean, |unit, weight, count| {
             unit.add_to(&mut sample, weight, count)
         });
         Box::new(sample.finish(method))
@@ -143,7 +142,9 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     fn unbounded_mean(&mut self) -> Box<dyn Sample> {
         let mut units = Vec::with_capacity(self.pairs.len());
         self.unknowns = Unknowns::Dropped;
-        self.each_mean(false, Unit::mean, |unit, weight, _| units.extend(unit.estimate().map(|mean| (mean, weight))));
+        self.each_mean(false, UnitDifference::mean, |unit, weight, _| {
+            units.extend(unit.estimate().map(|mean| (mean, weight)))
+        });
         Box::new(StudentSample::weighted(&units))
     }
 
@@ -152,24 +153,24 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
         self.each_group(
             |pair| pair.difference().map(|_| pair.sides.map(|side| side.value().unwrap_or_default())),
             |members, weight| {
-                let sum = |side: usize| Some(weight * weighted_mean(members, |values| Some(values?[side]))?);
-                units.extend(sum(CANDIDATE).zip(sum(BASELINE)).map(<[f64; 2]>::from));
+                let sum = |side: Side| Some(weight * weighted_mean(members, |values| Some(values?[side]))?);
+                units.extend(Sides::from_fn(sum).transpose());
             },
         );
         Box::new(RelativeSample::new(units))
     }
 
     /// What stands in for each side's missing values, where they are resolved.
-    fn ends(&self) -> [Option<f64>; 2] {
+    fn ends(&self) -> Sides<Option<f64>> {
         match self.unknowns {
-            Unknowns::Lowest => [Some(self.range.lower), Some(self.range.upper)],
-            Unknowns::Highest => [Some(self.range.upper), Some(self.range.lower)],
-            Unknowns::Bounded | Unknowns::Dropped => [None; 2],
+            Unknowns::Lowest => Sides { candidate: Some(self.range.lower), baseline: Some(self.range.upper) },
+            Unknowns::Highest => Sides { candidate: Some(self.range.upper), baseline: Some(self.range.lower) },
+            Unknowns::Bounded | Unknowns::Dropped => Sides::both(None),
         }
     }
 
     /// Calls `add` for each planned case that was never run, where those are resolved. Gives how many stay unknown.
-    fn never_run(&self, mut add: impl FnMut([Option<f64>; 2])) -> u64 {
+    fn never_run(&self, mut add: impl FnMut(Sides<Option<f64>>)) -> u64 {
         match self.unknowns {
             Unknowns::Bounded => return self.pairs.pairing.never_run,
             Unknowns::Dropped => {}
@@ -181,7 +182,7 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     /// Calls `add` with the two values of each case, where each is one attempt and stands alone. Gives the number of
     /// further cases that are missing on both sides.
     #[inline]
-    fn each_single(&mut self, mut add: impl FnMut([Option<f64>; 2])) -> u64 {
+    fn each_single(&mut self, mut add: impl FnMut(Sides<Option<f64>>)) -> u64 {
         let (unknowns, ends) = (self.unknowns, self.ends());
         self.each_group(
             Pair::usable,
@@ -194,7 +195,7 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     fn quantile(&mut self, level: Fraction) -> Box<dyn Sample> {
         let (mut differences, mut missing) = (Vec::with_capacity(self.pairs.len()), 0);
         let unseen = self.each_single(|values| match values {
-            [Some(ours), Some(theirs)] => differences.push(ours - theirs),
+            Sides { candidate: Some(ours), baseline: Some(theirs) } => differences.push(ours - theirs),
             _ => missing += 1,
         });
         Box::new(QuantileSample::new(differences, missing + unseen, level))
@@ -209,7 +210,7 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     /// Averaging would shrink a tail, so a quantile keeps every replicate of every case.
     fn observations(&mut self) -> Observations {
         let (pairs, unknowns, ends) = (self.pairs, self.unknowns, self.ends());
-        let (mut all, mut buffers) = (Observations::default(), [Vec::new(), Vec::new()]);
+        let (mut all, mut buffers) = (Observations::default(), Sides::both(Vec::new()));
         self.each_group(
             |pair| (pair.case, pair.usable()),
             |members, _| {
@@ -223,15 +224,14 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
                         all.add_case(sides, weight);
                         continue;
                     }
-                    let planned = [CANDIDATE, BASELINE].map(|side| {
+                    let planned = Sides::from_fn(|side| {
                         let values = &mut buffers[side];
                         let planned = pairs.replicates(case, side, values).max(1);
                         values.truncate(if usable[side].is_some() { planned } else { 0 });
                         ends[side].into_iter().for_each(|end| values.resize(planned, end));
                         if unknowns == Unknowns::Dropped { values.len() } else { planned }
                     });
-                    let sides =
-                        [CANDIDATE, BASELINE].map(|side| Replicates { values: &buffers[side], planned: planned[side] });
+                    let sides = Sides::from_fn(|side| Replicates { values: &buffers[side], planned: planned[side] });
                     all.add_case(sides, weight);
                 }
                 all.end_unit();
@@ -245,8 +245,11 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     fn ranking(&mut self, method: RankingMethod) -> RankingSample {
         let (pairs, mut rows) = (self.pairs, Vec::new());
         let row = |pair: &Pair| {
-            let [ours, theirs] = pair.usable();
-            Some(RankedRow { scores: [ours?, theirs?], positive: pairs.label(pair.case).ok()?? })
+            let Sides { candidate: ours, baseline: theirs } = pair.usable();
+            Some(RankedRow {
+                scores: Sides { candidate: ours?, baseline: theirs? },
+                positive: pairs.label(pair.case).ok()??,
+            })
         };
         self.each_group(row, |members, _| rows.extend(members[0].0));
         RankingSample::new(method, &rows)
@@ -255,7 +258,7 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
 
 /// A case's two values with `ends` in place of what is missing, or `None` if it is to be dropped.
 #[inline(always)]
-fn resolved(values: [Option<f64>; 2], unknowns: Unknowns, ends: [Option<f64>; 2]) -> Option<[Option<f64>; 2]> {
-    (unknowns != Unknowns::Dropped || !values.contains(&None))
-        .then(|| [CANDIDATE, BASELINE].map(|side| values[side].or(ends[side])))
+fn resolved(values: Sides<Option<f64>>, unknowns: Unknowns, ends: Sides<Option<f64>>) -> Option<Sides<Option<f64>>> {
+    (unknowns != Unknowns::Dropped || values.transpose().is_some())
+        .then(|| Sides::from_fn(|side| values[side].or(ends[side])))
 }

@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
+use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
-use crate::judge::{AttachedEvidence, Crossing, Evidence, JudgeCheck, Shifted};
+use crate::judge::{AttachedEvidence, JudgeCheck, JudgeEvidence, JudgeShift, Shifted};
 use crate::metric::{Measure, Metric, Statistic};
 use crate::pairing::{ChosenSubset, Drift, GroupSizes, Pairing, Pairs, Slice, Unknowns};
 use crate::policy::{Policy, Scope};
@@ -27,7 +28,7 @@ pub struct Request {
     pub scope: Scope,
     pub methods: Methods,
     /// What the policy has attached about this score's judge.
-    pub evidence: Option<Arc<Evidence>>,
+    pub evidence: Option<Arc<JudgeEvidence>>,
 }
 
 impl Request {
@@ -50,7 +51,7 @@ pub struct Difference {
     pub interval: Interval,
     pub counts: Counts,
     /// The candidate's own level and the baseline's, over the paired cases.
-    pub levels: Option<[f64; 2]>,
+    pub levels: Option<Sides<f64>>,
     /// The size of the largest per-case difference.
     pub largest_change: f64,
     /// Every paired value is a whole number.
@@ -61,7 +62,7 @@ pub struct Difference {
     pub drift: Option<Drift>,
     pub chosen_subset: Option<ChosenSubset>,
     pub pairing: Arc<Pairing>,
-    pub evidence: Option<Arc<Evidence>>,
+    pub evidence: Option<Arc<JudgeEvidence>>,
     pub paired_cases: FixedBitSet,
     pub slice: Option<Arc<Slice>>,
     variants: Mutex<Vec<(Variant, Interval)>>,
@@ -90,7 +91,7 @@ impl Difference {
         let mut judges = JudgeCheck::new(pairs, attached.as_deref());
         let note = attached.as_ref().and_then(|attached| attached.migration.as_ref());
         judges.crossing = note.filter(|_| judges.mismatch.is_some()).map(|note| {
-            Crossing::new(note, pairs, &judges.sides, slice.is_none(), summary.counts.paired + summary.counts.missing)
+            JudgeShift::new(note, pairs, &judges.sides, slice.is_none(), summary.counts.paired + summary.counts.missing)
         });
         let sample = on_one_scale(evidence.sample, &judges);
         let levels = || if is_ranking { evidence.levels } else { evidence.levels.or_else(|| summary.levels(pairs)) };
@@ -135,7 +136,7 @@ impl Difference {
     }
 
     /// What the tool's own summary gives for the candidate and the baseline, where this is the same kind of figure.
-    pub fn tool_figures(&self) -> [Option<&ToolFigure>; 2] {
+    pub fn tool_figures(&self) -> Sides<Option<&ToolFigure>> {
         let figures = self.pairing.tool_figures(self.metric.measure.field());
         figures.map(|figure| figure.filter(|_| self.scope == Scope::Global && self.metric.is_mean()))
     }
@@ -205,7 +206,7 @@ impl Difference {
 
 fn on_one_scale(across: Box<dyn Sample>, judges: &JudgeCheck) -> Box<dyn Sample> {
     match &judges.crossing {
-        Some(Crossing::Through(shift)) => Box::new(Shifted { across, shift: shift.clone() }),
+        Some(JudgeShift::Through(shift)) => Box::new(Shifted { across, shift: shift.clone() }),
         _ => across,
     }
 }

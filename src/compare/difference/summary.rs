@@ -2,7 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::pairing::{Outcome, Pair, Pairs, Side, Void};
+use crate::base::pairs::{Changes, Side, Sides};
+use crate::pairing::{MissingReason, Observation, Outcome, Pair, Pairs};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -17,20 +18,21 @@ pub struct Counts {
     /// Cases on which one side's replicates disagree.
     pub flaky: u64,
     /// The pairs in which the candidate's value is the higher, and those in which the baseline's is.
-    pub higher: [u64; 2],
+    pub higher: Sides<u64>,
     /// The pairs that improved, and those that regressed.
-    pub flips: [u64; 2],
+    pub flips: Changes<u64>,
     /// How many of each of those are flaky, and so may be no real flip.
-    pub flaky_flips: [u64; 2],
+    pub flaky_flips: Changes<u64>,
     /// For each run, the paired cases in which `on_error: fail` counted an error as a failure.
-    pub counted_errors: [u64; 2],
+    pub counted_errors: Sides<u64>,
     /// The pairs that are 0 on both sides, and those that are 1 on both.
-    pub both: [u64; 2],
+    pub both_zero: u64,
+    pub both_one: u64,
 }
 
 impl Counts {
     pub fn discordant(&self) -> u64 {
-        self.higher[0] + self.higher[1]
+        self.higher.candidate + self.higher.baseline
     }
 }
 
@@ -41,7 +43,7 @@ pub struct Summary {
     /// By position among the cases in scope.
     pub paired_cases: FixedBitSet,
     position: usize,
-    sums: [f64; 2],
+    sums: Sides<f64>,
 }
 
 impl Summary {
@@ -52,7 +54,7 @@ impl Summary {
             all_whole: true,
             paired_cases: FixedBitSet::with_capacity(pairs.len()),
             position: 0,
-            sums: [0.0; 2],
+            sums: Sides::both(0.0),
         }
     }
 
@@ -65,22 +67,26 @@ impl Summary {
         let difference = match pair.outcome {
             Outcome::Paired(difference) => difference,
             Outcome::Missing(void) => {
-                counts.changed += u64::from(void == Some(Void::ChangedInput));
+                counts.changed += u64::from(void == Some(MissingReason::ChangedInput));
                 return counts.missing += 1;
             }
             Outcome::Excluded => return counts.excluded += 1,
         };
-        let values = [0, 1].map(|side| pair.sides[side].value().unwrap_or_default());
+        let values = Sides::from_fn(|side| pair.sides[side].value().unwrap_or_default());
         let gain = difference * pair.better.sign();
         counts.paired += 1;
         counts.partial += u64::from(pair.is_partial());
-        for (side, sign) in [(0, 1.0), (1, -1.0)] {
-            counts.higher[side] += u64::from(difference * sign > 0.0);
-            counts.flips[side] += u64::from(gain * sign > 0.0);
-            counts.flaky_flips[side] += u64::from(flaky && gain * sign > 0.0);
+        counts.higher.candidate += u64::from(difference > 0.0);
+        counts.higher.baseline += u64::from(difference < 0.0);
+        counts.flips.improved += u64::from(gain > 0.0);
+        counts.flips.regressed += u64::from(gain < 0.0);
+        counts.flaky_flips.improved += u64::from(flaky && gain > 0.0);
+        counts.flaky_flips.regressed += u64::from(flaky && gain < 0.0);
+        counts.both_zero += u64::from((difference == 0.0) & (values.candidate == 0.0));
+        counts.both_one += u64::from((difference == 0.0) & (values.candidate == 1.0));
+        for side in Side::BOTH {
             counts.counted_errors[side] +=
-                u64::from(matches!(pair.sides[side], Side::Observed(reading) if reading.counts_an_error));
-            counts.both[side] += u64::from((difference == 0.0) & (values[0] == side as f64));
+                u64::from(matches!(pair.sides[side], Observation::Observed(reading) if reading.counts_an_error));
             self.sums[side] += values[side];
         }
         if difference.abs() > self.largest_change {
@@ -91,12 +97,12 @@ impl Summary {
     }
 
     /// Each run's own mean or quantile over the paired cases.
-    pub fn levels(&self, pairs: Pairs) -> Option<[f64; 2]> {
+    pub fn levels(&self, pairs: Pairs) -> Option<Sides<f64>> {
         let Some(level) = pairs.metric.quantile() else {
             return (self.counts.paired > 0).then(|| self.sums.map(|sum| sum / self.counts.paired as f64));
         };
         let of = |side| level.of(&mut pairs.first_values(side, &self.paired_cases));
-        let (ours, theirs) = rayon::join(|| of(0), || of(1));
-        Some([ours?, theirs?])
+        let (ours, theirs) = rayon::join(|| of(Side::Candidate), || of(Side::Baseline));
+        Some(Sides { candidate: ours?, baseline: theirs? })
     }
 }

@@ -11,7 +11,6 @@ use crate::explorer::action::List;
 use crate::explorer::offer::Offer;
 use crate::explorer::state::Mode;
 use crate::explorer::{Explorer, keys};
-use crate::pairing::ROLES;
 use crate::policy::Edit;
 use crate::report::{questions, wording};
 
@@ -99,7 +98,7 @@ fn notes(explorer: &Explorer) -> Vec<Line<'static>> {
             header::loosened(explorer).into_iter().map(|looser| Line::styled(format!("! Loosened: {looser}"), DOUBT)),
         );
         lines.extend((!lines.is_empty()).then(Line::default));
-        lines.extend(comparison.runs().iter().zip(ROLES).map(|(run, role)| fact(role, run.origin.path.clone())));
+        lines.extend(comparison.runs().with_sides().map(|(run, role)| fact(role.word(), run.origin.path.clone())));
     }
     lines.extend(explorer.setup.policy.iter().map(|path| fact("policy", path.display().to_string())));
     if let Some(difference) = explorer.focus() {

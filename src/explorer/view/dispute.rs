@@ -7,6 +7,7 @@ use super::canvas::Canvas;
 use super::cells::wrapped;
 use super::theme::{ACCENT, BAD};
 use super::{diff, judges, page};
+use crate::base::pairs::Audited;
 use crate::base::text::{clipped, grouped};
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
@@ -47,10 +48,10 @@ pub fn dispute_page(agreement: &Agreement, case: &Disagreement, columns: u16) ->
             );
         }
     }
-    let [judge, reference] = [0, 1].map(|side| {
-        let reply =
-            texts[side].replies.get(&agreement.metrics[side]).map_or("no reply was recorded".into(), page::pretty);
-        [Span::from(format!("{}\n{reply}", case.verdicts[side]))]
+    let shown = texts.each_ref().zip(agreement.metrics.each_ref()).zip(case.verdicts.each_ref());
+    let Audited { judged: judge, reference } = shown.map(|((texts, metric), verdict)| {
+        let reply = texts.replies.get(metric).map_or("no reply was recorded".into(), page::pretty);
+        [Span::from(format!("{verdict}\n{reply}"))]
     });
     lines.push(diff::beside(heading("Judge"), heading("Reference"), width));
     lines.extend(diff::side_by_side([&judge, &reference], width));

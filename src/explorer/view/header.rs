@@ -6,11 +6,11 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_top, wrap_all};
 use super::cells::line_width;
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG};
+use crate::base::pairs::{Side, Sides};
 use crate::base::text::{counted, grouped, some_of};
 use crate::compare::{Action as GateAction, Comparison};
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, View};
-use crate::pairing::ROLES;
 use crate::policy::{Loosening, State, loosenings};
 use crate::report::Notation;
 use crate::report::questions::NO_SCORE;
@@ -77,16 +77,16 @@ pub fn gate(explorer: &Explorer) -> Span<'static> {
 }
 
 fn runs(explorer: &Explorer, in_full: bool) -> Line<'static> {
-    let describe = |side: usize| {
+    let describe = |side: Side| {
         let (name, cases) = match &explorer.comparison {
             Some(comparison) => (comparison.runs()[side].name().into(), Some(comparison.runs()[side].cases.len())),
-            None => (explorer.setup.runs[side].display().to_string(), None),
+            None => (Sides::from(explorer.setup.runs.each_ref())[side].display().to_string(), None),
         };
-        let role = in_full.then(|| Span::styled(format!("{} ", ROLES[side]), FAINT));
+        let role = in_full.then(|| Span::styled(format!("{} ", side.word()), FAINT));
         let cases = cases.filter(|_| in_full).map(|cases| Span::styled(format!(" ({})", grouped(cases as u64)), FAINT));
         [role, Some(Span::styled(name, STRONG)), cases].into_iter().flatten()
     };
-    describe(0).chain([Span::styled("  vs  ", FAINT)]).chain(describe(1)).collect()
+    describe(Side::Candidate).chain([Span::styled("  vs  ", FAINT)]).chain(describe(Side::Baseline)).collect()
 }
 
 fn policy_status(explorer: &Explorer) -> Line<'static> {
@@ -151,7 +151,7 @@ fn banners(explorer: &Explorer) -> Vec<(Line<'static>, usize)> {
         banners
             .push((Line::styled("! Swapped: the baseline is being judged as the candidate. S swaps back.", DOUBT), 1));
     }
-    for (_, role) in comparison.runs().iter().zip(ROLES).filter(|(run, _)| run.origin.unfinished) {
+    for (_, role) in comparison.runs().with_sides().filter(|(run, _)| run.origin.unfinished) {
         banners.push((Line::styled(format!("… The {role} is still being written."), DOUBT), 1));
     }
     let looser = loosened(explorer);

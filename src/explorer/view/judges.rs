@@ -9,12 +9,12 @@ use super::canvas::{Canvas, indented, take_bottom, take_left, take_right, take_t
 use super::cells::{padded, right_aligned, width};
 use super::plot::Plot;
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED, STRONG};
+use crate::base::pairs::{Audited, Side};
 use crate::base::text::{counted, grouped};
 use crate::compare::{Criterion, Judged};
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
-use crate::judge::{Audit, Crossing, Disagreement, FamilyAudit, Migration};
-use crate::pairing::{BASELINE, CANDIDATE};
+use crate::judge::{Audit, Disagreement, FamilyAudit, JudgeShift, Migration};
 use crate::policy::{Direction, Kind, State};
 use crate::report::{Notation, wording};
 use crate::run::{Better, Judge};
@@ -58,7 +58,7 @@ fn identities(judged: &Judged, room: u16) -> Vec<Line<'static>> {
     let check = &judged.difference.judges;
     let verdict = match (&check.mismatch, &check.crossing) {
         (None, _) => Line::styled("✓ Both sides of every pair had the same judge.", GOOD),
-        (Some(_), Some(Crossing::Through(_))) => {
+        (Some(_), Some(JudgeShift::Through(_))) => {
             Line::styled("! The judges differ; the measured shift is taken off the difference.", DOUBT.bold())
         }
         (Some(mismatch), crossing) => {
@@ -69,7 +69,7 @@ fn identities(judged: &Judged, room: u16) -> Vec<Line<'static>> {
                     grouped(mismatch.same_outputs)
                 )
             });
-            let refused = if let Some(Crossing::Refused(why)) = crossing {
+            let refused = if let Some(JudgeShift::Refused(why)) = crossing {
                 format!(" The migration note does not apply: {why}.")
             } else {
                 String::new()
@@ -85,7 +85,7 @@ fn identities(judged: &Judged, room: u16) -> Vec<Line<'static>> {
         }
     };
     let values = |field: &str| {
-        [BASELINE, CANDIDATE].map(|side| {
+        [Side::Baseline, Side::Candidate].map(|side| {
             let value = |judge: &Option<Judge>| {
                 judge.as_ref().and_then(|judge| judge.fields().get(field)).map_or("none", String::as_str).to_owned()
             };
@@ -219,6 +219,7 @@ fn disagreements(canvas: &mut Canvas, explorer: &Explorer, area: Rect) {
 }
 
 pub fn verdicts(case: &Disagreement) -> Line<'static> {
-    let [judge, reference] = case.verdicts.each_ref().map(|verdict| Span::styled(verdict.to_string(), STRONG));
+    let Audited { judged: judge, reference } =
+        case.verdicts.each_ref().map(|verdict| Span::styled(verdict.to_string(), STRONG));
     vec![Span::styled("judge ", FAINT), judge, Span::styled(" · reference ", FAINT), reference].into()
 }

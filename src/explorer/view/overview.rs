@@ -15,6 +15,7 @@ use super::canvas::{Canvas, indented, take_bottom, take_right, take_top, wrap_al
 use super::cells::padded;
 use super::theme::{self, FAINT, PLAIN, STRONG};
 use super::{advice, charts, phrases, rules, table};
+use crate::base::pairs::Changes;
 use crate::base::text::grouped;
 use crate::compare::Difference;
 use crate::explorer::Explorer;
@@ -101,8 +102,9 @@ fn discordance(canvas: &mut Canvas, explorer: &Explorer, area: Rect, difference:
 
 fn two_by_two(difference: &Difference) -> [Line<'static>; 3] {
     let (counts, better) = (difference.counts, difference.metric.better);
-    let [improved, regressed] = counts.flips;
-    let [both_bad, both_good] = if better.sign() > 0.0 { counts.both } else { [counts.both[1], counts.both[0]] };
+    let Changes { improved, regressed } = counts.flips;
+    let [both_bad, both_good] =
+        if better.sign() > 0.0 { [counts.both_zero, counts.both_one] } else { [counts.both_one, counts.both_zero] };
     let size = grouped(regressed).len().max(3) + 11;
     let row = |label: String, cells: [Span<'static>; 2]| {
         padded(Span::styled(label, FAINT), 12)
@@ -113,7 +115,8 @@ fn two_by_two(difference: &Difference) -> [Line<'static>; 3] {
     let count = |count: u64, word: &str, style| {
         Span::styled(format!("{} {word}", grouped(count)), if count > 0 { style } else { PLAIN })
     };
-    let ([gain, loss], [gained, lost]) = (theme::of_changes(&difference.metric), difference.metric.change_words());
+    let ([gain, loss], Changes { improved: gained, regressed: lost }) =
+        (theme::of_changes(&difference.metric), difference.metric.change_words());
     let [good, bad] = if difference.metric.better_is_known { ['✓', '✗'] } else { ['1', '0'] };
     [
         row(String::new(), [good, bad].map(|mark| Span::styled(format!("candidate {mark}"), FAINT))),

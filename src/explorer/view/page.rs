@@ -11,17 +11,18 @@ use super::canvas::{Canvas, indented};
 use super::cells::{padded, width, wrapped};
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, PLAIN, STRONG};
 use super::{diff, phrases};
+use crate::base::pairs::Side;
 use crate::base::text::{clipped, decimal, grouped};
 use crate::cases::{Cause, Status};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
 use crate::metric::Measure;
-use crate::pairing::{BASELINE, CANDIDATE, Case, Pairing, ROLES};
+use crate::pairing::{Case, Pairing};
 use crate::run::{CaseTexts, Cell, Message, Row, Run, Usage};
 
 /// Old on the left and new on the right, as in any diff.
-const SIDES: [usize; 2] = [BASELINE, CANDIDATE];
+const SIDES: [Side; 2] = [Side::Baseline, Side::Candidate];
 /// Characters of one text; an export has the rest.
 const LONGEST_TEXT: usize = 500_000;
 const MOST_REPLICATES: usize = 100;
@@ -140,7 +141,7 @@ impl<'a> Page<'a> {
         let has_replicates = self.texts.iter().any(|texts| texts.len() > 1);
         let [left, right] = [0, 1].map(|column| {
             let which = if has_replicates { format!(", attempt {}", replicate + 1) } else { String::new() };
-            let role = Span::styled(format!("{}{which}", phrases::sentence_case(ROLES[SIDES[column]])), ACCENT.bold());
+            let role = Span::styled(format!("{}{which}", phrases::sentence_case(SIDES[column].word())), ACCENT.bold());
             Line::from(vec![role, Span::styled(format!("  {}", self.run(column).0.name()), FAINT)])
         });
         self.lines.extend((!self.lines.is_empty()).then(Line::default));

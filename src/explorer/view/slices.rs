@@ -7,6 +7,7 @@ use super::canvas::{Canvas, indented, take_bottom, take_left, take_top};
 use super::cells::{padded, right_aligned, width};
 use super::plot::Plot;
 use super::theme::{self, ACCENT, DOUBT, FAINT, PLAIN, SELECTED, STRONG};
+use crate::base::pairs::Changes;
 use crate::base::text::{counted, grouped};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
@@ -123,7 +124,7 @@ fn cells_of(explorer: &Explorer, slice: &Difference, notation: Notation) -> [Lin
     if let Some(state) = ruled.map(|decision| decision.state).max() {
         name.spans.extend([" ".into(), theme::badge(state)]);
     }
-    let ([improved, regressed], [of_gain, of_loss]) = (slice.counts.flips, theme::of_changes(&slice.metric));
+    let (Changes { improved, regressed }, [of_gain, of_loss]) = (slice.counts.flips, theme::of_changes(&slice.metric));
     let count = |count: u64, style| Span::styled(grouped(count), if count > 0 { style } else { FAINT }).into();
     let estimate = slice.estimate.map_or("none".into(), |estimate| notation.signed(estimate));
     let difference = vec![estimate.into(), Span::styled(format!(" {}", notation.bounds(slice.interval)), FAINT)];

@@ -7,12 +7,13 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, indented, take_left, take_top};
 use super::cells::{padded, width};
 use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, SELECTED};
+use crate::base::pairs::Side;
 use crate::base::text::counted;
 use crate::cases::{Cause, Filter, Order, SortKey, Status};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::{Action, List};
-use crate::pairing::{BASELINE, CANDIDATE, Case, Pair, Side};
+use crate::pairing::{Case, Observation, Pair};
 use crate::report::Notation;
 
 pub fn draw(canvas: &mut Canvas, explorer: &Explorer, mut area: Rect, list: List) {
@@ -78,7 +79,10 @@ fn columns(explorer: &Explorer, difference: &Difference, room: u16) -> Vec<(Sort
     let sorted = |key: &SortKey| explorer.order.key == *key;
     let mut columns =
         vec![(SortKey::Status, String::new(), 1), (SortKey::Id, "case".into(), usize::from(room / 4).max(8))];
-    columns.extend([(SortKey::Value(BASELINE), "base".into(), 12), (SortKey::Value(CANDIDATE), "cand".into(), 12)]);
+    columns.extend([
+        (SortKey::Value(Side::Baseline), "base".into(), 12),
+        (SortKey::Value(Side::Candidate), "cand".into(), 12),
+    ]);
     columns.extend(
         (!is_verdict && room >= 56 || sorted(&SortKey::Difference)).then(|| (SortKey::Difference, "change".into(), 12)),
     );
@@ -122,15 +126,15 @@ fn cells_of(
 }
 
 /// A verdict is a tick when it is the good one, whichever that is.
-fn value(difference: &Difference, pair: &Pair, side: usize) -> Span<'static> {
+fn value(difference: &Difference, pair: &Pair, side: Side) -> Span<'static> {
     match pair.sides[side] {
-        Side::Observed(reading)
+        Observation::Observed(reading)
             if difference.metric.is_rate() && difference.metric.better_is_known && !reading.flaky =>
         {
             let is_good = (reading.mean == 1.0) == (difference.metric.better.sign() > 0.0);
             if is_good { Span::styled("✓", GOOD) } else { Span::styled("✗", BAD) }
         }
-        Side::Observed(reading) => Span::styled(Notation::of_cases(difference).unsigned(reading.mean), PLAIN),
-        Side::Unobserved(_) | Side::Absent => Span::styled("–", FAINT),
+        Observation::Observed(reading) => Span::styled(Notation::of_cases(difference).unsigned(reading.mean), PLAIN),
+        Observation::Unobserved(_) | Observation::Absent => Span::styled("–", FAINT),
     }
 }

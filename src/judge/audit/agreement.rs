@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::base::pairs::Audited;
 use crate::base::problem::Problem;
 use crate::run::{CaseTexts, Judge, Row, Run};
 use crate::stats::ScoreSample;
@@ -17,14 +18,14 @@ const NO_FAMILY: &str = "(none)";
 #[derive(Debug)]
 pub struct Agreement {
     /// The judged run and the reference. Whatever comes in twos here is in that order.
-    pub runs: [Arc<Run>; 2],
+    pub runs: Audited<Arc<Run>>,
     /// The score's name in each.
-    pub metrics: [String; 2],
+    pub metrics: Audited<String>,
     /// `None` where the judged run does not say who graded it.
     pub judge: Option<Judge>,
     pub family_key: Option<String>,
-    pub families: BTreeMap<String, Tally>,
-    pub overall: Tally,
+    pub families: BTreeMap<String, VerdictCounts>,
+    pub overall: VerdictCounts,
     /// With no family key: for each `metadata.KEY=VALUE` of the reference's cases, how many it has and how many differ.
     pub slices: BTreeMap<String, [u64; 2]>,
     /// By family, then by id.
@@ -33,7 +34,7 @@ pub struct Agreement {
 }
 
 #[derive(Debug)]
-pub struct Tally {
+pub struct VerdictCounts {
     /// The reference's cases.
     pub cases: u64,
     /// Those seen to differ.
@@ -41,7 +42,7 @@ pub struct Tally {
     /// Those that lack a verdict, and so may be either.
     pub ungraded: u64,
     /// How often each pair of verdicts was given. Empty where they take too many values to be classes.
-    pub confusion: Vec<([Verdict; 2], u64)>,
+    pub confusion: Vec<(Audited<Verdict>, u64)>,
     /// Cohen's κ, where it is defined.
     pub kappa: Option<f64>,
     /// The verdicts are numbers or passes, so that there is such a thing as a bias.
@@ -86,8 +87,8 @@ impl fmt::Display for Verdict {
 pub struct Disagreement {
     pub id: String,
     pub family: String,
-    pub verdicts: [Verdict; 2],
-    pub rows: [Row; 2],
+    pub verdicts: Audited<Verdict>,
+    pub rows: Audited<Row>,
 }
 
 impl Agreement {
@@ -97,8 +98,11 @@ impl Agreement {
     }
 
     /// Reads the case back from both files. Each side's reply is in its `replies`, under its name in `metrics`.
-    pub fn texts_of(&self, case: &Disagreement) -> Result<[CaseTexts; 2], Problem> {
-        Ok([self.runs[0].texts_of(case.rows[0])?, self.runs[1].texts_of(case.rows[1])?])
+    pub fn texts_of(&self, case: &Disagreement) -> Result<Audited<CaseTexts>, Problem> {
+        Ok(Audited {
+            judged: self.runs.judged.texts_of(case.rows.judged)?,
+            reference: self.runs.reference.texts_of(case.rows.reference)?,
+        })
     }
 }
 

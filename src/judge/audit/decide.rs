@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::agreement::{Agreement, Tally};
+use super::agreement::{Agreement, VerdictCounts};
 use crate::policy::{Bar, Bars, Fallback, State};
 use crate::stats::{Interval, Sample, share_ceiling, share_floor, share_floor_reaches};
 
@@ -89,7 +89,7 @@ impl FamilyAudit {
 }
 
 struct Trial<'a> {
-    tally: &'a Tally,
+    tally: &'a VerdictCounts,
     bar: &'a Bar,
     max_bias: Option<f64>,
     alpha: f64,
@@ -121,7 +121,7 @@ impl Trial<'_> {
 
     /// Whether the share of disagreements would be shown over its bar, and under it, on `size` cases like these.
     fn sides_at(&self, size: u64) -> [bool; 2] {
-        let (Tally { cases, disagreements, ungraded, .. }, most) = (self.tally, self.bar.max_disagreement);
+        let (VerdictCounts { cases, disagreements, ungraded, .. }, most) = (self.tally, self.bar.max_disagreement);
         let scaled = |count: u64| (count as f64 / *cases as f64 * size as f64).round() as u64;
         [(scaled(*disagreements), most), (size - scaled(disagreements + ungraded), 1.0 - most)]
             .map(|(count, share)| share_floor_reaches(count, size, self.alpha / 2.0, share))

@@ -6,17 +6,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::agreement::{Agreement, Disagreement, Verdict, family_of};
-use super::tally;
+use super::counts;
+use crate::base::pairs::Audited;
 use crate::base::problem::Problem;
 use crate::base::text::{counted, some_of};
 use crate::judge::grades::{Grades, check_family_key, check_same_output, counterpart};
-use crate::run::{Cell, Judge, Labels, Row, Run};
+use crate::run::{Cell, Judge, Row, Run, StringColumn};
 use crate::stats::Interval;
 
 /// Whatever comes in twos is the judged run's and then the reference's.
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
-    pub metrics: [&'a str; 2],
+    pub metrics: Audited<&'a str>,
     pub family_key: Option<&'a str>,
     pub tolerance: f64,
     /// Stands before any range that the runs declare.
@@ -30,24 +31,27 @@ struct Labelled<'a> {
     reference_row: Row,
 }
 
-pub fn measure(runs: [Arc<Run>; 2], terms: Terms) -> Result<Agreement, Problem> {
-    let [judged, reference] = [Grades::new(&runs[0], terms.metrics[0])?, Grades::new(&runs[1], terms.metrics[1])?];
-    check_family_key(terms.family_key, &[&runs[0], &runs[1]])?;
+pub fn measure(runs: Audited<Arc<Run>>, terms: Terms) -> Result<Agreement, Problem> {
+    let [judged, reference] =
+        [Grades::new(&runs.judged, terms.metrics.judged)?, Grades::new(&runs.reference, terms.metrics.reference)?];
+    check_family_key(terms.family_key, &[&runs.judged, &runs.reference])?;
     let mut notes = Vec::new();
     let cases = labelled(judged.run, reference, terms.family_key, &mut notes)?;
-    let judge = audited_judge([judged, reference], &cases)?;
+    let judge = audited_judge(Audited { judged, reference }, &cases)?;
     let range = range([judged, reference], terms)?;
 
     let (mut by_family, mut disagreements, mut unchecked) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), 0);
     let mut slices = BTreeMap::<_, [u64; 2]>::new();
     let sliced = if terms.family_key.is_none() { possible_families(&runs, terms) } else { BTreeSet::new() };
     for case in &cases {
-        let rows = case.judged_row.map(|row| [row, case.reference_row]);
-        if let Some(rows) = rows.filter(|_| !Arc::ptr_eq(&runs[0], &runs[1])) {
-            unchecked += u64::from(!check_same_output([judged.run, reference.run], rows)?);
+        let rows = case.judged_row.map(|judged| Audited { judged, reference: case.reference_row });
+        if let Some(rows) = rows.filter(|_| !Arc::ptr_eq(&runs.judged, &runs.reference)) {
+            unchecked += u64::from(!check_same_output([judged.run, reference.run], rows.into_array())?);
         }
-        let verdicts = rows.and_then(|rows| Some(alike([judged.verdict(rows[0])?, reference.verdict(rows[1])?])));
-        let differs = verdicts.as_ref().is_some_and(|both| tally::differ(both, terms.tolerance));
+        let verdicts = rows.and_then(|rows| {
+            Some(alike(Audited { judged: judged.verdict(rows.judged)?, reference: reference.verdict(rows.reference)? }))
+        });
+        let differs = verdicts.as_ref().is_some_and(|both| counts::differ(both, terms.tolerance));
         for &key in &sliced {
             let both =
                 case.judged_row.map(|row| (judged.run, row)).into_iter().chain([(reference.run, case.reference_row)]);
@@ -56,7 +60,7 @@ pub fn measure(runs: [Arc<Run>; 2], terms: Terms) -> Result<Agreement, Problem> 
         }
         if let Some((rows, verdicts)) = rows.zip(verdicts.clone()).filter(|_| differs) {
             disagreements.push(Disagreement {
-                id: reference.run.rows.id(rows[1]).into(),
+                id: reference.run.rows.id(rows.reference).into(),
                 family: case.family.into(),
                 verdicts,
                 rows,
@@ -75,7 +79,7 @@ pub fn measure(runs: [Arc<Run>; 2], terms: Terms) -> Result<Agreement, Problem> 
     if is_numeric && range.is_none() {
         notes.push("The score has no declared range, so its bias has no interval.".into());
     }
-    let tally = |verdicts: &[_]| tally::of(verdicts, terms.tolerance, is_numeric, range);
+    let tally = |verdicts: &[_]| counts::of(verdicts, terms.tolerance, is_numeric, range);
     Ok(Agreement {
         metrics: terms.metrics.map(String::from),
         judge,
@@ -91,13 +95,13 @@ pub fn measure(runs: [Arc<Run>; 2], terms: Terms) -> Result<Agreement, Problem> 
 
 /// The metadata keys that could be families: they have few values, and nearly every case has one, unlike a reviewer's
 /// note on those that differ. A column of labels is metadata too, and is none.
-fn possible_families<'a>(runs: &'a [Arc<Run>; 2], terms: Terms) -> BTreeSet<&'a str> {
+fn possible_families<'a>(runs: &'a Audited<Arc<Run>>, terms: Terms) -> BTreeSet<&'a str> {
     let keys = runs.iter().flat_map(|run| {
         let could_be =
-            |labels: &Labels| labels.names().len() <= 100 && 10 * labels.entries().count() >= 9 * run.rows.len();
+            |labels: &StringColumn| labels.names().len() <= 100 && 10 * labels.entries().count() >= 9 * run.rows.len();
         run.rows.metadata().iter().filter(move |(_, labels)| could_be(labels))
     });
-    keys.map(|(key, _)| key.as_str()).filter(|key| !terms.metrics.contains(key)).collect()
+    keys.map(|(key, _)| key.as_str()).filter(|key| terms.metrics.iter().all(|metric| metric != key)).collect()
 }
 
 /// The interval is for independent cases, so a case gives its first labelled replicate, and a group its first case
@@ -154,7 +158,7 @@ fn labelled<'a>(
     Ok(cases)
 }
 
-fn audited_judge([judged, reference]: [Grades; 2], cases: &[Labelled]) -> Result<Option<Judge>, Problem> {
+fn audited_judge(Audited { judged, reference }: Audited<Grades>, cases: &[Labelled]) -> Result<Option<Judge>, Problem> {
     let refuse = |what: String, mend| Err(Problem::new(what, mend).in_file(&judged.run.origin.path));
     let judges = judged.judges(cases.iter().filter_map(|case| case.judged_row));
     if let [first, second, ..] = judges[..] {
@@ -204,11 +208,13 @@ fn range(both: [Grades; 2], terms: Terms) -> Result<Option<Interval>, Problem> {
 }
 
 /// Two verdicts as one kind, since a column of 1 and 2 is read as numbers and one that also holds `tie` as labels.
-fn alike(verdicts: [Verdict; 2]) -> [Verdict; 2] {
+fn alike(verdicts: Audited<Verdict>) -> Audited<Verdict> {
     match &verdicts {
-        [Verdict::Passed(_), Verdict::Passed(_)] => verdicts,
+        Audited { judged: Verdict::Passed(_), reference: Verdict::Passed(_) } => verdicts,
         _ => match verdicts.each_ref().map(Verdict::number) {
-            [Some(ours), Some(theirs)] => [ours, theirs].map(Verdict::Score),
+            Audited { judged: Some(ours), reference: Some(theirs) } => {
+                Audited { judged: ours, reference: theirs }.map(Verdict::Score)
+            }
             _ => verdicts.map(|verdict| Verdict::Label(verdict.to_string())),
         },
     }

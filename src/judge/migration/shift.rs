@@ -5,40 +5,41 @@ use std::collections::{BTreeMap, HashSet};
 use sha2::{Digest as _, Sha256};
 
 use super::note::{CaseShift, Migration};
+use crate::base::pairs::{Side, Sides};
 use crate::metric::Statistic;
-use crate::pairing::{BASELINE, CANDIDATE, Outcome, Pairs, Side, Unit, each_weighed};
+use crate::pairing::{Observation, Outcome, Pairs, UnitDifference, each_weighed};
 use crate::run::{Cell, Digest, Judge, Run};
 use crate::stats::{Interval, MeanMethod, Method, Sample, ScoreSample, ScoreSampleBuilder};
 
 /// What a migration note did for a difference whose judges differ.
 #[derive(Clone, Debug)]
-pub enum Crossing {
+pub enum JudgeShift {
     /// The shift, new judge minus old, that was taken off.
     Through(ScoreSample),
     /// Why the note does not apply.
     Refused(&'static str),
 }
 
-impl Crossing {
+impl JudgeShift {
     /// `cases` is how many the difference is about, missing ones included.
     pub fn new(
         note: &Migration,
         pairs: Pairs,
-        judges: &[Vec<Option<Judge>>; 2],
+        judges: &Sides<Vec<Option<Judge>>>,
         is_whole_suite: bool,
         cases: u64,
     ) -> Self {
         let (pairing, metric, measured) = (pairs.pairing, pairs.metric, &note.measurement);
-        let baseline = &pairing.runs[BASELINE];
+        let baseline = &pairing.runs.baseline;
         let is_mean = matches!(metric.statistic, Statistic::Rate { .. } | Statistic::Score { .. });
-        let graded_by = |side: usize, judge: Option<_>| judge.is_some() && judges[side] == [judge];
-        let drops_cases = pairing.rules.exclude_unpaired && pairing.only_in[BASELINE] > 0
-            || pairing.cases_in(BASELINE).len() < baseline.cases.len();
+        let graded_by = |side: Side, judge: Option<_>| judge.is_some() && judges[side] == [judge];
+        let drops_cases = pairing.rules.exclude_unpaired && pairing.only_in.baseline > 0
+            || pairing.cases_in(Side::Baseline).len() < baseline.cases.len();
         Self::Refused(if !is_whole_suite || !is_mean || metric.is_relative {
             "it serves only whole-suite means, with a margin in the score's unit"
         } else if pairing.groups.is_some() && pairing.rules.equal_group_weight {
             "it does not serve groups that count equally"
-        } else if !graded_by(CANDIDATE, note.new.judge()) || !graded_by(BASELINE, note.old.judge()) {
+        } else if !graded_by(Side::Candidate, note.new.judge()) || !graded_by(Side::Baseline, note.old.judge()) {
             "its new judge must have graded all of the candidate, and its old judge all of the baseline"
         } else if measured.baseline_sha256 != digest_of_grades(baseline, metric.measure.field()) {
             "it was measured on other outputs or scores than this baseline's"
@@ -63,7 +64,7 @@ impl Crossing {
 fn shift_by_units(note: &Migration, pairs: Pairs, cases: u64) -> Option<ScoreSample> {
     let (pairing, measured) = (pairs.pairing, &note.measurement);
     let width = measured.range[1] - measured.range[0];
-    let anything = Unit::Unknown(Interval::new(-width, width));
+    let anything = UnitDifference::Unknown(Interval::new(-width, width));
     let mut alone: BTreeMap<_, _> = measured.shifts.iter().map(|&(shift, count)| (shift.to_bits(), count)).collect();
     // A case that the baseline never graded has a shift too, and it could be anything.
     let mut unknown = measured.unknown + cases.saturating_sub(measured.population + pairing.never_run);
@@ -72,16 +73,16 @@ fn shift_by_units(note: &Migration, pairs: Pairs, cases: u64) -> Option<ScoreSam
         pairing.groups.iter().flat_map(|groups| groups.members().filter_map(|case| Some((groups.place(case)?, case))))
     {
         let pair = pairs.get(case);
-        let shift = match pair.sides[BASELINE] {
+        let shift = match pair.sides.baseline {
             _ if pair.outcome == Outcome::Excluded => continue,
-            Side::Absent | Side::Unobserved(Cell::Excluded | Cell::Unattempted) => CaseShift::Ungraded,
+            Observation::Absent | Observation::Unobserved(Cell::Excluded | Cell::Unattempted) => CaseShift::Ungraded,
             _ => note.shift_of(pairing.id(case))?,
         };
         let unit = match shift {
             CaseShift::Known(shift) => {
                 let count = alone.get_mut(&shift.to_bits())?;
                 *count = count.checked_sub(1)?;
-                Some(Unit::Known(shift))
+                Some(UnitDifference::Known(shift))
             }
             CaseShift::Ungraded => {
                 unknown = unknown.checked_sub(1)?;
@@ -94,11 +95,13 @@ fn shift_by_units(note: &Migration, pairs: Pairs, cases: u64) -> Option<ScoreSam
         }
     }
     let (mut sample, mut heaviest) = (ScoreSampleBuilder::new(width), 1f64);
-    alone.into_iter().for_each(|(shift, count)| Unit::Known(f64::from_bits(shift)).add_to(&mut sample, 1.0, count));
+    alone
+        .into_iter()
+        .for_each(|(shift, count)| UnitDifference::Known(f64::from_bits(shift)).add_to(&mut sample, 1.0, count));
     anything.add_to(&mut sample, 1.0, unknown);
     each_weighed(grouped, false, |members, weight| {
         heaviest = heaviest.max(weight);
-        Unit::mean(members).add_to(&mut sample, weight, 1);
+        UnitDifference::mean(members).add_to(&mut sample, weight, 1);
     });
     anything.add_to(&mut sample, heaviest, pairing.never_run);
     Some(sample.finish(MeanMethod::Betting))

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
+use crate::base::pairs::Sides;
 use crate::metric::naming;
 use crate::run::{Column, Row, Run, Usage};
 
 /// The timing that gives a copy away: every value is equal, and this one varies from case to case as no two real runs
 /// would have it do alike. Equal runs with no such timing are deterministic, and no copy.
-pub fn shared_timing<'a>(runs: [&'a Run; 2]) -> Option<&'a str> {
-    let [ours, theirs] = runs;
+pub fn shared_timing<'a>(runs: Sides<&'a Run>) -> Option<&'a str> {
+    let Sides { candidate: ours, baseline: theirs } = runs;
     let named = ours
         .rows
         .scores()

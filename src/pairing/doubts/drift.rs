@@ -2,21 +2,23 @@
 
 use fixedbitset::FixedBitSet;
 
+use crate::base::pairs::Sides;
 use crate::metric::naming::TRANSCRIPTS;
-use crate::pairing::matching::{BASELINE, CANDIDATE};
 use crate::pairing::outputs::Twins;
 use crate::pairing::values::pairs::Pairs;
 use crate::run::{Cell, Row, Run};
 use crate::stats::sign_test;
 
 /// A transcript that only one run records is no difference.
-fn transcripts_differ(runs: [&Run; 2], rows: [Row; 2]) -> bool {
-    let digests = [CANDIDATE, BASELINE].map(|side| runs[side].rows.transcript(rows[side]));
+fn transcripts_differ(runs: Sides<&Run>, rows: Sides<Row>) -> bool {
+    let digests = Sides::from_fn(|side| runs[side].rows.transcript(rows[side]));
     let labels_differ = |key: &&str| {
-        let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| runs[side].rows.metadata().get(*key)?.get(rows[side]));
+        let Sides { candidate: ours, baseline: theirs } =
+            Sides::from_fn(|side| runs[side].rows.metadata().get(*key)?.get(rows[side]));
         ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs)
     };
-    digests[0].zip(digests[1]).is_some_and(|(ours, theirs)| ours != theirs) || TRANSCRIPTS.iter().any(labels_differ)
+    digests.candidate.zip(digests.baseline).is_some_and(|(ours, theirs)| ours != theirs)
+        || TRANSCRIPTS.iter().any(labels_differ)
 }
 
 /// Identical outputs whose scores lean one way, as one scorer's would not.
@@ -35,8 +37,8 @@ impl Drift {
         let (pairing, mut drift) = (pairs.pairing, Self { rose: 0, fell: 0 });
         let mut counted = FixedBitSet::with_capacity(pairing.len());
         for &Twins { case, rows } in &pairing.twins {
-            let cells = [CANDIDATE, BASELINE].map(|side| pairs.cell(side, rows[side]));
-            let [Cell::Value(ours), Cell::Value(theirs)] = cells else { continue };
+            let cells = Sides::from_fn(|side| pairs.cell(side, rows[side]));
+            let Sides { candidate: Cell::Value(ours), baseline: Cell::Value(theirs) } = cells else { continue };
             // A table may round a score that JSON holds in full.
             let is_same = (ours - theirs).abs() <= 1e-9 * ours.abs().max(1.0);
             if is_same

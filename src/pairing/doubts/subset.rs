@@ -2,8 +2,8 @@
 //!
 //! A system that is run again on only the failures of another looks better than it, however bad it is.
 
-use crate::pairing::matching::{BASELINE, CANDIDATE};
-use crate::pairing::values::pairs::{Pairs, Side};
+use crate::base::pairs::Side;
+use crate::pairing::values::pairs::{Observation, Pairs};
 
 /// A random subset leans as far as a chosen one less often than this.
 const CHANCE: f64 = 0.001;
@@ -11,7 +11,7 @@ const CHANCE: f64 = 0.001;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ChosenSubset {
     /// The run whose outcomes chose it.
-    pub side: usize,
+    pub side: Side,
     /// That run's mean on the cases that were kept, and on the rest.
     pub kept: f64,
     pub left_out: f64,
@@ -20,10 +20,11 @@ pub struct ChosenSubset {
 impl ChosenSubset {
     pub fn among(pairs: Pairs) -> Option<Self> {
         let pairing = pairs.pairing;
-        let has_more = |&side: &usize| pairing.rules.exclude_unpaired && pairing.only_in[side] > 0;
-        [BASELINE, CANDIDATE].into_iter().filter(has_more).find_map(|side| {
-            let valued =
-                pairs.iter().filter_map(|pair| Some((pair.sides[side].value()?, pair.sides[1 - side] != Side::Absent)));
+        let has_more = |&side: &Side| pairing.rules.exclude_unpaired && pairing.only_in[side] > 0;
+        [Side::Baseline, Side::Candidate].into_iter().filter(has_more).find_map(|side| {
+            let valued = pairs
+                .iter()
+                .filter_map(|pair| Some((pair.sides[side].value()?, pair.sides[side.other()] != Observation::Absent)));
             let mut values: Vec<_> = valued.collect();
             values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             let mean = |kept: bool| {

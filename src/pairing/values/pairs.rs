@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use fixedbitset::FixedBitSet;
 
 use super::reduction;
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::metric::{Metric, Statistic};
-use crate::pairing::matching::{BASELINE, BLOCK, CANDIDATE, Case};
+use crate::pairing::matching::{BLOCK, Case};
 use crate::pairing::paired::Pairing;
 use crate::pairing::slicing::Slice;
 use crate::policy::Label;
@@ -34,14 +35,14 @@ impl Reading {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Side {
+pub enum Observation {
     Observed(Reading),
     /// The run has the case, and this in place of a value.
     Unobserved(Cell),
     Absent,
 }
 
-impl Side {
+impl Observation {
     #[inline]
     pub fn value(self) -> Option<f64> {
         if let Self::Observed(reading) = self { Some(reading.mean) } else { None }
@@ -56,7 +57,7 @@ impl Side {
 
 /// Why a case is missing whatever its two sides hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Void {
+pub enum MissingReason {
     ChangedInput,
     DisputedSlice,
     UnknownSlice,
@@ -68,14 +69,14 @@ pub enum Void {
 pub enum Outcome {
     /// With the candidate's value minus the baseline's.
     Paired(f64),
-    Missing(Option<Void>),
+    Missing(Option<MissingReason>),
     Excluded,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pair {
     pub case: Case,
-    pub sides: [Side; 2],
+    pub sides: Sides<Observation>,
     pub outcome: Outcome,
     /// The metric's way, except on a ROC-AUC's negatives, which should score low.
     pub better: Better,
@@ -89,14 +90,18 @@ impl Pair {
 
     /// The values that may be used as evidence.
     #[inline(always)]
-    pub fn usable(&self) -> [Option<f64>; 2] {
-        if matches!(self.outcome, Outcome::Missing(Some(_))) { [None; 2] } else { self.sides.map(Side::value) }
+    pub fn usable(&self) -> Sides<Option<f64>> {
+        if matches!(self.outcome, Outcome::Missing(Some(_))) {
+            Sides::both(None)
+        } else {
+            self.sides.map(Observation::value)
+        }
     }
 
     #[inline(always)]
     fn either(&self, test: impl Fn(Reading) -> bool) -> bool {
-        let holds = |side| matches!(side, Side::Observed(reading) if test(reading));
-        holds(self.sides[0]) || holds(self.sides[1])
+        let holds = |side| matches!(side, Observation::Observed(reading) if test(reading));
+        holds(self.sides.candidate) || holds(self.sides.baseline)
     }
 
     #[inline]
@@ -114,7 +119,7 @@ impl Pair {
     pub fn possible(&self, range: Interval, use_observed_side: bool) -> Interval {
         match self.outcome {
             Outcome::Missing(void) if void.is_some() || !use_observed_side => range.minus(range),
-            _ => self.sides[CANDIDATE].possible(range).minus(self.sides[BASELINE].possible(range)),
+            _ => self.sides.candidate.possible(range).minus(self.sides.baseline.possible(range)),
         }
     }
 }
@@ -124,10 +129,10 @@ pub struct Pairs<'a> {
     pub pairing: &'a Pairing,
     pub metric: &'a Metric,
     slice: Option<&'a Slice>,
-    pub columns: [Option<&'a Column>; 2],
+    pub columns: Sides<Option<&'a Column>>,
     on_error: Option<f64>,
     /// For a score that a tool reduced over replicates: each replicate's own verdict, and how they were reduced.
-    reductions: [Option<(&'a Column, Reducer)>; 2],
+    reductions: Sides<Option<(&'a Column, Reducer)>>,
     may_be_plain: bool,
 }
 
@@ -157,9 +162,9 @@ impl<'a> Pairs<'a> {
 
     pub fn iter(self) -> impl Iterator<Item = Pair> {
         self.blocks().flat_map(move |cases| {
-            let values = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
+            let values = Sides::from_fn(|side| self.fetch(&cases, side));
             let pair = move |(index, case)| {
-                let values = [values[0][index], values[1][index]];
+                let values = Sides::from_fn(|side| values[side][index]);
                 self.plain(case, values).or_else(|| self.blank(case, values)).unwrap_or_else(|| self.get(case))
             };
             cases.into_iter().enumerate().map(pair)
@@ -170,9 +175,9 @@ impl<'a> Pairs<'a> {
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(&Pair)) {
         for cases in self.blocks() {
-            let [ours, theirs] = [CANDIDATE, BASELINE].map(|side| self.fetch(&cases, side));
+            let Sides { candidate: ours, baseline: theirs } = Sides::from_fn(|side| self.fetch(&cases, side));
             for (&case, values) in cases.iter().zip(ours.iter().zip(&theirs)) {
-                let values = [*values.0, *values.1];
+                let values = Sides { candidate: *values.0, baseline: *values.1 };
                 match self.plain(case, values) {
                     Some(pair) => visit(&pair),
                     None if let Some(pair) = self.blank(case, values) => visit(&pair),
@@ -183,7 +188,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// In no order, the value in one run that has no replicates, for the cases at `positions` among those in scope.
-    pub fn first_values(self, side: usize, positions: &FixedBitSet) -> Vec<f64> {
+    pub fn first_values(self, side: Side, positions: &FixedBitSet) -> Vec<f64> {
         let Some(column) = self.columns[side] else { return Vec::new() };
         let rows = self.blocks().zip((0..).step_by(BLOCK)).flat_map(|(cases, first)| {
             let rows = self.pairing.first_rows(&cases, side).into_iter().zip(first..first + cases.len());
@@ -215,7 +220,7 @@ impl<'a> Pairs<'a> {
 
     /// The value of each case's first row, or NaN.
     #[inline(never)]
-    fn fetch(&self, cases: &[Case], side: usize) -> [f64; BLOCK] {
+    fn fetch(&self, cases: &[Case], side: Side) -> [f64; BLOCK] {
         let mut bits = [f64::NAN.to_bits(); BLOCK];
         if let Some(column) = self.columns[side] {
             column.gather(&self.pairing.first_rows(cases, side)[..cases.len()], &mut bits);
@@ -225,37 +230,53 @@ impl<'a> Pairs<'a> {
 
     /// The pair, if two values are all there is to it.
     #[inline(always)]
-    fn plain(&self, case: Case, [ours, theirs]: [f64; 2]) -> Option<Pair> {
-        let sides = [Side::Observed(Reading::single(ours)), Side::Observed(Reading::single(theirs))];
-        let pair = Pair { case, sides, outcome: Outcome::Paired(ours - theirs), better: self.metric.better };
-        (self.may_be_plain && !(ours - theirs).is_nan() && !self.pairing.is_changed(case)).then_some(pair)
+    fn plain(&self, case: Case, values: Sides<f64>) -> Option<Pair> {
+        let difference = values.candidate - values.baseline;
+        let sides = values.map(|value| Observation::Observed(Reading::single(value)));
+        let pair = Pair { case, sides, outcome: Outcome::Paired(difference), better: self.metric.better };
+        (self.may_be_plain && !difference.is_nan() && !self.pairing.is_changed(case)).then_some(pair)
     }
 
     /// The pair, if both runs have the case and neither mentions the metric, as with most pairs of a suite of tasks.
     #[inline(always)]
-    fn blank(&self, case: Case, values: [f64; 2]) -> Option<Pair> {
-        let is_blank = |side: usize| {
+    fn blank(&self, case: Case, values: Sides<f64>) -> Option<Pair> {
+        let is_blank = |side: Side| {
             values[side].to_bits() == Cell::Unattempted.bits()
                 && self.columns[side].is_some()
                 && self.pairing.has(case, side)
         };
-        let sides = [Side::Unobserved(Cell::Unattempted); 2];
+        let sides = Sides::both(Observation::Unobserved(Cell::Unattempted));
         let pair = Pair { case, sides, outcome: Outcome::Excluded, better: self.metric.better };
-        (self.may_be_plain && is_blank(CANDIDATE) && is_blank(BASELINE) && !self.has_no_score(case)).then_some(pair)
+        (self.may_be_plain && is_blank(Side::Candidate) && is_blank(Side::Baseline) && !self.has_no_score(case))
+            .then_some(pair)
     }
 
     #[inline(never)]
     pub fn get(&self, case: Case) -> Pair {
-        let sides = [CANDIDATE, BASELINE].map(|side| self.side(case, side));
+        let sides = Sides::from_fn(|side| self.side(case, side));
         let outcome = match (sides, self.void(case)) {
-            ([Side::Observed(ours), Side::Observed(theirs)], None) => Outcome::Paired(ours.mean - theirs.mean),
-            ([Side::Unobserved(Cell::Excluded), Side::Unobserved(Cell::Excluded)], _) => Outcome::Excluded,
-            ([Side::Unobserved(Cell::Unattempted), Side::Unobserved(Cell::Unattempted)], _)
-                if !self.has_no_score(case) =>
-            {
-                Outcome::Excluded
+            (Sides { candidate: Observation::Observed(ours), baseline: Observation::Observed(theirs) }, None) => {
+                Outcome::Paired(ours.mean - theirs.mean)
             }
-            ([Side::Absent, _] | [_, Side::Absent], _) if self.pairing.rules.exclude_unpaired => Outcome::Excluded,
+            (
+                Sides {
+                    candidate: Observation::Unobserved(Cell::Excluded),
+                    baseline: Observation::Unobserved(Cell::Excluded),
+                },
+                _,
+            ) => Outcome::Excluded,
+            (
+                Sides {
+                    candidate: Observation::Unobserved(Cell::Unattempted),
+                    baseline: Observation::Unobserved(Cell::Unattempted),
+                },
+                _,
+            ) if !self.has_no_score(case) => Outcome::Excluded,
+            (
+                Sides { candidate: Observation::Absent, baseline: _ }
+                | Sides { candidate: _, baseline: Observation::Absent },
+                _,
+            ) if self.pairing.rules.exclude_unpaired => Outcome::Excluded,
             (_, void) => Outcome::Missing(void),
         };
         let is_negative =
@@ -270,7 +291,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// Fills `values` with each replicate that one run observed, and gives how many there should be.
-    pub fn replicates(&self, case: Case, side: usize, values: &mut Vec<f64>) -> usize {
+    pub fn replicates(&self, case: Case, side: Side, values: &mut Vec<f64>) -> usize {
         values.clear();
         for &row in self.pairing.rows(case, side) {
             if let Cell::Value(value) = self.counted(self.cell(side, row)) {
@@ -282,7 +303,7 @@ impl<'a> Pairs<'a> {
 
     /// What one row holds, before `on_error` is applied.
     #[inline]
-    pub fn cell(&self, side: usize, row: Row) -> Cell {
+    pub fn cell(&self, side: Side, row: Row) -> Cell {
         if self.pairing.outages[side].contains(row as usize) {
             return Cell::CaseFailed;
         }
@@ -290,7 +311,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// The error or the exclusion that a row gives in place of a value.
-    pub fn reason(&self, side: usize, row: Row) -> Option<&'a str> {
+    pub fn reason(&self, side: Side, row: Row) -> Option<&'a str> {
         let rows = &self.pairing.runs[side].rows;
         rows.errors
             .get(row)
@@ -309,23 +330,24 @@ impl<'a> Pairs<'a> {
         }
     }
 
-    fn side(&self, case: Case, side: usize) -> Side {
+    fn side(&self, case: Case, side: Side) -> Observation {
         match self.pairing.rows(case, side) {
-            [] => Side::Absent,
+            [] => Observation::Absent,
             [row] if !self.pairing.has_replicates() => {
                 let first = self.cell(side, *row);
                 match self.counted(first) {
-                    Cell::Value(value) => {
-                        Side::Observed(Reading { counts_an_error: first == Cell::CaseFailed, ..Reading::single(value) })
-                    }
-                    cell => Side::Unobserved(cell),
+                    Cell::Value(value) => Observation::Observed(Reading {
+                        counts_an_error: first == Cell::CaseFailed,
+                        ..Reading::single(value)
+                    }),
+                    cell => Observation::Unobserved(cell),
                 }
             }
             rows => self.averaged(side, rows, self.pairing.planned_replicates(case, side)),
         }
     }
 
-    fn averaged(&self, side: usize, rows: &[Row], planned: usize) -> Side {
+    fn averaged(&self, side: Side, rows: &[Row], planned: usize) -> Observation {
         let cells = || rows.iter().map(|&row| self.counted(self.cell(side, row)));
         let mut values: Vec<_> =
             cells().filter_map(|cell| if let Cell::Value(value) = cell { Some(value) } else { None }).collect();
@@ -334,7 +356,7 @@ impl<'a> Pairs<'a> {
         let Some((&least, &greatest)) = values.first().zip(values.last()) else {
             let first = self.counted(self.cell(side, rows[0]));
             let failure = cells().find(|cell| matches!(cell, Cell::CaseFailed | Cell::ScorerFailed));
-            return Side::Unobserved(failure.unwrap_or(if cells().all(|cell| cell == first) {
+            return Observation::Unobserved(failure.unwrap_or(if cells().all(|cell| cell == first) {
                 first
             } else {
                 Cell::Unscored
@@ -355,7 +377,7 @@ impl<'a> Pairs<'a> {
                 mean = possible.lower / known;
             }
         }
-        Side::Observed(Reading { mean, known, flaky: least < greatest, counts_an_error })
+        Observation::Observed(Reading { mean, known, flaky: least < greatest, counts_an_error })
     }
 
     /// A tool reduces only the replicates that it has, so its value says nothing of those that were lost.
@@ -369,15 +391,15 @@ impl<'a> Pairs<'a> {
     }
 
     #[inline]
-    fn void(&self, case: Case) -> Option<Void> {
+    fn void(&self, case: Case) -> Option<MissingReason> {
         if self.pairing.is_changed(case) {
-            Some(Void::ChangedInput)
+            Some(MissingReason::ChangedInput)
         } else if self.slice.is_some_and(|slice| slice.disputed.binary_search(&case).is_ok()) {
-            Some(Void::DisputedSlice)
+            Some(MissingReason::DisputedSlice)
         } else if self.slice.is_some_and(|slice| slice.unplaced.binary_search(&case).is_ok()) {
-            Some(Void::UnknownSlice)
+            Some(MissingReason::UnknownSlice)
         } else if matches!(self.metric.statistic, Statistic::RocAuc(_)) && !matches!(self.label(case), Ok(Some(_))) {
-            Some(Void::Unlabelled)
+            Some(MissingReason::Unlabelled)
         } else {
             None
         }
@@ -395,7 +417,7 @@ impl<'a> Pairs<'a> {
         });
         let Statistic::RocAuc(label) = &self.metric.statistic else { return Ok(None) };
         let mut seen = [false; 2];
-        for (side, run) in self.pairing.runs.iter().enumerate() {
+        for (run, side) in self.pairing.runs.with_sides() {
             for &row in self.pairing.rows(case, side) {
                 let written = match label {
                     Label::Expected => run.rows.expected(row),

@@ -15,13 +15,13 @@ pub enum Unknowns {
 
 /// One unit's difference.
 #[derive(Clone, Copy)]
-pub enum Unit {
+pub enum UnitDifference {
     Known(f64),
     Partial { estimate: f64, possible: Interval },
     Unknown(Interval),
 }
 
-impl Unit {
+impl UnitDifference {
     #[inline(always)]
     pub fn of(pair: &Pair, range: Interval, use_observed_side: bool) -> Self {
         match pair.difference() {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::base::problem::Problem;
 use crate::base::text::{folded, some_of};
-use crate::run::{Cell, Column, Header, Judge, Labels, Origin, Row, Rows, Score, ScoreFacts, Usage};
+use crate::run::{Cell, Column, Header, Judge, Origin, Row, Rows, Score, ScoreFacts, StringColumn, Usage};
 use crate::stats::Interval;
 
 /// The columns that are about a row's one criterion.
@@ -35,12 +35,12 @@ pub fn pivoted(long: &Rows, header: &mut Header, origin: &mut Origin) -> Result<
 
 struct Criteria<'a> {
     long: &'a Rows,
-    name: Option<&'a Labels>,
+    name: Option<&'a StringColumn>,
     passed: Option<&'a Column>,
     score: Option<&'a Column>,
     range: [Option<&'a Column>; 2],
-    judge: [Option<&'a Labels>; 2],
-    other_metadata: Vec<(&'a String, &'a Labels)>,
+    judge: [Option<&'a StringColumn>; 2],
+    other_metadata: Vec<(&'a String, &'a StringColumn)>,
 }
 
 fn value_of(column: Option<&Column>, row: Row) -> Option<f64> {

@@ -3,15 +3,16 @@
 use serde_json::{Value, json};
 
 use super::{aligned, page, signed};
+use crate::base::pairs::Audited;
 use crate::base::text::{clipped, counted};
 use crate::compare::Gate;
-use crate::judge::{Audit, FamilyAudit, Tally, Verdict};
+use crate::judge::{Audit, FamilyAudit, Verdict, VerdictCounts};
 use crate::policy::{Fallback, State};
 use crate::report::json::pretty;
 use crate::report::{Notation, wording};
 use crate::run::Judge;
 
-fn with_tallies(audit: &Audit) -> impl Iterator<Item = (&FamilyAudit, &Tally)> {
+fn with_tallies(audit: &Audit) -> impl Iterator<Item = (&FamilyAudit, &VerdictCounts)> {
     audit.families.iter().zip(audit.agreement.families.values())
 }
 
@@ -32,11 +33,11 @@ pub fn next_step(family: &FamilyAudit) -> String {
 }
 
 /// `pass/pass 52 · pass/fail 18`, the judge's verdict first.
-pub fn confusion(tally: &Tally) -> String {
-    let cell = |(verdicts, count): &([Verdict; 2], u64)| {
+pub fn confusion(tally: &VerdictCounts) -> String {
+    let cell = |(verdicts, count): &(Audited<Verdict>, u64)| {
         format!(
             "{} {count}",
-            verdicts.each_ref().map(|verdict| clipped(&verdict.to_string(), 20).into_owned()).join("/")
+            verdicts.each_ref().map(|verdict| clipped(&verdict.to_string(), 20).into_owned()).into_array().join("/")
         )
     };
     tally.confusion.iter().map(cell).collect::<Vec<_>>().join(" · ")
@@ -45,8 +46,9 @@ pub fn confusion(tally: &Tally) -> String {
 pub fn text(audit: &Audit) -> String {
     let agreement = &*audit.agreement;
     let all = || with_tallies(audit).chain([(&audit.overall, &agreement.overall)]);
-    let is_rate = matches!(agreement.overall.confusion.first(), Some(([Verdict::Passed(_), _], _)));
-    let row = |(family, tally): (&FamilyAudit, &Tally)| {
+    let is_rate =
+        matches!(agreement.overall.confusion.first(), Some((Audited { judged: Verdict::Passed(_), reference: _ }, _)));
+    let row = |(family, tally): (&FamilyAudit, &VerdictCounts)| {
         let decides = !std::ptr::eq(family, &audit.overall);
         vec![
             clipped(&family.family, 40).into(),
@@ -61,8 +63,11 @@ pub fn text(audit: &Audit) -> String {
     };
     let headings = ["family", "cases", "differ", "ungraded", "disagreement", "bias", "kappa", "state"];
     let table = aligned([headings.map(String::from).into()].into_iter().chain(all().map(row)).collect());
-    let [judged, reference] =
-        [0, 1].map(|side| format!("{} in {}", agreement.metrics[side], agreement.runs[side].name()));
+    let Audited { judged, reference } = agreement
+        .metrics
+        .each_ref()
+        .zip(agreement.runs.each_ref())
+        .map(|(metric, run)| format!("{metric} in {}", run.name()));
     let by = agreement.judge.as_ref().map(|judge| format!(", graded by {},", judge.model())).unwrap_or_default();
     let limits = wording::dotted([
         Some(format!("disagreement at most {}%", Notation::POINTS.margin(audit.bars.default.max_disagreement))),
@@ -94,8 +99,8 @@ pub fn json(audit: &Audit) -> String {
     });
     pretty(&json!({
         "schema": 1,
-        "metric": agreement.metrics[0],
-        "reference_metric": agreement.metrics[1],
+        "metric": agreement.metrics.judged,
+        "reference_metric": agreement.metrics.reference,
         "judge": agreement.judge.as_ref().map(Judge::fields),
         "confidence_level": crate::base::text::decimal(1.0 - audit.alpha),
         "families": families.collect::<Vec<_>>(),
@@ -105,13 +110,13 @@ pub fn json(audit: &Audit) -> String {
     }))
 }
 
-fn family(family: &FamilyAudit, tally: &Tally) -> Value {
+fn family(family: &FamilyAudit, tally: &VerdictCounts) -> Value {
     let verdict = |verdict: &Verdict| match verdict {
         Verdict::Passed(passed) => json!(passed),
         Verdict::Score(score) => json!(score),
         Verdict::Label(label) => json!(label),
     };
-    let cell = |([judge, reference], count): &([Verdict; 2], u64)| json!({"judge": verdict(judge), "reference": verdict(reference), "cases": count});
+    let cell = |(Audited { judged: judge, reference }, count): &(Audited<Verdict>, u64)| json!({"judge": verdict(judge), "reference": verdict(reference), "cases": count});
     json!({
         "family": family.family,
         "cases": family.cases,

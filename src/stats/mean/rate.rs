@@ -11,13 +11,13 @@ use crate::stats::sample::Sample;
 
 /// How many pairs differ by +1, by -1 and not at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct FlipCounts {
     pub up: u64,
     pub down: u64,
     pub same: u64,
 }
 
-impl Tally {
+impl FlipCounts {
     pub fn add(&mut self, difference: f64, count: u64) {
         self.up += count * u64::from(difference > 0.0);
         self.down += count * u64::from(difference < 0.0);
@@ -68,14 +68,14 @@ impl Tally {
 #[derive(Clone, Debug)]
 pub struct RateSample {
     method: MeanMethod,
-    observed: Tally,
+    observed: FlipCounts,
     /// Every pair, with each unknown difference at its lowest possibility.
-    lowest: Tally,
-    highest: Tally,
+    lowest: FlipCounts,
+    highest: FlipCounts,
 }
 
 impl RateSample {
-    pub fn new(method: MeanMethod, observed: Tally) -> Self {
+    pub fn new(method: MeanMethod, observed: FlipCounts) -> Self {
         Self { method, observed, lowest: observed, highest: observed }
     }
 
@@ -90,14 +90,14 @@ impl RateSample {
         self.highest.add(possible.upper, count);
     }
 
-    fn floor(&self, tally: Tally, alpha: f64) -> f64 {
+    fn floor(&self, tally: FlipCounts, alpha: f64) -> f64 {
         match self.method {
             MeanMethod::Conditional => tally.conditional_floor(alpha),
             method => Floor::for_method(method).of(&tally.atoms(), alpha),
         }
     }
 
-    fn reaches(&self, tally: Tally, line: f64, alpha: f64) -> bool {
+    fn reaches(&self, tally: FlipCounts, line: f64, alpha: f64) -> bool {
         match self.method {
             MeanMethod::Conditional => line <= -1.0 || tally.conditional_floor_reaches(line, alpha),
             method => Floor::for_method(method).reaches(&tally.atoms(), line, alpha),
@@ -141,7 +141,7 @@ impl Sample for RateSample {
         let down_share = observed.down as f64 / observed.total() as f64;
         let up_share_of_rest = observed.up as f64 / (observed.up + observed.same) as f64;
         Table::new(size, down_share).mean_below(u64::MAX, |down| {
-            let tally = |up| Tally { up, down, same: size - down - up };
+            let tally = |up| FlipCounts { up, down, same: size - down - up };
             let ups = Table::new(size - down, up_share_of_rest);
             let start = first_false(ups.counts(), |up| !self.reaches(tally(up), region.lower, alpha));
             let end =

@@ -1,6 +1,7 @@
 //! The candidate's mean over the baseline's, less one, with Fieller's interval. It is approximate.
 
 use super::student::{StudentSample, critical_value};
+use crate::base::pairs::Sides;
 use crate::stats::interval::Interval;
 use crate::stats::method::Method;
 use crate::stats::numeric::simulate::chance_by_sides;
@@ -9,7 +10,7 @@ use crate::stats::sample::Sample;
 #[derive(Debug)]
 pub struct RelativeSample {
     /// Each unit's sum in the candidate and in the baseline. None is negative.
-    units: Vec<[f64; 2]>,
+    units: Vec<Sides<f64>>,
     /// `None` if there are no units, or if only the baseline's mean is zero.
     ratio: Option<f64>,
     baseline_mean: f64,
@@ -21,14 +22,14 @@ pub struct RelativeSample {
 }
 
 impl RelativeSample {
-    pub fn new(units: Vec<[f64; 2]>) -> Self {
+    pub fn new(units: Vec<Sides<f64>>) -> Self {
         let size = units.len() as f64;
-        let [candidate_mean, baseline_mean] =
-            [0, 1].map(|side| units.iter().map(|unit| unit[side]).sum::<f64>() / size);
+        let Sides { candidate: candidate_mean, baseline: baseline_mean } =
+            Sides::from_fn(|side| units.iter().map(|unit| unit[side]).sum::<f64>() / size);
         // Nothing against nothing is no change.
         let ratio = if candidate_mean == baseline_mean { 1.0 } else { candidate_mean / baseline_mean };
         let mut sums = [0.0; 3];
-        for &[candidate, baseline] in &units {
+        for &Sides { candidate, baseline } in &units {
             let (residual, offset) = (candidate - ratio * baseline, baseline - baseline_mean);
             sums = [sums[0] + residual * residual, sums[1] + residual * offset, sums[2] + offset * offset];
         }
@@ -82,7 +83,11 @@ impl Sample for RelativeSample {
     /// The interval clears a line r when the t interval of candidate − (1 + r) · baseline clears zero.
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
         chance_by_sides(region, |line, side| {
-            let gaps: Vec<_> = self.units.iter().map(|[ours, theirs]| ours - (1.0 + line) * theirs).collect();
+            let gaps: Vec<_> = self
+                .units
+                .iter()
+                .map(|Sides { candidate: ours, baseline: theirs }| ours - (1.0 + line) * theirs)
+                .collect();
             StudentSample::new(&gaps).chance_to_show(side.minus(Interval::point(line)), size, alpha)
         })
     }

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use crate::base::pairs::{Side, Sides};
+
 /// What one run observed of a case.
 #[derive(Clone, Copy)]
 pub struct Replicates<'a> {
@@ -15,7 +17,7 @@ pub struct Replicates<'a> {
 #[derive(Debug, Default)]
 pub struct Observations {
     /// The units that are one attempt on each side and weigh 1. A missing value is NaN.
-    pub(super) singles: Vec<[f64; 2]>,
+    pub(super) singles: Vec<Sides<f64>>,
     /// Units that were never run, whose weight is not known.
     pub unseen: u64,
     /// Each side of each case, in rising order.
@@ -26,8 +28,8 @@ pub struct Observations {
 
 #[derive(Debug)]
 struct Case {
-    values: [Range<u32>; 2],
-    planned: [u32; 2],
+    values: Sides<Range<u32>>,
+    planned: Sides<u32>,
     weight: f64,
 }
 
@@ -35,17 +37,17 @@ struct Case {
 #[derive(Clone, Copy, Debug)]
 pub enum Subject {
     Differences,
-    Side(usize),
+    Side(Side),
     /// One side, over the cases that the other side observed too.
-    PairedSide(usize),
+    PairedSide(Side),
 }
 
 impl Subject {
     /// NaN where it is missing.
-    pub(super) fn of_single(self, values: [f64; 2]) -> f64 {
+    pub(super) fn of_single(self, values: Sides<f64>) -> f64 {
         match self {
-            Self::Differences => values[0] - values[1],
-            Self::PairedSide(side) if values[1 - side].is_nan() => f64::NAN,
+            Self::Differences => values.candidate - values.baseline,
+            Self::PairedSide(side) if values[side.other()].is_nan() => f64::NAN,
             Self::Side(side) | Self::PairedSide(side) => values[side],
         }
     }
@@ -110,7 +112,7 @@ impl Spread<'_> {
 
 impl Observations {
     /// Adds a case to the unit that [`Self::end_unit`] will close.
-    pub fn add_case(&mut self, sides: [Replicates; 2], weight: f64) {
+    pub fn add_case(&mut self, sides: Sides<Replicates>, weight: f64) {
         let values = sides.map(|side| {
             let start = self.values.len();
             self.values.extend_from_slice(side.values);
@@ -129,7 +131,7 @@ impl Observations {
 
     /// Adds a whole unit that weighs 1 and is one attempt on each side.
     #[inline]
-    pub fn add_single(&mut self, values: [Option<f64>; 2]) {
+    pub fn add_single(&mut self, values: Sides<Option<f64>>) {
         self.singles.push(values.map(|value| value.unwrap_or(f64::NAN)));
     }
 
@@ -152,8 +154,8 @@ impl Observations {
             let values = case.values.each_ref().map(|range| &self.values[range.start as usize..range.end as usize]);
             let planned = case.planned.map(f64::from);
             let (minuends, subtrahends, count) = match subject {
-                Subject::Differences => (values[0], values[1], planned[0] * planned[1]),
-                Subject::PairedSide(side) if values[1 - side].is_empty() => (&[][..], &[0.0][..], 1.0),
+                Subject::Differences => (values.candidate, values.baseline, planned.candidate * planned.baseline),
+                Subject::PairedSide(side) if values[side.other()].is_empty() => (&[][..], &[0.0][..], 1.0),
                 Subject::Side(side) | Subject::PairedSide(side) => (values[side], &[0.0][..], planned[side]),
             };
             Spread { minuends, subtrahends, weight_of_each: case.weight / count }

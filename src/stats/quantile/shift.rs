@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::order::{Depths, Fraction, Ordered};
 use super::shift_chance::Suites;
+use crate::base::pairs::Sides;
 use crate::stats::interval::Interval;
 use crate::stats::method::Method;
 use crate::stats::sample::Sample;
@@ -19,13 +20,13 @@ pub struct ShiftSample {
 
 impl ShiftSample {
     /// Each unit is its candidate and baseline values. `unseen` more units were observed on neither side.
-    pub fn new(units: &[[Option<f64>; 2]], unseen: u64, level: Fraction) -> Self {
-        let [candidate, baseline] = [0, 1].map(|side| {
+    pub fn new(units: &[Sides<Option<f64>>], unseen: u64, level: Fraction) -> Self {
+        let Sides { candidate, baseline } = Sides::from_fn(|side| {
             let values: Vec<_> = units.iter().filter_map(|unit| unit[side]).collect();
             let missing = (units.len() - values.len()) as u64 + unseen;
             Ordered::new(values, missing, level)
         });
-        let pairs = units.iter().filter_map(|&[candidate, baseline]| Some([candidate?, baseline?])).collect();
+        let pairs = units.iter().filter_map(|unit| unit.transpose().map(Sides::into_array)).collect();
         Self { candidate, baseline, pairs, rising: OnceLock::new() }
     }
 }

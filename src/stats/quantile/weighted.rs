@@ -7,6 +7,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use super::observations::{Observations, Subject};
 use super::order::Fraction;
 use super::weighted_order::{Hits, Suite, WeightedOrder};
+use crate::base::pairs::{Side, Sides};
 use crate::stats::interval::Interval;
 use crate::stats::mean::floor::Floor;
 use crate::stats::method::Method;
@@ -16,10 +17,10 @@ use crate::stats::numeric::simulate::{Sway, chance_by_sides, chance_within};
 use crate::stats::sample::Sample;
 
 /// Each run's own quantile, over the cases that both observed.
-pub fn paired_quantiles(observations: &Arc<Observations>, level: Fraction) -> Option<[f64; 2]> {
+pub fn paired_quantiles(observations: &Arc<Observations>, level: Fraction) -> Option<Sides<f64>> {
     let of = |side| WeightedOrder::new(observations, Subject::PairedSide(side), level).estimate();
-    let (ours, theirs) = rayon::join(|| of(0), || of(1));
-    Some([ours?, theirs?])
+    let (ours, theirs) = rayon::join(|| of(Side::Candidate), || of(Side::Baseline));
+    Some(Sides { candidate: ours?, baseline: theirs? })
 }
 
 #[derive(Debug)]
@@ -80,27 +81,27 @@ impl Sample for WeightedQuantileSample {
 #[derive(Debug)]
 pub struct WeightedShiftSample {
     /// The candidate's and the baseline's.
-    sides: [WeightedOrder; 2],
-    estimates: Option<[f64; 2]>,
+    sides: Sides<WeightedOrder>,
+    estimates: Option<Sides<f64>>,
     correlation: OnceLock<f64>,
 }
 
 impl WeightedShiftSample {
     pub fn new(observations: &Arc<Observations>, level: Fraction) -> Self {
-        let sides = [0, 1].map(|side| WeightedOrder::new(observations, Subject::Side(side), level));
-        let (ours, theirs) = rayon::join(|| sides[0].estimate(), || sides[1].estimate());
-        Self { sides, estimates: ours.zip(theirs).map(Into::into), correlation: OnceLock::new() }
+        let sides = Sides::from_fn(|side| WeightedOrder::new(observations, Subject::Side(side), level));
+        let (ours, theirs) = rayon::join(|| sides.candidate.estimate(), || sides.baseline.estimate());
+        Self { sides, estimates: Sides { candidate: ours, baseline: theirs }.transpose(), correlation: OnceLock::new() }
     }
 
-    fn intervals(&self, suite: Suite, alpha: f64) -> [Interval; 2] {
+    fn intervals(&self, suite: Suite, alpha: f64) -> Sides<Interval> {
         self.sides.each_ref().map(|side| side.interval(suite, alpha / 2.0))
     }
 
     /// Between the two runs' quantiles, from one suite to another.
     fn correlation(&self) -> f64 {
         *self.correlation.get_or_init(|| {
-            let Some([ours, theirs]) = self.estimates else { return 0.0 };
-            let pulls = self.sides[0].pulls(ours).zip(self.sides[1].pulls(theirs));
+            let Some(Sides { candidate: ours, baseline: theirs }) = self.estimates else { return 0.0 };
+            let pulls = self.sides.candidate.pulls(ours).zip(self.sides.baseline.pulls(theirs));
             let sums = pulls.fold([0.0; 3], |sums, (a, b)| [sums[0] + a * a, sums[1] + a * b, sums[2] + b * b]);
             sums[1] / (sums[0] * sums[2]).sqrt().max(f64::MIN_POSITIVE)
         })
@@ -113,20 +114,20 @@ impl Sample for WeightedShiftSample {
     }
 
     fn size(&self) -> u64 {
-        self.sides[0].size().min(self.sides[1].size())
+        self.sides.candidate.size().min(self.sides.baseline.size())
     }
 
     fn estimate(&self) -> Option<f64> {
-        self.estimates.map(|[ours, theirs]| ours - theirs)
+        self.estimates.map(|Sides { candidate: ours, baseline: theirs }| ours - theirs)
     }
 
     fn interval(&self, alpha: f64) -> Interval {
-        let [ours, theirs] = self.intervals(Suite::Actual, alpha);
+        let Sides { candidate: ours, baseline: theirs } = self.intervals(Suite::Actual, alpha);
         ours.minus(theirs)
     }
 
     fn would_show(&self, region: Interval, size: u64, alpha: f64) -> bool {
-        let [ours, theirs] = self.intervals(Suite::Imagined(size), alpha);
+        let Sides { candidate: ours, baseline: theirs } = self.intervals(Suite::Imagined(size), alpha);
         ours.minus(theirs).lies_within(region)
     }
 
@@ -134,13 +135,15 @@ impl Sample for WeightedShiftSample {
     /// implies. That is rough where the values are few or tied.
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
         let Some(estimates) = self.estimates else { return 0.0 };
-        let ([ours, theirs], z) = (self.intervals(Suite::Imagined(size), alpha), normal_quantile(1.0 - alpha / 4.0));
+        let (Sides { candidate: ours, baseline: theirs }, z) =
+            (self.intervals(Suite::Imagined(size), alpha), normal_quantile(1.0 - alpha / 4.0));
         chance_by_sides(region, |line, side| {
             let (bounds, room) = match hits_for(side) {
                 Hits::AtOrOver => ([ours.lower, theirs.upper], ours.lower - theirs.upper - line),
                 Hits::AtOrUnder => ([ours.upper, theirs.lower], line - ours.upper + theirs.lower),
             };
-            let [a, b] = [0, 1].map(|run| (bounds[run] - estimates[run]).abs() / z);
+            let Sides { candidate: a, baseline: b } =
+                Sides::from(bounds).zip(estimates).map(|(bound, estimate)| (bound - estimate).abs() / z);
             let spread = (a * a + b * b - 2.0 * self.correlation() * a * b).sqrt();
             if room.is_finite() && spread > 0.0 {
                 Normal::standard().cdf(room / spread)

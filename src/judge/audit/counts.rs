@@ -4,27 +4,33 @@ use std::cmp::Ordering;
 
 use serde_json::json;
 
-use super::agreement::{Tally, Verdict};
+use super::agreement::{Verdict, VerdictCounts};
+use crate::base::pairs::Audited;
 use crate::run::Digest;
 use crate::stats::{Interval, MeanMethod, ScoreSampleBuilder};
 
 /// Verdicts that take more values than this are a scale, not classes.
 const MOST_CLASSES: usize = 12;
 
-pub fn differ(verdicts: &[Verdict; 2], tolerance: f64) -> bool {
+pub fn differ(verdicts: &Audited<Verdict>, tolerance: f64) -> bool {
     match gap(verdicts) {
         // 0.8 - 0.7 is a hair over 0.1.
         Some(gap) => gap.abs() > tolerance * (1.0 + 1e-9),
-        None => verdicts[0] != verdicts[1],
+        None => verdicts.judged != verdicts.reference,
     }
 }
 
-fn gap([judged, reference]: &[Verdict; 2]) -> Option<f64> {
+fn gap(Audited { judged, reference }: &Audited<Verdict>) -> Option<f64> {
     Some(judged.number()? - reference.number()?)
 }
 
 /// A case that lacks either verdict is `None`.
-pub fn of(cases: &[Option<[Verdict; 2]>], tolerance: f64, is_numeric: bool, range: Option<Interval>) -> Tally {
+pub fn of(
+    cases: &[Option<Audited<Verdict>>],
+    tolerance: f64,
+    is_numeric: bool,
+    range: Option<Interval>,
+) -> VerdictCounts {
     let mut graded: Vec<_> = cases.iter().flatten().collect();
     graded.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
     let counts: Vec<_> = graded.chunk_by(|a, b| a == b).map(|same| (same[0].clone(), same.len() as u64)).collect();
@@ -38,7 +44,7 @@ pub fn of(cases: &[Option<[Verdict; 2]>], tolerance: f64, is_numeric: bool, rang
     });
     let total_gap: f64 = gaps().map(|(gap, count)| gap * count as f64).sum();
     let classes = classes(&counts);
-    Tally {
+    VerdictCounts {
         cases: cases.len() as u64,
         disagreements: counts.iter().filter(|(verdicts, _)| differ(verdicts, tolerance)).map(|(_, count)| count).sum(),
         ungraded,
@@ -51,7 +57,7 @@ pub fn of(cases: &[Option<[Verdict; 2]>], tolerance: f64, is_numeric: bool, rang
     }
 }
 
-type Counts = [([Verdict; 2], u64)];
+type Counts = [(Audited<Verdict>, u64)];
 
 fn classes(counts: &Counts) -> Option<Vec<&Verdict>> {
     counts.iter().flat_map(|(verdicts, _)| verdicts).try_fold(Vec::new(), |mut classes, verdict| {
@@ -62,11 +68,13 @@ fn classes(counts: &Counts) -> Option<Vec<&Verdict>> {
 
 /// Undefined where both always give one and the same verdict.
 fn kappa(counts: &Counts, classes: &[&Verdict]) -> Option<f64> {
-    let count = |test: &dyn Fn(&[Verdict; 2]) -> bool| {
+    let count = |test: &dyn Fn(&Audited<Verdict>) -> bool| {
         counts.iter().filter(|(verdicts, _)| test(verdicts)).map(|(_, count)| *count as f64).sum::<f64>()
     };
-    let share = |test: &dyn Fn(&[Verdict; 2]) -> bool| count(test) / count(&|_| true);
-    let by_chance: f64 =
-        classes.iter().map(|&class| share(&|both| both[0] == *class) * share(&|both| both[1] == *class)).sum();
-    (classes.len() > 1).then(|| (share(&|both| both[0] == both[1]) - by_chance) / (1.0 - by_chance))
+    let share = |test: &dyn Fn(&Audited<Verdict>) -> bool| count(test) / count(&|_| true);
+    let by_chance: f64 = classes
+        .iter()
+        .map(|&class| share(&|both| both.judged == *class) * share(&|both| both.reference == *class))
+        .sum();
+    (classes.len() > 1).then(|| (share(&|both| both.judged == both.reference) - by_chance) / (1.0 - by_chance))
 }

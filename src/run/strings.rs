@@ -12,7 +12,7 @@ const LONGEST: usize = 300;
 
 /// Each distinct text is kept once, and a row that has none takes no room.
 #[derive(Clone, Debug, Default)]
-pub struct Labels {
+pub struct StringColumn {
     /// For each row that has a text, in rising order of row, the index of that text.
     codes: Vec<u32>,
     /// The first so many rows all have one.
@@ -22,7 +22,7 @@ pub struct Labels {
     names: IndexSet<Box<str>, foldhash::fast::RandomState>,
 }
 
-impl Labels {
+impl StringColumn {
     /// Rows must come in rising order. A row's last text stands.
     pub(super) fn set(&mut self, row: Row, text: &str) {
         let code = self.code_for(&shortened(text));
