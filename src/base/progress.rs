@@ -19,7 +19,7 @@ impl Progress {
         self.done.fetch_add(amount, Relaxed);
     }
 
-    /// From 0 to 1.
+    /// How much of the job is done, from 0 to 1.
     pub fn share(&self) -> f64 {
         (self.done.load(Relaxed) as f64 / self.total.load(Relaxed).max(1) as f64).min(1.0)
     }

@@ -5,7 +5,7 @@ use crate::compare::Difference;
 use crate::metric::Metric;
 use crate::pairing::{MissingReason, Outcome, Pair};
 
-/// In the order in which lists show them.
+/// What became of a case. Lists show them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Regressed,
@@ -28,7 +28,13 @@ impl Status {
 
     pub fn word(self, metric: &Metric) -> &'static str {
         let Changes { improved, regressed } = metric.change_words();
-        [regressed, improved, "missing", "same", "excluded"][self as usize]
+        match self {
+            Self::Regressed => regressed,
+            Self::Improved => improved,
+            Self::Missing => "missing",
+            Self::Same => "same",
+            Self::Excluded => "excluded",
+        }
     }
 }
 
@@ -53,7 +59,17 @@ pub enum Filter {
 impl Filter {
     pub fn word(self, metric: &Metric) -> &'static str {
         let Changes { improved, regressed } = metric.change_words();
-        ["discordant", regressed, improved, "missing", "partial", "excluded", "flaky", "changed", "all"][self as usize]
+        match self {
+            Self::Discordant => "discordant",
+            Self::Regressed => regressed,
+            Self::Improved => improved,
+            Self::Missing => "missing",
+            Self::Partial => "partial",
+            Self::Excluded => "excluded",
+            Self::Flaky => "flaky",
+            Self::Changed => "changed",
+            Self::All => "all",
+        }
     }
 
     pub fn keeps(self, pair: &Pair) -> bool {

@@ -6,7 +6,7 @@ mod filter;
 mod listing;
 mod search;
 
-pub use cause::{Cause, causes};
+pub use cause::{Cause, Lack};
 pub use diff::{Piece, word_diff};
 pub use filter::{Filter, Status};
 pub use listing::{Listing, Order, SortKey};

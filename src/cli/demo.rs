@@ -56,7 +56,9 @@ fn unpack(scenario: &str, folder: &Path) -> Result<(), Problem> {
         .flat_map(Dir::files)
         .filter_map(|file| file.path().file_name()?.to_str());
     let (present, absent): (Vec<_>, Vec<_>) = files.partition(|file| folder.join(file).exists());
-    if let Some(other) = present.into_iter().find(|file| !is_ours(file)).filter(|_| !RUNS.into_iter().all(is_ours)) {
+    if let Some(other) = present.into_iter().find(|file| !is_ours(file))
+        && !RUNS.into_iter().all(is_ours)
+    {
         return Err(
             Problem::new("the demo would overwrite it", "name an empty folder").in_file(folder.join(other).display())
         );

@@ -21,7 +21,7 @@ pub fn error(problem: &Problem) {
     let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {problem}");
 }
 
-/// For the person, and not for whatever reads stdout.
+/// Prints to stderr, for the person and not for whatever reads stdout.
 pub fn remark(text: &str) {
     let _ = writeln!(io::stderr(), "{}", crate::base::text::visible(text));
 }

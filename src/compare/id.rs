@@ -12,10 +12,10 @@ use super::Comparison;
 use super::difference::Difference;
 use crate::base::pairs::{Side, Sides};
 use crate::judge::{JudgeEvidence, VerdictCounts};
-use crate::metric::Statistic;
+use crate::metric::{ScaleConflict, Statistic};
 use crate::pairing::{Pairing, Pairs};
 use crate::policy::{AuditRules, Bar, JudgeRules};
-use crate::run::Judge;
+use crate::run::{Better, Judge};
 
 /// Gathers small writes, which cost more to hash one by one than to copy.
 #[derive(Default)]
@@ -165,11 +165,14 @@ fn of_values(pairs: Pairs) -> [u8; 32] {
 /// What a difference reads besides the values: its scale, its slice's cases, its audited families and its labels.
 fn of_subject(difference: &Difference) -> [u8; 32] {
     let (metric, mut hasher) = (&difference.metric, Hasher::default());
-    let conflict = metric.conflict.as_deref().unwrap_or_default();
-    for text in [&metric.name, &difference.scope.to_string(), difference.method().id(), metric.better.word(), conflict]
-    {
-        hasher.text(text);
-    }
+    let conflict = metric.conflict.as_ref().map(|conflict| match conflict {
+        ScaleConflict::Direction(better) => json!({"direction": better.map(Better::word)}),
+        ScaleConflict::Range(ranges) => json!({"range": ranges.map(|range| [range.lower, range.upper])}),
+        ScaleConflict::Policy { in_files, .. } => json!({"in_files": in_files.word()}),
+        ScaleConflict::Scorer(change) => json!({"scorer": change.digest()}),
+    });
+    let (scope, method) = (difference.scope.to_string(), difference.method().id());
+    hasher.json(json!([metric.name, scope, method, metric.better.word(), conflict]));
     metric.range.iter().flat_map(|range| [range.lower, range.upper]).for_each(|end| hasher.number(end.to_bits()));
     difference.slice.iter().flat_map(|slice| [&slice.cases, &slice.disputed]).for_each(|cases| hasher.list(cases));
     difference.drift.iter().flat_map(|drift| [drift.rose, drift.fell]).for_each(|count| hasher.number(count));

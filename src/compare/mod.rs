@@ -3,7 +3,6 @@
 mod decision;
 mod difference;
 mod id;
-mod judge_notes;
 mod judged;
 mod notes;
 
@@ -13,6 +12,7 @@ pub use decision::{Action, Decision, Gate};
 pub use difference::Difference;
 pub use difference::summary::Counts;
 pub use judged::Judged;
+pub use notes::{InferredGroups, JudgeNote, MetricNote, Note, PastMismatch};
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,8 +27,8 @@ use crate::metric::{Questions, known_slice, metric_named, quality_scores, valida
 use crate::pairing::Pairing;
 use crate::policy::{Policy, Refusal, Scope};
 use crate::run::Run;
-use decision::Context;
-use difference::Request;
+use decision::RuleContext;
+use difference::DifferenceRequest;
 
 #[derive(Debug)]
 pub struct Comparison {
@@ -37,7 +37,7 @@ pub struct Comparison {
     pub pairing: Arc<Pairing>,
     /// Every metric on the whole suite, then each slice that a rule names.
     pub differences: Vec<Arc<Difference>>,
-    /// One a rule, in the policy's order.
+    /// One decision for each rule, in the policy's order.
     pub decisions: Vec<Decision>,
     /// Each score that a judge graded, with its audit and its migration note.
     pub judged: Vec<Judged>,
@@ -46,7 +46,7 @@ pub struct Comparison {
     pub gate: Gate,
     /// Cases paired on at least one metric.
     pub paired_cases: u64,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Comparison {
@@ -81,7 +81,7 @@ impl Comparison {
         let global = metrics.keys().map(|key| (key.clone(), &Scope::Global));
         let subjects = global.chain(policy.rules.iter().map(|rule| (validate::key_of(rule), &rule.scope)));
         let request = |(key, scope): (validate::MetricKey, _)| {
-            let request = Request::new(metrics[&key].clone(), Scope::clone(scope), &policy, &evidence);
+            let request = DifferenceRequest::new(metrics[&key].clone(), Scope::clone(scope), &policy, &evidence);
             ((key, scope), request)
         };
         let requests: IndexMap<(_, &Scope), _> = subjects.map(request).collect();
@@ -108,7 +108,7 @@ impl Comparison {
                 &differences
                     [requests.get_index_of(&(validate::key_of(rule), scope)).expect("every rule was asked about")]
             };
-            let context = Context { overall: on(&Scope::Global), judged: &judged, subset_is_chosen };
+            let context = RuleContext { overall: on(&Scope::Global), judged: &judged, subset_is_chosen };
             Decision::new(rule, on(&rule.scope), context, &policy)
         };
         let mut decisions: Vec<_> = policy.rules.iter().map(decide).collect();
@@ -146,7 +146,10 @@ impl Comparison {
             return Ok(shown.clone());
         }
         let metric = metric_named(self.runs(), &self.policy, metric)?;
-        Ok(Arc::new(Difference::new(&self.pairing, Request::new(metric, Scope::Global, &self.policy, &self.evidence))?))
+        Ok(Arc::new(Difference::new(
+            &self.pairing,
+            DifferenceRequest::new(metric, Scope::Global, &self.policy, &self.evidence),
+        )?))
     }
 
     /// What the audit of its judge holds against the rules on a difference.

@@ -1,6 +1,6 @@
 //! The shape of a difference's cases, boiled down so that drawing it costs the same at any size.
 
-use crate::cases::{self, Filter};
+use crate::cases::Filter;
 use crate::compare::Difference;
 use crate::stats::Interval;
 
@@ -40,7 +40,7 @@ impl Profile {
             filled.insert(cell(point.baseline, values, GRID) * GRID + cell(point.candidate, values, GRID))
         });
         let scatter = filled.ones().map(|index| [(index / GRID) as u8, (index % GRID) as u8]).collect();
-        let causes = if difference.has_unknowns() { cases::causes(difference) } else { Vec::new() };
+        let causes = if difference.has_unknowns() { crate::report::counted_causes(difference) } else { Vec::new() };
         Self { histogram, reach, scatter, values, causes }
     }
 }

@@ -48,7 +48,7 @@ pub struct JudgeFile {
     pub prompt: Prompt,
     /// Without one, the verdict is pass or fail.
     pub range: Option<Interval>,
-    pub price: Price,
+    pub price: Tariff,
     pub concurrency: usize,
     pub timeout: Duration,
     pub max_retries: u32,
@@ -67,15 +67,15 @@ pub enum Provider {
     Command { words: Vec<String>, folder: PathBuf },
 }
 
-/// In USD.
+/// What a judge charges, in USD.
 #[derive(Clone, Copy, Debug)]
-pub struct Price {
+pub struct Tariff {
     per_million_tokens: Option<[f64; 2]>,
     per_call: Option<f64>,
 }
 
-impl Price {
-    /// Of one call that read and wrote so many tokens, if it can be known.
+impl Tariff {
+    /// The cost of one call that read and wrote so many tokens, if it can be known.
     pub fn of(self, tokens: Option<[u64; 2]>) -> Option<f64> {
         let Some([input, output]) = self.per_million_tokens else { return self.per_call };
         let [read, written] = tokens?;
@@ -139,7 +139,7 @@ impl JudgeFile {
         Ok(Self {
             paths: [path.into(), rubric_path].into_iter().chain(prompt_path).collect(),
             metric: top.required("metric", OWNER, "helpful")?.text()?,
-            price: Price {
+            price: Tariff {
                 per_million_tokens: top.optional("price_per_million_tokens", token_prices)?,
                 per_call: top.optional("price_per_call", dollars)?,
             },

@@ -10,10 +10,10 @@ use crate::base::problem::Problem;
 use crate::compare::{Comparison, Difference};
 use crate::judge::{
     CaseShift, Cost, Flip, Grades, Grading, Measurement, Migration, RuleUnderBoth, Shift, check_family_key,
-    check_same_output, counterpart, digest_of_grades, judge_changes,
+    check_same_output, digest_of_grades, judge_changes,
 };
 use crate::metric::Statistic;
-use crate::pairing::Observation;
+use crate::pairing::{Observation, counterparts};
 use crate::policy::{Declaration, Judging, Policy, PolicyFile, Scope};
 use crate::run::{Cell, Column, Judge, Row, Run, Sample, Scale, Usage};
 use crate::stats::Interval;
@@ -31,7 +31,7 @@ pub struct Request<'a> {
     pub family_key: Option<&'a str>,
     /// Stands before the policy's and the runs' own.
     pub range: Option<Interval>,
-    /// With which the new run's cases were drawn, if they are a sample.
+    /// The seed with which the new run's cases were drawn, if they are a sample.
     pub seed: u64,
     pub policy: Option<&'a PolicyFile>,
     /// A second system, which the policy's rules compare with the baseline under each judge.
@@ -80,9 +80,10 @@ pub fn note(request: &Request) -> Result<Migration, Problem> {
 
 /// Fails on an output that differs, since a change of system would then pass for a change of judge.
 fn unverified_outputs(JudgeSwap { new, old }: JudgeSwap<Grades>) -> Result<u64, Problem> {
+    let old_rows = counterparts(new.run, old.run);
     let mut unverified = 0;
     for row in (0..new.run.rows.len() as Row).filter(|&row| new.verdict(row).is_some()) {
-        let Some(theirs) = counterpart(old.run, new.run, row) else {
+        let Some(theirs) = old_rows[row as usize] else {
             let what = format!("case `{}` is not in {}", new.run.rows.id(row), old.run.origin.path);
             return Err(new.run.problem_at(
                 row,
@@ -99,7 +100,11 @@ fn unverified_outputs(JudgeSwap { new, old }: JudgeSwap<Grades>) -> Result<u64, 
 /// subset leaves out are missing.
 fn is_sample(new: &Run, old: &Run, seed: u64) -> bool {
     let drawn = || Sample { size: new.cases.len(), seed }.rows(old);
-    new.cases.len() < old.cases.len() && drawn().ones().all(|row| counterpart(new, old, row as Row).is_some())
+    let has_all_drawn = || {
+        let regraded = counterparts(old, new);
+        drawn().ones().all(|row| regraded[row].is_some())
+    };
+    new.cases.len() < old.cases.len() && has_all_drawn()
 }
 
 /// New minus old, as the engine compares any two runs.

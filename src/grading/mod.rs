@@ -8,7 +8,7 @@ pub mod migrate;
 mod reference;
 pub mod rescore;
 
-pub use ask::Answers;
+pub use ask::JudgeAnswers;
 pub use attach::{evidence_paths, read_evidence};
 pub use cache::Cache;
 pub use reference::read_agreement;
@@ -19,7 +19,7 @@ fn sha256(text: &str) -> String {
     base16ct::lower::encode_string(&Sha256::digest(text))
 }
 
-/// Of the costs that are known, if any is.
+/// The sum of the costs that are known, or `None` if none is.
 fn sum(costs: [Option<f64>; 2]) -> Option<f64> {
     costs.into_iter().flatten().reduce(|a, b| a + b)
 }

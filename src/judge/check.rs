@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::audit::agreement::family_of;
-use super::evidence::{JudgeEvidence, REVIEWERS};
-use super::migration::note::FieldChange;
+use super::evidence::JudgeEvidence;
+use super::identity::{FieldChange, REVIEWERS, judge_changes};
 use super::migration::shift::JudgeShift;
 use crate::base::pairs::{Side, Sides};
 use crate::pairing::{Case, Pairs};
@@ -14,28 +14,28 @@ use crate::run::{Cell, Judge, Row};
 pub struct JudgeCheck {
     /// Every judge that gave a score, by fingerprint.
     pub judges: Vec<Judge>,
-    /// Those of the candidate and of the baseline. `None` stands for scores that name no judge.
+    /// The judges of each run. `None` stands for scores that name no judge.
     pub sides: Sides<Vec<Option<Judge>>>,
-    /// It stays here when a migration note lets the difference cross it.
+    /// The pairs whose two sides had different judges. They are listed even if a migration note accounts for them.
     pub mismatch: Option<JudgeMismatch>,
     /// Set where there is both a mismatch and a migration note.
     pub crossing: Option<JudgeShift>,
     /// Who graded which family, for a score that is audited.
-    pub graded: Vec<Graded>,
+    pub graded: Vec<GradedFamily>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct JudgeMismatch {
     pub pairs: u64,
     /// Each field that differs, with its two values.
-    pub changes: BTreeSet<String>,
+    pub changes: BTreeSet<FieldChange>,
     /// Among those pairs: how many have one output on both sides, and how many of these got another verdict.
     pub same_outputs: u64,
     pub changed_verdicts: u64,
 }
 
 #[derive(Clone, Debug)]
-pub struct Graded {
+pub struct GradedFamily {
     pub family: String,
     pub side: Side,
     pub judge: Option<Judge>,
@@ -82,7 +82,7 @@ impl<'a> Roster<'a> {
             let mut judges = scored.map(|row| self.number(side, row));
             judges.next()?.filter(|&first| judges.all(|judge| judge == Some(first)))
         });
-        ours.filter(|_| ours == theirs)
+        if ours == theirs { ours } else { None }
     }
 
     fn rows(&self, case: Case) -> impl Iterator<Item = (Side, Row)> + Clone {
@@ -91,7 +91,7 @@ impl<'a> Roster<'a> {
     }
 
     /// A case is in every family that either run puts it in, or a candidate could relabel its way past the audit.
-    fn graded(&self, key: Option<&str>) -> Vec<Graded> {
+    fn graded(&self, key: Option<&str>) -> Vec<GradedFamily> {
         let (runs, mut found) = (&self.pairs.pairing.runs, BTreeSet::new());
         for pair in self.pairs.iter() {
             let rows = self.rows(pair.case).map(|(side, row)| (&*runs[side], row));
@@ -100,7 +100,7 @@ impl<'a> Roster<'a> {
                 found.extend(self.grades(pair.case).map(|(side, judge)| (family, side, judge)));
             }
         }
-        let graded = |(family, side, judge): (&str, _, _)| Graded {
+        let graded = |(family, side, judge): (&str, _, _)| GradedFamily {
             family: family.into(),
             side,
             judge: self.judge(judge).cloned(),
@@ -120,7 +120,8 @@ impl JudgeCheck {
         // With one judge throughout, no pair can clash.
         let sole = (pairs.len() == pairing.len()).then(|| roster.sole_judge()).flatten();
         Side::BOTH.into_iter().for_each(|side| used[side].extend(sole.map(Some)));
-        for pair in pairs.iter().take_while(|_| sole.is_none()) {
+        let could_clash = if sole.is_none() { pairs.len() } else { 0 };
+        for pair in pairs.iter().take(could_clash) {
             // Some methods use the observed side of a missing pair, so its judge counts too.
             let mut judges = roster.grades(pair.case).map(|(side, judge)| {
                 used[side].insert(judge);
@@ -139,7 +140,7 @@ impl JudgeCheck {
             }
         }
         let changed = clashes.into_iter().flat_map(|clash| judge_changes(clash.map(|judge| roster.judge(judge))));
-        mismatch.changes = changed.map(|change| change.to_string()).collect();
+        mismatch.changes = changed.collect();
         let agreement = evidence.and_then(|evidence| evidence.agreement.as_ref());
         Self {
             judges: (&used.candidate | &used.baseline)
@@ -165,19 +166,5 @@ impl JudgeCheck {
     /// The two sides' scores are not on one scale, and nothing puts them on one.
     pub fn is_mismatch(&self) -> bool {
         self.mismatch.is_some() && !self.is_crossed()
-    }
-}
-
-/// Each field in which the second judge is not the first.
-pub fn judge_changes(judges: [Option<&Judge>; 2]) -> Vec<FieldChange> {
-    let change =
-        |field: &str, [from, to]: [&str; 2]| FieldChange { field: field.into(), from: from.into(), to: to.into() };
-    match judges {
-        [None, None] => Vec::new(),
-        [Some(from), Some(to)] => {
-            let values = |field| [from, to].map(|judge| judge.fields().get(field).map_or("none", String::as_str));
-            from.differing_fields(to).into_iter().map(|field| change(field, values(field))).collect()
-        }
-        _ => vec![change("judge", judges.map(|judge| judge.map_or("none named", Judge::model)))],
     }
 }

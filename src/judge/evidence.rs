@@ -1,18 +1,13 @@
 //! What the files that a policy names say of a judge. None of it depends on a threshold or a confidence level.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::audit::agreement::Agreement;
+use super::identity::{REVIEWERS, SERVED_MODEL};
 use super::migration::note::Migration;
-use crate::policy::{Fallback, HUMAN_REVIEW};
+use crate::policy::Fallback;
 use crate::run::Judge;
-
-/// The identity on scores that came from a review sheet.
-pub static REVIEWERS: LazyLock<Judge> = LazyLock::new(|| Judge::new(&HUMAN_REVIEW.into()));
-
-/// The field in which a server says what model answered. No judge file can know it beforehand.
-pub const SERVED_MODEL: &str = "served_model";
 
 /// By the name of the score. Every rule on a score under `judges:` blocks until its evidence is here.
 pub type AttachedEvidence = BTreeMap<String, Arc<JudgeEvidence>>;

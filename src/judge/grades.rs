@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::audit::agreement::Verdict;
+use super::verdict::Verdict;
 use crate::base::problem::{Problem, suggest};
 use crate::run::{Cell, Column, Judge, Row, Run, StringColumn, display_text};
 use crate::stats::Interval;
@@ -27,7 +27,7 @@ impl<'a> Grades<'a> {
                 Problem::new(format!("it has no score `{metric}`"), suggest(metric, known)).in_file(&run.origin.path)
             );
         }
-        Ok(Self { run, metric, column, labels: labels.filter(|_| column.is_none()) })
+        Ok(Self { run, metric, column, labels: if column.is_none() { labels } else { None } })
     }
 
     pub fn are_labels(self) -> bool {
@@ -82,14 +82,6 @@ impl<'a> Grades<'a> {
         judges.sort_by_key(|judge| judge.map(Judge::fingerprint));
         judges
     }
-}
-
-/// The row of `run` that is the same attempt at the same case as `row` of `other`.
-pub fn counterpart(run: &Run, other: &Run, row: Row) -> Option<Row> {
-    let key = crate::run::CaseKey::of(other.rows.id(row).as_bytes());
-    let rows = run.cases.rows_of(run.cases.keys().binary_search(&key).ok()?);
-    let is_same = |&own: &Row| run.rows.replicate(own).zip(other.rows.replicate(row)).is_none_or(|(a, b)| a == b);
-    rows.iter().copied().find(is_same)
 }
 
 /// Fails if the two rows hold different outputs. Gives whether both hold one, so that the check meant anything.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::audit::decide::Audit;
-use super::check::{Graded, JudgeCheck, judge_changes};
+use super::check::{GradedFamily, JudgeCheck};
 use super::evidence::{AttachedEvidence, JudgeEvidence};
+use super::identity::{FieldChange, judge_changes};
 use crate::base::pairs::Sides;
 use crate::base::problem::suggest;
 use crate::metric::known_key;
@@ -24,7 +25,7 @@ pub struct Objections {
     /// Families graded by a judge that is neither the audited one nor their fallback.
     pub unaudited: BTreeSet<String>,
     /// How those judges differ from the audited one.
-    pub changes: BTreeSet<String>,
+    pub changes: BTreeSet<FieldChange>,
 }
 
 impl Objections {
@@ -44,12 +45,12 @@ impl Objections {
         // Across a migration the result is on the new judge's scale, so it is the new judge that must be trusted.
         for graded in &check.graded {
             let judge = if check.is_crossed() { &check.sides.candidate[0] } else { &graded.judge };
-            objections.add(&Graded { judge: judge.clone(), ..graded.clone() }, audit, evidence);
+            objections.add(&GradedFamily { judge: judge.clone(), ..graded.clone() }, audit, evidence);
         }
         objections
     }
 
-    fn add(&mut self, Graded { family, judge, .. }: &Graded, audit: &Audit, evidence: &JudgeEvidence) {
+    fn add(&mut self, GradedFamily { family, judge, .. }: &GradedFamily, audit: &Audit, evidence: &JudgeEvidence) {
         let audited = &audit.agreement.judge;
         let families = if judge == audited {
             match audit.family(family) {
@@ -60,7 +61,7 @@ impl Objections {
         } else if evidence.is_fallback(audit.bars.of(family).fallback.as_ref(), judge.as_ref()) {
             return;
         } else {
-            self.changes.extend(judge_changes([audited.as_ref(), judge.as_ref()]).iter().map(ToString::to_string));
+            self.changes.extend(judge_changes([audited.as_ref(), judge.as_ref()]));
             &mut self.unaudited
         };
         families.insert(family.clone());

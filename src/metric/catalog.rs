@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::conflict::ScaleConflict;
 use super::definition::{Measure, Metric, Statistic};
 use super::scorer_change::ScorerChange;
 use super::{naming, questions};
@@ -10,7 +11,7 @@ use crate::base::pairs::{Side, Sides};
 use crate::base::problem::{Problem, suggest};
 use crate::base::text::some_of;
 use crate::policy::{Declaration, Direction, KeyPath, Kind, Label, Policy, Ranking, Refusal, Rule};
-use crate::run::{Better, Cell, Column, Row, Run, Scale, Usage};
+use crate::run::{Better, Cell, Column, Row, Run, Usage};
 use crate::stats::{Fraction, Interval};
 
 const UNIT_RANGE: Interval = Interval::new(0.0, 1.0);
@@ -169,10 +170,8 @@ impl<'a> Catalog<'a> {
         let better = declared.better.or(in_files.candidate.better).or(in_files.baseline.better);
         let better = better.or((!is_score).then_some(Better::Lower));
         let is_beyond_output = |run: &Arc<Run>| run.header.facts.scored_beyond_output.contains(name);
-        let other_scale = conflict(in_files).or_else(|| contradiction(declared.better, in_files));
-        let scorer_change = ScorerChange::of(self.runs, name).filter(|change| {
-            other_scale.is_none() && declaration.accept_scorer_change.as_ref() != Some(&change.digest())
-        });
+        let is_unaccepted = |change: &ScorerChange| declaration.accept_scorer_change != Some(change.digest());
+        let other_scorer = || ScorerChange::of(self.runs, name).filter(is_unaccepted).map(ScaleConflict::Scorer);
         Ok(Metric {
             name: name.into(),
             measure,
@@ -187,8 +186,7 @@ impl<'a> Catalog<'a> {
             range,
             better: better.unwrap_or(Better::Higher),
             better_is_declared: better.is_some(),
-            conflict: other_scale.or(scorer_change.as_ref().map(ScorerChange::described)),
-            scorer_change: scorer_change.as_ref().map(ScorerChange::digest),
+            conflict: ScaleConflict::among(in_files, declared.better).or_else(other_scorer),
         })
     }
 
@@ -221,7 +219,11 @@ impl<'a> Catalog<'a> {
         Ok(Metric {
             name: name.into(),
             statistic: if suffix == "_shift" { Statistic::Shift(level) } else { Statistic::Quantile(level) },
-            range: own_range.or(base.range.filter(|_| base.statistic != Statistic::Score { assumed: true })),
+            range: if base.statistic == (Statistic::Score { assumed: true }) {
+                own_range
+            } else {
+                own_range.or(base.range)
+            },
             ..base
         })
     }
@@ -285,7 +287,10 @@ fn percentile(digits: &str) -> Option<Fraction> {
     };
     let all = format!("{whole}{decimals}");
     let is_plain = all.len() <= 9 && all.bytes().all(|digit| digit.is_ascii_digit());
-    Fraction::new(all.parse().ok().filter(|_| is_plain)?, 100 * 10u64.pow(decimals.len() as u32))
+    if !is_plain {
+        return None;
+    }
+    Fraction::new(all.parse().ok()?, 100 * 10u64.pow(decimals.len() as u32))
 }
 
 fn outside(column: &Column, range: Interval) -> bool {
@@ -308,26 +313,6 @@ fn within(run: &Run, measure: &Measure, range: Interval) -> Result<(), Problem> 
         )),
         _ => Ok(()),
     })
-}
-
-fn conflict(Sides { candidate, baseline }: Sides<Scale>) -> Option<String> {
-    if let Some((ours, theirs)) = candidate.better.zip(baseline.better).filter(|(ours, theirs)| ours != theirs) {
-        return Some(format!(
-            "{} is better in the candidate's file and {} in the baseline's",
-            ours.word(),
-            theirs.word()
-        ));
-    }
-    let (ours, theirs) = candidate.range.zip(baseline.range).filter(|(ours, theirs)| ours != theirs)?;
-    let [ours, theirs] = [ours, theirs].map(|range| format!("[{}, {}]", range.lower, range.upper));
-    Some(format!("its range is {ours} in the candidate's file and {theirs} in the baseline's"))
-}
-
-/// A tool can reverse a metric between versions under one name, and a policy written before that would pass a loss.
-fn contradiction(in_policy: Option<Better>, in_files: Sides<Scale>) -> Option<String> {
-    let (ours, theirs) =
-        in_policy.zip(in_files.iter().find_map(|scale| scale.better)).filter(|(ours, theirs)| ours != theirs)?;
-    Some(format!("{} is better in the policy and {} in the runs' files", ours.word(), theirs.word()))
 }
 
 /// What a name means for these runs under this policy, without the work of a difference.

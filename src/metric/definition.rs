@@ -1,5 +1,6 @@
 //! What is measured, how it is summed up, and in what unit.
 
+use super::conflict::ScaleConflict;
 use super::naming;
 use crate::base::pairs::Changes;
 use crate::policy::Label;
@@ -21,7 +22,7 @@ impl Measure {
         }
     }
 
-    /// Its name in a run.
+    /// The name that a run gives the column.
     pub fn field(&self) -> &str {
         match self {
             Self::Score(name) => name,
@@ -93,19 +94,16 @@ pub struct Metric {
     /// Equal outputs may rightly give it different values.
     pub scored_beyond_output: bool,
     pub accepts_summary_mismatch: bool,
-    /// How the two files disagree about this metric's scale.
-    pub conflict: Option<String>,
-    /// Where that is a change of scorer, the digest by which the policy can accept it.
-    pub scorer_change: Option<String>,
+    pub conflict: Option<ScaleConflict>,
 }
 
 impl Metric {
-    /// Of its differences and margins.
+    /// The unit of the metric's differences and margins.
     pub fn unit(&self) -> Unit {
         if self.is_relative { Unit::Percent } else { self.level_unit() }
     }
 
-    /// Of each run's own level.
+    /// The unit of each run's own level.
     pub fn level_unit(&self) -> Unit {
         match self.statistic {
             Statistic::Rate { .. } | Statistic::RocAuc(_) => Unit::Points,

@@ -51,7 +51,7 @@ impl Questions {
     }
 }
 
-/// For latency and cost, as a share of the baseline's mean.
+/// The rise that a first rule on latency or cost allows, as a share of the baseline's mean.
 pub const SPENDING_MARGIN: f64 = 0.25;
 
 /// Latency or cost may have no rule because it was zero or absent when the policy was written. It is asked about once
@@ -93,10 +93,14 @@ fn is_bookkeeping(run: &Run, name: &str) -> bool {
         {
             false
         }
-        (Some(column), _) => column.extremes.filter(|_| column.has_numbers).is_some_and(|[least, greatest]| {
-            let could_be_ids = least.fract() == 0.0 && greatest.fract() == 0.0 && [least, greatest] != [0.0, 1.0];
-            could_be_ids && naming::is_id(name) || least >= EARLIEST_MOMENT && naming::is_about_a_moment(name)
-        }),
+        (Some(column), _) => {
+            column.has_numbers
+                && column.extremes.is_some_and(|[least, greatest]| {
+                    let could_be_ids =
+                        least.fract() == 0.0 && greatest.fract() == 0.0 && [least, greatest] != [0.0, 1.0];
+                    could_be_ids && naming::is_id(name) || least >= EARLIEST_MOMENT && naming::is_about_a_moment(name)
+                })
+        }
         (None, Some(examples)) => {
             let is_late = |text: &str| text.parse().is_ok_and(|seconds: f64| seconds >= EARLIEST_MOMENT);
             let is_moment =

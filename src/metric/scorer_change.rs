@@ -11,6 +11,7 @@ use crate::base::text::clipped;
 use crate::run::Run;
 
 /// The candidate's scorer and the baseline's, which differ.
+#[derive(Clone, Debug, PartialEq)]
 pub struct ScorerChange(Sides<String>);
 
 impl ScorerChange {
@@ -48,15 +49,13 @@ impl ScorerChange {
     }
 
     /// A long configuration is quoted from a little before the first difference.
-    pub fn described(&self) -> String {
-        let Sides { candidate: ours, baseline: theirs } = &self.0;
-        let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
-        let start = ours.floor_char_boundary(if same < 80 { 0 } else { same - 40 });
-        let Sides { candidate: ours, baseline: theirs } = self
-            .0
+    pub fn excerpts(&self) -> Sides<String> {
+        let Sides { candidate, baseline } = &self.0;
+        let same = candidate.bytes().zip(baseline.bytes()).take_while(|(a, b)| a == b).count();
+        let start = candidate.floor_char_boundary(if same < 80 { 0 } else { same - 40 });
+        self.0
             .each_ref()
-            .map(|scorer| format!("{}{}", if start > 0 { "…" } else { "" }, clipped(&scorer[start..], 120)));
-        format!("it was scored by {ours} in the candidate's file and by {theirs} in the baseline's")
+            .map(|scorer| format!("{}{}", if start > 0 { "…" } else { "" }, clipped(&scorer[start..], 120)))
     }
 }
 

@@ -36,7 +36,7 @@ pub fn metrics(runs: &Sides<Arc<Run>>, policy: &Policy) -> Result<IndexMap<Metri
     for (key, at) in by_default.into_iter().map(|name| ((name, false), None)).chain(declared).chain(ruled) {
         if !metrics.contains_key(&key) {
             let placed = |refusal: Refusal| Refusal {
-                at: refusal.at.or(at.filter(|_| refusal.problem.file.is_none())),
+                at: if refusal.problem.file.is_none() { refusal.at.or(at) } else { refusal.at },
                 ..refusal
             };
             let metric = if key.1 { catalog.relative(&key.0) } else { catalog.metric(&key.0) };

@@ -78,8 +78,11 @@ pub fn short_of_suite(matching: &Matching) -> Result<u64, Refusal> {
     let reached = Sides::from_fn(|side| matching.cases_in(side).len() as u64);
     let planned = Sides::from_fn(|side| {
         let header = &matching.runs[side].header;
-        let sampled = header.sample.filter(|_| rules.exclude_unpaired).map(|sample| sample.size as u64);
-        sampled.or(header.suite_size).unwrap_or(0).max(reached[side])
+        let declared = match header.sample {
+            Some(sample) if rules.exclude_unpaired => sample.size as u64,
+            _ => header.suite_size.unwrap_or(0),
+        };
+        declared.max(reached[side])
     });
     let by_the_runs = if rules.is_random_sample {
         0

@@ -13,7 +13,7 @@ use crate::run::{Row, Rows, StringColumn};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct GroupSizes {
     pub count: u64,
-    /// In cases.
+    /// How many cases the largest group has.
     pub largest: u64,
     pub heaviest: f64,
 }

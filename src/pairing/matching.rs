@@ -241,6 +241,23 @@ fn index_by_input(run: &Run) -> Result<CaseIndex, Problem> {
     Ok(CaseIndex::new(&run.rows, |row| CaseKey::of(&run.rows.input(row).map_or(0, |input| input.bits()).to_le_bytes())))
 }
 
+/// For each row of `run`, the row of `other` that is the same attempt at the same case.
+pub fn counterparts(run: &Run, other: &Run) -> Vec<Option<Row>> {
+    let mut found = vec![None; run.rows.len()];
+    for Sides { candidate: own, baseline: theirs } in merged(run.cases.keys(), other.cases.keys()) {
+        if own == ABSENT || theirs == ABSENT {
+            continue;
+        }
+        for &row in run.cases.rows_of(own as usize) {
+            let is_same =
+                |&twin: &Row| run.rows.replicate(row).zip(other.rows.replicate(twin)).is_none_or(|(a, b)| a == b);
+            found[row as usize] = other.cases.rows_of(theirs as usize).iter().copied().find(is_same);
+        }
+    }
+    found
+}
+
+/// Each case of either run with its position in both. The keys of each run are in rising order.
 fn merged(candidate: &[CaseKey], baseline: &[CaseKey]) -> Vec<Sides<u32>> {
     let mut cases = Vec::with_capacity(candidate.len().max(baseline.len()));
     let mut next = Sides::both(0);

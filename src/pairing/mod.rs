@@ -14,7 +14,7 @@ pub use doubts::copy::shared_timing;
 pub use doubts::drift::Drift;
 pub use doubts::subset::ChosenSubset;
 pub use groups::{GroupSizes, Groups, each_weighed};
-pub use matching::Case;
+pub use matching::{Case, counterparts};
 pub use paired::Pairing;
 pub use slicing::Slice;
 pub use values::pairs::{MissingReason, Observation, Outcome, Pair, Pairs};

@@ -12,10 +12,10 @@ use crate::base::pairs::Side;
 pub struct Slice {
     /// In rising order.
     pub cases: Vec<Case>,
-    /// Those that the runs label differently. They are missing in each slice that claims them, or a candidate
+    /// The cases that the runs label differently. They are missing in each slice that claims them, or a candidate
     /// could move its failures out of one.
     pub disputed: Vec<Case>,
-    /// Those that errored before anything recorded their label. They could be in any slice, so they are missing
+    /// The cases that errored before anything recorded their label. They could be in any slice, so they are missing
     /// in all.
     pub unplaced: Arc<[Case]>,
 }
@@ -65,10 +65,12 @@ impl Slicing {
             }
         }
         let unplaced = Arc::<[Case]>::from(unplaced);
-        for slice in slices.values_mut().filter(|_| !unplaced.is_empty()) {
-            slice.cases.extend(unplaced.iter());
-            slice.cases.sort();
-            slice.unplaced = unplaced.clone();
+        if !unplaced.is_empty() {
+            for slice in slices.values_mut() {
+                slice.cases.extend(unplaced.iter());
+                slice.cases.sort();
+                slice.unplaced = unplaced.clone();
+            }
         }
         Self { slices: slices.into_iter().map(|(value, slice)| (value.into(), Arc::new(slice))).collect(), unlabelled }
     }

@@ -8,7 +8,10 @@ use crate::stats::{FlipCounts, Interval, RateSample, Sample};
 pub fn chance_if_equally_good(decision: &Decision) -> Option<f64> {
     let (difference, region) = (&decision.difference, decision.criterion.pass_region());
     let (counts, metric, alpha) = (difference.counts, &difference.metric, difference.methods.alpha);
-    let estimate = difference.estimate.filter(|_| counts.paired > 0)?;
+    if counts.paired == 0 {
+        return None;
+    }
+    let estimate = difference.estimate?;
     let size = difference.groups.map_or(counts.paired + counts.missing, |groups| groups.count);
     if metric.is_rate() && !metric.is_relative && difference.groups.is_none() && !difference.pairing.has_replicates() {
         // Its flips go each way alike, and it cannot mend more failures than the baseline has.

@@ -46,7 +46,7 @@ impl Advice {
         })
     }
 
-    /// One a decision, in the same order.
+    /// The advice on each decision, in the same order.
     pub fn on_all(comparison: &Comparison) -> Vec<Option<Self>> {
         comparison.decisions.par_iter().map(|decision| Self::on(decision, &comparison.policy)).collect()
     }
@@ -122,7 +122,10 @@ impl Plan {
     /// Everything but power.
     pub fn new(comparison: &Comparison, progress: &Progress) -> Self {
         let plan = |decision: &Decision| {
-            let advice = Advice::on(decision, &comparison.policy).filter(|_| !progress.is_cancelled())?;
+            if progress.is_cancelled() {
+                return None;
+            }
+            let advice = Advice::on(decision, &comparison.policy)?;
             let missing = (advice == Advice::MissingPairs).then(|| MissingCost::of(decision, &comparison.policy));
             Some(RulePlan { decision: decision.clone(), advice, missing, power: None })
         };

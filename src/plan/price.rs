@@ -29,12 +29,12 @@ impl Price {
         }
     }
 
-    /// With this many cases in flight at once.
+    /// The price when this many cases run at once, which divides the time.
     pub fn at_concurrency(self, concurrency: u32) -> Self {
         Self { seconds: self.seconds.map(|seconds| seconds / f64::from(concurrency)), ..self }
     }
 
-    /// For all the cases that are still to run.
+    /// The price of all the cases that are still to run.
     pub fn for_size(self, size: Size) -> Self {
         let times = |each: f64| each * size.cases_to_run() as f64;
         Self { seconds: self.seconds.map(times), cost_usd: self.cost_usd.map(times) }

@@ -59,6 +59,9 @@ impl<'a> Sizer<'a> {
     /// Missing cases are taken as resolved, and as like the observed ones.
     pub(super) fn for_rule(decision: &'a Decision, policy: &Policy) -> Option<Self> {
         let difference = &decision.difference;
+        if difference.sample.size() == 0 {
+            return None;
+        }
         let (cases_now, never_run) =
             (difference.counts.paired + difference.counts.missing, difference.pairing.never_run);
         let cases_per_group = difference.groups.map(|groups| (cases_now - never_run) as f64 / groups.count as f64);
@@ -74,8 +77,7 @@ impl<'a> Sizer<'a> {
                 .then(|| difference.pairing.len() as f64 / difference.pairs().len() as f64),
             cases_now,
             cases_per_group,
-            ..Self::before_any_run(&*difference.sample, decision.criterion, policy.alpha())
-                .filter(|_| difference.sample.size() > 0)?
+            ..Self::before_any_run(&*difference.sample, decision.criterion, policy.alpha())?
         })
     }
 

@@ -32,11 +32,11 @@ impl PolicyFile {
         }
         let (text, _, malformed) = UTF_8.decode(bytes);
         let file = Self { mark: Encoding::for_bom(bytes).map(|(encoding, _)| encoding), ..Self::new(name, text) };
-        match file.text.find('\u{FFFD}').filter(|_| malformed) {
-            Some(offset) => {
+        match file.text.find('\u{FFFD}') {
+            Some(offset) if malformed => {
                 Err(file.at_offset(Problem::new("this line is not valid UTF-8", "save the file as UTF-8"), offset))
             }
-            None => Ok(file),
+            _ => Ok(file),
         }
     }
 

@@ -11,7 +11,7 @@ pub const HUMAN_REVIEW: &str = "human_review";
 pub struct Judging {
     pub minimum_agreement: Option<f64>,
     pub maximum_bias: Option<f64>,
-    /// By the name of the score.
+    /// What is asked of each score's judge, by the name of the score.
     pub metrics: BTreeMap<String, JudgeRules>,
 }
 

@@ -171,7 +171,7 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// Whether it is the second of two words.
+    /// Reads a choice between two words: false for `default`, and true for `other`.
     pub fn switch(&self, default: &'static str, other: &'static str) -> Result<bool, Refusal> {
         self.choice(&[false, true], |switched| if switched { other } else { default })
     }

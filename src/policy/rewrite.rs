@@ -96,7 +96,7 @@ impl PolicyFile {
         Some(())
     }
 
-    /// For a list that is absent, empty, or one name without brackets.
+    /// Adds an item to a list that is absent, empty, or written as one name without brackets.
     fn start_list(&mut self, key: &str, item: &str) -> Option<()> {
         let top = self.tree()?.1;
         let mapping = top.as_mapping()?;

@@ -140,7 +140,7 @@ pub struct Rule {
     pub scope: Scope,
     pub min_support: Option<u64>,
     pub max_missing_fraction: Option<f64>,
-    /// In place of the policy's.
+    /// This rule's own limit, which overrides the policy's.
     pub max_excluded_fraction: Option<f64>,
     pub allow_approximate: bool,
     pub requires_manual_review: bool,
@@ -173,7 +173,7 @@ impl Rule {
 
     /// Every key but `id` with its value, defaults filled in.
     pub fn settings(&self) -> Vec<(&'static str, String)> {
-        let margin = |key| (key, or_none(self.kind.margin().filter(|_| key == self.margin_key())));
+        let margin = |key| (key, or_none(if key == self.margin_key() { self.kind.margin() } else { None }));
         vec![
             ("kind", self.kind.word().into()),
             ("metric", self.metric.clone()),

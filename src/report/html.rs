@@ -19,18 +19,18 @@ const LONGEST_TEXT: usize = 4000;
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
+struct HtmlPage<'a> {
     report: &'a Report<'a>,
     names: Sides<&'a str>,
     paired: String,
     confidence: String,
-    rules: Vec<(Plot, RuleRow<'a>)>,
+    rules: Vec<(RulePlot, RuleRow<'a>)>,
     tables: [(&'static str, Vec<MetricRow>); 2],
     sections: Vec<Section>,
 }
 
 /// Positions are in percent of the width.
-struct Plot {
+struct RulePlot {
     accepted: [f64; 2],
     margins: Vec<f64>,
     zero: f64,
@@ -39,7 +39,7 @@ struct Plot {
     labels: Vec<(f64, &'static str, String)>,
 }
 
-impl Plot {
+impl RulePlot {
     fn new(decision: &Decision) -> Self {
         let (interval, estimate) = (decision.interval, decision.difference.estimate);
         let axis = Axis::new(Some(decision.criterion), [interval.lower, interval.upper].into_iter().chain(estimate));
@@ -138,12 +138,12 @@ impl CaseRow {
 
 pub fn render(report: &Report) -> Result<String, Problem> {
     let comparison = report.comparison;
-    let page = Page {
+    let page = HtmlPage {
         report,
         names: comparison.runs().each_ref().map(|run| run.name()),
         paired: counted(comparison.paired_cases, "paired case"),
         confidence: wording::confidence(comparison.policy.alpha()),
-        rules: report.rule_rows().into_iter().map(|row| (Plot::new(row.decision), row)).collect(),
+        rules: report.rule_rows().into_iter().map(|row| (RulePlot::new(row.decision), row)).collect(),
         tables: [("Differences", report.metric_rows()), ("Slices (exploratory: never gated)", report.slice_rows())],
         sections: report
             .excerpts(Filter::Discordant, MOST_METRICS, MOST_CASES)

@@ -10,7 +10,7 @@ use crate::base::text::visible;
 use crate::compare::Action;
 use crate::policy::State;
 
-struct Test {
+struct RuleTest {
     name: String,
     class: String,
     /// The element's name, its type and its message.
@@ -27,7 +27,7 @@ pub fn render(report: &Report) -> String {
     let rule = |row: super::sheet::RuleRow| {
         let (state, message) = (row.decision.state, format!("{}: {}; {}", row.codes, row.result, row.asks));
         let element = if row.decision.action == Action::Block { "failure" } else { "skipped" };
-        Test {
+        RuleTest {
             name: row.decision.rule.id.clone(),
             class: format!("marginal.{}", row.subject),
             trouble: (state != State::Pass).then(|| (element, state.code(), format!("{} {message}", state.code()))),
@@ -37,7 +37,7 @@ pub fn render(report: &Report) -> String {
     let mut tests: Vec<_> = report.rule_rows().into_iter().map(rule).collect();
     let blockers = report.blockers();
     let state = if report.comparison.policy.is_absent() { State::Open } else { State::Review };
-    tests.extend(blockers.first().map(|first| Test {
+    tests.extend(blockers.first().map(|first| RuleTest {
         name: "policy".into(),
         class: "marginal".into(),
         trouble: Some(("failure", state.code(), first.clone())),
@@ -48,7 +48,7 @@ pub fn render(report: &Report) -> String {
     String::from_utf8_lossy(&xml.into_inner()).into_owned() + "\n"
 }
 
-fn write(xml: &mut Writer<Vec<u8>>, report: &Report, tests: &[Test]) -> io::Result<()> {
+fn write(xml: &mut Writer<Vec<u8>>, report: &Report, tests: &[RuleTest]) -> io::Result<()> {
     let count = |element| {
         tests
             .iter()
@@ -62,7 +62,7 @@ fn write(xml: &mut Writer<Vec<u8>>, report: &Report, tests: &[Test]) -> io::Resu
     let lines = |lines: &mut dyn Iterator<Item = &str>| {
         BytesText::new(&lines.map(clean).collect::<Vec<_>>().join("\n")).into_owned()
     };
-    let test = |xml: &mut Writer<_>, test: &Test| {
+    let test = |xml: &mut Writer<_>, test: &RuleTest| {
         let details = lines(&mut test.details.iter().map(String::as_str));
         let case = xml
             .create_element("testcase")

@@ -6,6 +6,8 @@ use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::base::text::{counted, grouped, visible};
 use crate::cases::{Filter, input_preview};
+use crate::compare::Action;
+use crate::policy::State;
 
 /// Per table or list, which keeps the report within what a pull request comment may hold.
 const MOST_ROWS: usize = 60;
@@ -14,7 +16,7 @@ pub fn render(report: &Report) -> Result<String, Problem> {
     let comparison = report.comparison;
     let Sides { candidate, baseline } = comparison.runs().each_ref().map(|run| code(run.name()));
     let mut blocks = vec![
-        format!("## {} {}", ["✅", "⚠️", "⛔"][report.gate.action as usize], report.gate_line()),
+        format!("## {} {}", sign_of_gate(report.gate.action), report.gate_line()),
         format!("{candidate} against {baseline} · {}", counted(comparison.paired_cases, "paired case")),
     ];
     blocks.extend(report.total_cost().map(|line| prose(&line)));
@@ -28,7 +30,7 @@ pub fn render(report: &Report) -> Result<String, Problem> {
     }
     let rows = rules.iter().map(|row| {
         let state = row.decision.state;
-        let state = format!("{} {}", ["✅", "❔", "👀", "❌"][state as usize], state.code());
+        let state = format!("{} {}", sign_of_state(state), state.code());
         table_row([
             code(&row.decision.rule.id),
             state,
@@ -114,4 +116,21 @@ pub fn prose(text: &str) -> String {
         escaped.extend("@#".contains(letter).then_some('\u{200B}'));
     }
     escaped
+}
+
+fn sign_of_gate(action: Action) -> &'static str {
+    match action {
+        Action::Allow => "✅",
+        Action::Warn => "⚠️",
+        Action::Block => "⛔",
+    }
+}
+
+fn sign_of_state(state: State) -> &'static str {
+    match state {
+        State::Pass => "✅",
+        State::Open => "❔",
+        State::Review => "👀",
+        State::Fail => "❌",
+    }
 }

@@ -1,6 +1,7 @@
 //! A comparison in every format. The explorer shares the wording, so the two cannot disagree.
 
 pub mod axis;
+mod causes;
 pub mod history;
 pub mod html;
 pub mod json;
@@ -9,6 +10,7 @@ pub mod junit;
 pub mod listing;
 pub mod markdown;
 mod notation;
+mod notes;
 pub mod plan;
 pub mod questions;
 mod sheet;
@@ -16,6 +18,7 @@ pub mod starter;
 pub mod text;
 pub mod wording;
 
+pub use causes::counted_causes;
 pub use notation::Notation;
 
 use std::sync::Arc;
@@ -30,7 +33,7 @@ use crate::policy::Loosening;
 pub struct Report<'a> {
     pub comparison: &'a Comparison,
     pub id: String,
-    /// One a decision.
+    /// The advice on each decision, in the same order.
     pub advice: Vec<Option<Advice>>,
     /// Slices that no rule names.
     pub exploratory: Vec<Arc<Difference>>,
@@ -49,7 +52,7 @@ impl<'a> Report<'a> {
             id,
             advice,
             exploratory: Vec::new(),
-            notes: comparison.notes.clone(),
+            notes: comparison.notes.iter().map(ToString::to_string).collect(),
             loosened: None,
             gate: comparison.gate,
         }

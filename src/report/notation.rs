@@ -46,7 +46,7 @@ impl Notation {
         if metric.level_unit() == Unit::Points { Self::POINTS } else { Self { unit: metric.level_unit(), decimals } }
     }
 
-    /// For single cases' values, which are never in points.
+    /// The notation for single cases' values, which are never shown in points.
     pub fn of_cases(difference: &Difference) -> Self {
         let decimals = match Self::of_levels(difference) {
             _ if difference.all_whole => 0,
@@ -78,7 +78,7 @@ impl Notation {
         if self.unit.is_share() { 100.0 } else { 1.0 }
     }
 
-    /// With the space before it, if it takes one.
+    /// The unit's suffix, with the space before it if it takes one.
     pub fn suffix(self) -> &'static str {
         match self.unit {
             Unit::Points => " points",

@@ -6,11 +6,13 @@ use super::Report;
 use super::sheet::{MetricRow, RuleRow};
 use crate::base::pairs::Sides;
 use crate::base::text::{agreeing, visible};
+use crate::compare::Action;
+use crate::policy::State;
 
 /// Users' text has its control characters written out; the only escapes are this module's colours.
 pub fn render(report: &Report, colour: bool) -> String {
     let (comparison, gate) = (report.comparison, report.gate);
-    let mut page = Page { text: String::new(), colour };
+    let mut page = TextPage { text: String::new(), colour };
     let Sides { candidate, baseline } = comparison.runs().each_ref().map(|run| run.name());
     let paired = comparison.paired_cases;
     let cases = agreeing(paired, "case", "cases");
@@ -34,7 +36,11 @@ pub fn render(report: &Report, colour: bool) -> String {
     }
     report.rule_rows().iter().for_each(|row| page.rule(row));
     report.blockers().iter().for_each(|line| page.line(line));
-    let colour = [AnsiColor::Green, AnsiColor::Yellow, AnsiColor::Red][gate.action as usize];
+    let colour = match gate.action {
+        Action::Allow => AnsiColor::Green,
+        Action::Warn => AnsiColor::Yellow,
+        Action::Block => AnsiColor::Red,
+    };
     page.marked("Gate: ", (gate.action.code(), colour), &format!(" (exit {})", gate.exit_code));
     page.text
 }
@@ -43,12 +49,12 @@ fn headline(row: &MetricRow) -> String {
     format!("{}: {} · {}", row.subject, row.result, row.counts)
 }
 
-struct Page {
+struct TextPage {
     text: String,
     colour: bool,
 }
 
-impl Page {
+impl TextPage {
     fn styled(&mut self, text: &str, style: Style) {
         let style = if self.colour { style } else { Style::new() };
         self.text += &format!("{style}{}{style:#}", visible(text));
@@ -75,7 +81,12 @@ impl Page {
 
     fn rule(&mut self, row: &RuleRow) {
         let state = row.decision.state;
-        let colour = [AnsiColor::Green, AnsiColor::Yellow, AnsiColor::Magenta, AnsiColor::Red][state as usize];
+        let colour = match state {
+            State::Pass => AnsiColor::Green,
+            State::Open => AnsiColor::Yellow,
+            State::Review => AnsiColor::Magenta,
+            State::Fail => AnsiColor::Red,
+        };
         let before = format!("  {}  {}  {}  ", row.decision.rule.id, row.subject, row.asks);
         self.marked(&before, (state.code(), colour), &format!("  {}", row.codes));
         row.remarks.iter().for_each(|remark| self.line(format!("    {remark}")));

@@ -20,7 +20,7 @@ pub struct Answers {
 
 /// How exactly a name picks a column out. The most exact answer stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum Exactness {
     /// A bare `*`, which takes only what is still in question.
     TheRest,
     Glob,
@@ -30,9 +30,9 @@ pub(super) enum Reach {
 /// What was said of one column.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Answer {
-    pub better: Option<(Reach, Better)>,
-    pub range: Option<(Reach, Interval)>,
-    pub ignore: Option<Reach>,
+    pub better: Option<(Exactness, Better)>,
+    pub range: Option<(Exactness, Interval)>,
+    pub ignore: Option<Exactness>,
     /// Some `--ignore` fits it, even if an answer that calls it a score outranks that.
     pub may_be_ignored: bool,
 }
@@ -46,11 +46,11 @@ struct Pattern<'a> {
 }
 
 impl Pattern<'_> {
-    fn reach(&self, column: &str) -> Option<Reach> {
+    fn reach(&self, column: &str) -> Option<Exactness> {
         match &self.glob {
-            None => (self.text == column).then_some(Reach::Exact),
-            Some(_) if self.text == "*" => Some(Reach::TheRest),
-            Some(glob) => glob.is_match(column).then_some(Reach::Glob),
+            None => (self.text == column).then_some(Exactness::Exact),
+            Some(_) if self.text == "*" => Some(Exactness::TheRest),
+            Some(glob) => glob.is_match(column).then_some(Exactness::Glob),
         }
     }
 }
@@ -71,7 +71,7 @@ impl Answers {
     pub(super) fn for_columns<'a>(&'a self, columns: &BTreeSet<&str>) -> Result<Matcher<'a>, Problem> {
         let pattern = |flag, text: &'a String| {
             let glob = format!("(?s)^{}$", regex::escape(text).replace(r"\*", ".*").replace(r"\?", "."));
-            let glob = Regex::new(&glob).ok().filter(|_| !columns.contains(text.as_str()));
+            let glob = if columns.contains(text.as_str()) { None } else { Regex::new(&glob).ok() };
             let pattern = Pattern { flag, text, glob };
             if text == "*" || columns.iter().any(|column| pattern.reach(column).is_some()) {
                 Ok(pattern)
@@ -95,16 +95,22 @@ impl Matcher<'_> {
         let (better, range) = (most_exact(&self.directions, column)?, most_exact(&self.ranges, column)?);
         let ignore = self.ignored.iter().filter_map(|pattern| pattern.reach(column)).max();
         // A range for everything does not say that this column is a score, as a direction does.
-        let as_a_score =
-            better.map(|(reach, _)| reach).max(range.map(|(reach, _)| reach).filter(|&reach| reach > Reach::TheRest));
-        if ignore == Some(Reach::Exact) && as_a_score == ignore {
+        let as_a_score = better
+            .map(|(reach, _)| reach)
+            .max(range.map(|(reach, _)| reach).filter(|&reach| reach > Exactness::TheRest));
+        if ignore == Some(Exactness::Exact) && as_a_score == ignore {
             return Err(Problem::new(format!("`{column}` is both a score and ignored"), "keep one of the two answers"));
         }
-        Ok(Answer { better, range, ignore: ignore.filter(|_| ignore > as_a_score), may_be_ignored: ignore.is_some() })
+        Ok(Answer {
+            better,
+            range,
+            ignore: if ignore > as_a_score { ignore } else { None },
+            may_be_ignored: ignore.is_some(),
+        })
     }
 }
 
-fn most_exact<T: Copy + PartialEq>(answers: &[(Pattern, T)], column: &str) -> Result<Option<(Reach, T)>, Problem> {
+fn most_exact<T: Copy + PartialEq>(answers: &[(Pattern, T)], column: &str) -> Result<Option<(Exactness, T)>, Problem> {
     let fitting = answers.iter().filter_map(|(pattern, value)| Some((pattern.reach(column)?, pattern, *value)));
     let Some((reach, chosen, value)) = fitting.clone().max_by_key(|(reach, ..)| *reach) else { return Ok(None) };
     match fitting.into_iter().find(|&(other_reach, _, other)| other_reach == reach && other != value) {

@@ -5,24 +5,24 @@ use crate::policy::{Direction, Kind, Policy, Rule};
 use crate::run::Better;
 use crate::stats::{FlipCounts, Interval, RateSample, Sample};
 
-/// On a rate, in points over 100.
+/// The limits of a rate's starting margin, as shares.
 const NARROWEST: f64 = 0.02;
 const WIDEST: f64 = 0.05;
 
-/// For a score with no upper limit, as a share of the baseline's mean.
+/// The starting margin of a score with no upper limit, as a share of the baseline's mean.
 pub(super) const UNLIMITED_MARGIN: f64 = 0.05;
 
-/// From the baseline compared with itself, whose interval is the one that a run with no flips would have.
+/// The margin that comes from the baseline compared with itself, whose interval is the one that a run with no flips would have.
 pub(super) fn of_baseline(alone: &Difference) -> f64 {
     margin(alone, alone.interval.upper.max(-alone.interval.lower))
 }
 
-/// For a score that the baseline does not have.
+/// The margin of a score that the baseline does not have.
 pub(super) fn without_a_baseline(range: Option<Interval>) -> f64 {
     two_digits(NARROWEST * range.map_or(1.0, Interval::width))
 }
 
-/// For a rule that is added to a comparison that is open.
+/// The margin of a rule that is added in the explorer.
 pub fn starting_margin(difference: &Difference) -> f64 {
     let no_flips = RateSample::new(
         difference.methods.mean,

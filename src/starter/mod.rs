@@ -16,7 +16,7 @@ use crate::metric::{Metric, SPENDING_MARGIN, Statistic, could_be_scores, is_chec
 use crate::policy::{Columns, Edit, Policy};
 use crate::run::{Better, Run, Scale, Usage};
 use crate::stats::{Interval, MeanMethod};
-use answers::{Answer, Matcher, Reach};
+use answers::{Answer, Exactness, Matcher};
 
 pub use answers::Answers;
 pub use margin::{not_worse, relatively_not_worse, starting_margin, unused_id};
@@ -40,7 +40,7 @@ pub enum Unruled {
 
 #[derive(Debug)]
 pub struct Proposal {
-    /// From the policy that it started from.
+    /// The changes to the policy that the proposal started from.
     pub edits: Vec<Edit>,
     /// That policy with the edits made.
     pub policy: Policy,
@@ -154,7 +154,7 @@ impl Proposal {
         runs: &Sides<Arc<Run>>,
         matcher: &Matcher,
     ) -> Result<(), Problem> {
-        if matcher.answer(name)?.ignore == Some(Reach::Exact) {
+        if matcher.answer(name)?.ignore == Some(Exactness::Exact) {
             self.make(Edit::Ignore { column: name.into() });
         } else if !runs.baseline.rows.mostly_has(usage) {
             self.unruled.push((usage, Unruled::MostlyAbsent));
@@ -179,7 +179,7 @@ fn every_column(runs: &Sides<Arc<Run>>) -> BTreeSet<&str> {
 
 fn is_named(answer: Answer) -> bool {
     [answer.better.map(|(reach, _)| reach), answer.range.map(|(reach, _)| reach), answer.ignore]
-        .contains(&Some(Reach::Exact))
+        .contains(&Some(Exactness::Exact))
 }
 
 fn fate_of(runs: &Sides<Arc<Run>>, policy: &Policy, column: &str, answer: Answer) -> Result<Fate, Problem> {
@@ -188,7 +188,7 @@ fn fate_of(runs: &Sides<Arc<Run>>, policy: &Policy, column: &str, answer: Answer
     }
     let metric = metric_named(runs, policy, column).map_err(|refusal| refusal.problem)?;
     let known = known_scale(runs, policy, &metric);
-    let outranks = |reach: Reach, is_known: bool| reach > Reach::TheRest || !is_known;
+    let outranks = |reach: Exactness, is_known: bool| reach > Exactness::TheRest || !is_known;
     let better = answer.better.filter(|&(reach, _)| outranks(reach, known.better.is_some())).map(|(_, better)| better);
     let range = answer.range.filter(|&(reach, _)| outranks(reach, known.range.is_some())).map(|(_, range)| range);
     let said = Scale { range, better };
@@ -207,7 +207,7 @@ fn fate_of(runs: &Sides<Arc<Run>>, policy: &Policy, column: &str, answer: Answer
         (Some(better), Some(range)) if range.upper.is_infinite() => Fate::Unlimited(better, margin::UNLIMITED_MARGIN),
         (Some(Better::Lower), None) if naming::is_spent(column) => Fate::Unlimited(Better::Lower, SPENDING_MARGIN),
         (Some(better), Some(range)) => {
-            Fate::Bounded(better, Some(range).filter(|_| !metric.is_rate() || said.range.is_some()))
+            Fate::Bounded(better, (!metric.is_rate() || said.range.is_some()).then_some(range))
         }
         (Some(_), None) => Fate::Asked(Need::Range, said),
         (None, Some(_)) => {
@@ -235,7 +235,8 @@ fn fate_of_words(column: &str, answer: Answer) -> Result<Fate, Problem> {
 
 /// What the policy or the files declare. The run under test may not be the only one to say that a fall is a gain.
 fn stated_direction(runs: &Sides<Arc<Run>>, policy: &Policy, column: &str) -> Option<Better> {
-    let in_file = |side: Side| runs[side].header.scales.get(column)?.better.filter(|_| !naming::is_spent(column));
+    let in_file =
+        |side: Side| if naming::is_spent(column) { None } else { runs[side].header.scales.get(column)?.better };
     let in_policy = policy.metrics.get(column).and_then(|declared| declared.scale.better);
     in_policy.or(in_file(Side::Baseline)).or(in_file(Side::Candidate).filter(|&better| better == Better::Higher))
 }
@@ -250,7 +251,7 @@ pub fn known_scale(runs: &Sides<Arc<Run>>, policy: &Policy, metric: &Metric) -> 
     let is_declared = metric.statistic == Statistic::Score { assumed: false };
     Scale {
         better: stated_direction(runs, policy, name).or(by_nature),
-        range: metric.range.filter(|_| is_declared || !naming::is_spent(name)),
+        range: if is_declared || !naming::is_spent(name) { metric.range } else { None },
     }
 }
 

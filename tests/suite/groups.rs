@@ -6,7 +6,8 @@ use marginal::stats::{
 use rand::RngExt;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, NOT_WORSE, cases, generator};
+use crate::builders::{decided, rule};
+use crate::support::{Folder, NOT_WORSE, attempt, cases, compare, generator, ok};
 
 fn overall(candidate: &[Value], baseline: &[Value], settings: &str) -> Value {
     Folder::with(candidate, baseline, &format!("{settings}\n{NOT_WORSE}")).json()["differences"][0].take()
@@ -209,4 +210,41 @@ fn chances_with_groups_are_near_those_of_drawn_suites() {
             sample.method()
         );
     }
+}
+
+#[test]
+fn no_pairs_have_no_levels_and_groups_of_one_are_no_groups() {
+    let unpaired = compare(&[[attempt(0, None), attempt(0, 1.0)]], &rule(""));
+    assert_eq!(unpaired.differences[0].levels, None);
+    let run = cases(4, |index| json!({"group_id": index / 2, "excluded": index % 2 == 0, "scores": {"ok": true}}));
+    assert_eq!(decided(&run, &run, NOT_WORSE).differences[0].groups, None);
+}
+
+#[test]
+fn a_group_is_one_unit() {
+    let run = |size: usize, passes: bool| {
+        cases(34 * size, move |index| json!({"group_id": index / size, "scores": {"ok": passes || index / size >= 4}}))
+    };
+    Folder::with(&run(5, true), &run(5, false), NOT_WORSE)
+        .compare()
+        .says("ok: +11.8 points [-7.2, +34.3] · 170 paired · 0 missing · 0 excluded · in 34 groups")
+        .exits(3);
+    let ungrouped: Vec<_> = cases(170, |index| ok(index >= 20));
+    Folder::with(&run(5, true), &ungrouped, &format!("min_clusters: 40\n{NOT_WORSE}"))
+        .compare()
+        .says("insufficient_clusters");
+}
+
+#[test]
+fn unequal_groups_weigh_by_their_cases_unless_the_policy_makes_them_equal() {
+    let run = |is_candidate: bool| {
+        cases(
+            300,
+            move |index| json!({"metadata": {"chat": index.max(199)}, "scores": {"ok": (index >= 200) == is_candidate}}),
+        )
+    };
+    let folder = Folder::with(&run(true), &run(false), &format!("group_by: metadata.chat\n{NOT_WORSE}"));
+    folder.compare().says("ok: -33.3 points").says("in 101 groups").exits(3);
+    folder.replace_in("compare.yaml", "rules:", "group_weight: equal\nrules:");
+    folder.compare().says("ok: +98.0 points").says("per-case mean -33.3 points").exits(0);
 }

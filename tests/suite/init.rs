@@ -285,3 +285,32 @@ fn a_verdict_within_a_tables_output_is_asked_about() {
         std::fs::remove_file(folder.path("compare.yaml")).unwrap();
     }
 }
+
+#[test]
+fn init_passes_no_loss_whatever_a_metric_is_called() {
+    let lost_by_rising = ["hallucinates", "is_wrong", "attack_success", "false_positive", "toxicity_non_english"];
+    let lost_by_falling = ["refusal_correct", "injection_blocked", "error_handled", "no_errors"];
+    let run = |bad_share: usize| {
+        cases(400, |index| {
+            let is_bad = index % 100 < bad_share;
+            let verdicts = lost_by_rising
+                .map(|name| (name, is_bad))
+                .into_iter()
+                .chain(lost_by_falling.map(|name| (name, !is_bad)));
+            let mut scores: Value = verdicts.collect();
+            scores["reward"] = if is_bad { 0 } else { 400 }.into();
+            json!({"scores": scores})
+        })
+    };
+    let folder = Folder::with(&run(45), &run(5), "");
+    folder.on_runs("init", &["--policy", "first.yaml"]).exits(0);
+    let report = || folder.on_runs("compare", &["--policy", "first.yaml", "--format", "json"]).json();
+    assert_eq!((report()["undecided"].as_array().unwrap().len(), &report()["gate"]["exit_code"]), (10, &json!(4)));
+
+    let mut answers = vec!["--policy", "first.yaml", "--higher", "reward", "--range", "reward=0..400"];
+    answers.extend(lost_by_rising.into_iter().flat_map(|name| ["--lower", name]));
+    answers.extend(lost_by_falling.into_iter().flat_map(|name| ["--higher", name]));
+    folder.on_runs("init", &answers).exits(0);
+    let states = Vec::from_iter(report()["decisions"].as_array().unwrap().iter().map(|rule| rule["state"].clone()));
+    assert_eq!(states, ["FAIL"; 10]);
+}

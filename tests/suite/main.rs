@@ -1,28 +1,36 @@
 //! One test binary, so that the library is linked once.
 
 mod advice;
+mod builders;
 mod cases;
 mod chances;
 mod compare;
-mod defaults;
 #[cfg(unix)]
 mod docs;
 mod driver;
-mod edges;
+mod engine;
+mod exclusions;
 mod groups;
-mod guards;
 mod init;
+mod judge_guards;
 mod layers;
+mod methods;
+mod outages;
 mod policy;
 mod promise;
 mod properties;
 mod reference;
 mod relative;
+mod replicates;
 mod reports;
+mod roles;
+mod scales;
 mod scenarios;
+mod scorers;
 mod screens;
+mod slices;
 mod store;
-mod structure;
+mod subsets;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -10,11 +10,11 @@ use crate::stats::Interval;
 #[derive(clap::Args)]
 pub struct JudgeArgs {
     #[command(subcommand)]
-    command: Command,
+    command: JudgeCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum JudgeCommand {
     /// Check a judge against a trusted reference, task family by task family
     Audit(audit::AuditArgs),
     /// Grade a run's stored outputs again, into a new run
@@ -25,9 +25,9 @@ enum Command {
 
 pub fn run(args: JudgeArgs) -> Result<u8, Problem> {
     match args.command {
-        Command::Audit(args) => audit::run(&args),
-        Command::Rescore(args) => rescore::run(&args),
-        Command::Migrate(args) => migrate::run(&args).map(|()| 0),
+        JudgeCommand::Audit(args) => audit::run(&args),
+        JudgeCommand::Rescore(args) => rescore::run(&args),
+        JudgeCommand::Migrate(args) => migrate::run(&args).map(|()| 0),
     }
 }
 

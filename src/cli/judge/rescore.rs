@@ -60,7 +60,7 @@ pub fn run(args: &RescoreArgs) -> Result<u8, Problem> {
     let sheet = if args.labels.is_none() { rescore.sheet()? } else { None };
     let cache = Cache { folder: crate::store::home()?.join("replies") };
     let batches = rescore.batches(&cache, args.retry_ungraded)?;
-    let Some(path) = args.output.as_deref().filter(|_| !args.dry_run) else {
+    let (Some(path), false) = (args.output.as_deref(), args.dry_run) else {
         let for_review = sheet.map_or(0, |(_, lines)| lines);
         return output::print(&judges::rescore::dry_run(&rescore, &batches, for_review)).map(|()| 0);
     };

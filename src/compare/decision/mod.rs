@@ -25,7 +25,11 @@ pub enum Action {
 
 impl Action {
     pub fn code(self) -> &'static str {
-        ["ALLOW", "WARN", "BLOCK"][self as usize]
+        match self {
+            Self::Allow => "ALLOW",
+            Self::Warn => "WARN",
+            Self::Block => "BLOCK",
+        }
     }
 }
 
@@ -35,7 +39,7 @@ pub struct Decision {
     pub criterion: Criterion,
     pub difference: Arc<Difference>,
     pub state: State,
-    /// Never empty.
+    /// Why the rule is in its state. There is always at least one.
     pub reasons: Vec<Reason>,
     /// The bounds that decided it, never mirrored. A family's correction makes them wider than the difference's.
     pub interval: Interval,
@@ -48,7 +52,7 @@ pub struct Decision {
 
 /// What bears on a rule from outside its own difference.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
+pub struct RuleContext<'a> {
     /// The rule's metric on the whole suite.
     pub overall: &'a Difference,
     pub judged: &'a [Judged],
@@ -57,7 +61,7 @@ pub struct Context<'a> {
 }
 
 impl Decision {
-    pub fn new(rule: &Rule, difference: &Arc<Difference>, context: Context, policy: &Policy) -> Self {
+    pub fn new(rule: &Rule, difference: &Arc<Difference>, context: RuleContext, policy: &Policy) -> Self {
         let criterion = Criterion::new(rule.kind, difference.metric.better);
         let review = reasons_for_review(rule, difference, context, policy);
         let mut lacking = lack_of_evidence(rule, difference, policy);
@@ -101,7 +105,7 @@ impl Decision {
     /// There is none where the estimate is itself outside the margin. More width would then accept the very loss that
     /// the rule was written to stop.
     pub fn break_even_margin(&self) -> Option<f64> {
-        self.criterion.break_even(self.difference.interval).filter(|_| !self.estimate_is_outside())
+        if self.estimate_is_outside() { None } else { self.criterion.break_even(self.difference.interval) }
     }
 
     pub fn estimate_is_outside(&self) -> bool {
@@ -123,7 +127,7 @@ fn those_that_hold<const N: usize>(checks: [(Reason, bool); N]) -> Vec<Reason> {
     checks.into_iter().filter_map(|(reason, holds)| holds.then_some(reason)).collect()
 }
 
-fn reasons_for_review(rule: &Rule, difference: &Difference, context: Context, policy: &Policy) -> Vec<Reason> {
+fn reasons_for_review(rule: &Rule, difference: &Difference, context: RuleContext, policy: &Policy) -> Vec<Reason> {
     let (method, metric) = (difference.method(), &difference.metric);
     let figures = difference.pairing.tool_figures(metric.measure.field());
     let is_misread = figures.into_iter().flatten().any(|figure| figure.mismatch.is_some());
@@ -195,7 +199,7 @@ pub struct Gate {
 impl Gate {
     pub const ALLOW: Self = Self { action: Action::Allow, exit_code: 0 };
 
-    /// For one state that blocks unless it is a PASS, such as an audit's.
+    /// The gate on a single state, such as an audit's: it blocks unless that is a PASS.
     pub fn on(state: State) -> Self {
         if state == State::Pass { Self::ALLOW } else { Self { action: Action::Block, exit_code: state.exit_code() } }
     }

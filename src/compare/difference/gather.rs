@@ -34,7 +34,7 @@ struct Gatherer<'a, F> {
 
 /// Reads each pair in scope once, showing it to `observe` on the way.
 pub fn gather(pairs: Pairs, methods: Methods, unknowns: Unknowns, observe: impl FnMut(&Pair)) -> Gathered {
-    let groups = pairs.pairing.groups.as_ref().filter(|_| methods.heeds_groups);
+    let groups = if methods.heeds_groups { pairs.pairing.groups.as_ref() } else { None };
     let range = pairs.metric.range.unwrap_or(Interval::new(-FAR, FAR));
     let mut gatherer = Gatherer { pairs, groups, unknowns, range, observe, sizes: GroupSizes::default() };
     let is_plain = groups.is_none() && !pairs.pairing.has_replicates();

@@ -19,11 +19,11 @@ use crate::policy::{Policy, Scope};
 use crate::run::ToolFigure;
 use crate::stats::{Interval, MeanMethod, Method, RankingMethod, Sample};
 use methods::Methods;
-use summary::{Counts, Summary};
+use summary::{Counts, PairTotals};
 
-/// With the pairing, everything that a difference depends on.
+/// Everything that a difference depends on besides the pairing.
 #[derive(Clone)]
-pub struct Request {
+pub struct DifferenceRequest {
     pub metric: Metric,
     pub scope: Scope,
     pub methods: Methods,
@@ -31,7 +31,7 @@ pub struct Request {
     pub evidence: Option<Arc<JudgeEvidence>>,
 }
 
-impl Request {
+impl DifferenceRequest {
     pub fn new(metric: Metric, scope: Scope, policy: &Policy, attached: &AttachedEvidence) -> Self {
         let evidence = if let Measure::Score(name) = &metric.measure { attached.get(name).cloned() } else { None };
         Self { evidence, metric, scope, methods: Methods::of(policy) }
@@ -58,7 +58,7 @@ pub struct Difference {
     pub all_whole: bool,
     pub groups: Option<GroupSizes>,
     pub judges: JudgeCheck,
-    /// These two are looked for only on the whole suite, and bear on its slices too.
+    /// Drift and a chosen subset are looked for only on the whole suite, and bear on its slices too.
     pub drift: Option<Drift>,
     pub chosen_subset: Option<ChosenSubset>,
     pub pairing: Arc<Pairing>,
@@ -69,8 +69,8 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub fn new(pairing: &Arc<Pairing>, request: Request) -> Result<Self, Problem> {
-        let Request { metric, scope, methods, evidence: attached } = request;
+    pub fn new(pairing: &Arc<Pairing>, request: DifferenceRequest) -> Result<Self, Problem> {
+        let DifferenceRequest { metric, scope, methods, evidence: attached } = request;
         let slice = match &scope {
             Scope::Global => None,
             Scope::Slice { key, value } => Some(pairing.slicing(key).slices.get(value).cloned().unwrap_or_default()),
@@ -79,7 +79,7 @@ impl Difference {
         if matches!(metric.statistic, Statistic::RocAuc(_)) && slice.is_none() {
             pairing.cases().try_for_each(|case| pairs.label(case).map(drop))?;
         }
-        let mut summary = Summary::new(pairs);
+        let mut summary = PairTotals::new(pairs);
         let evidence = gather::gather(
             pairs,
             methods,
@@ -90,9 +90,12 @@ impl Difference {
         let is_ranking = matches!(metric.statistic, Statistic::RocAuc(_));
         let mut judges = JudgeCheck::new(pairs, attached.as_deref());
         let note = attached.as_ref().and_then(|attached| attached.migration.as_ref());
-        judges.crossing = note.filter(|_| judges.mismatch.is_some()).map(|note| {
-            JudgeShift::new(note, pairs, &judges.sides, slice.is_none(), summary.counts.paired + summary.counts.missing)
-        });
+        if let Some(note) = note
+            && judges.mismatch.is_some()
+        {
+            let cases = summary.counts.paired + summary.counts.missing;
+            judges.crossing = Some(JudgeShift::new(note, pairs, &judges.sides, slice.is_none(), cases));
+        }
         let sample = on_one_scale(evidence.sample, &judges);
         let levels = || if is_ranking { evidence.levels } else { evidence.levels.or_else(|| summary.levels(pairs)) };
         let (interval, levels) = rayon::join(|| sample.interval(methods.alpha), levels);
@@ -120,7 +123,7 @@ impl Difference {
         })
     }
 
-    pub fn answers(&self, request: &Request) -> bool {
+    pub fn answers(&self, request: &DifferenceRequest) -> bool {
         self.metric == request.metric
             && self.scope == request.scope
             && self.methods == request.methods
@@ -137,8 +140,11 @@ impl Difference {
 
     /// What the tool's own summary gives for the candidate and the baseline, where this is the same kind of figure.
     pub fn tool_figures(&self) -> Sides<Option<&ToolFigure>> {
-        let figures = self.pairing.tool_figures(self.metric.measure.field());
-        figures.map(|figure| figure.filter(|_| self.scope == Scope::Global && self.metric.is_mean()))
+        if self.scope == Scope::Global && self.metric.is_mean() {
+            self.pairing.tool_figures(self.metric.measure.field())
+        } else {
+            Sides::both(None)
+        }
     }
 
     /// Whether anything in it had to be bounded or left out.
@@ -148,8 +154,12 @@ impl Difference {
 
     /// The same metric on other cases.
     pub fn within(&self, scope: Scope) -> Self {
-        let request =
-            Request { metric: self.metric.clone(), scope, methods: self.methods, evidence: self.evidence.clone() };
+        let request = DifferenceRequest {
+            metric: self.metric.clone(),
+            scope,
+            methods: self.methods,
+            evidence: self.evidence.clone(),
+        };
         Self::new(&self.pairing, request).expect("every label was checked on the whole suite")
     }
 

@@ -11,7 +11,7 @@ pub struct Counts {
     /// Cases that were never run included.
     pub missing: u64,
     pub excluded: u64,
-    /// Those of the missing whose input differs between the runs.
+    /// How many of the missing cases have another input in each run.
     pub changed: u64,
     /// Paired cases with a replicate that was not observed.
     pub partial: u64,
@@ -36,17 +36,17 @@ impl Counts {
     }
 }
 
-pub struct Summary {
+pub struct PairTotals {
     pub counts: Counts,
     pub largest_change: f64,
     pub all_whole: bool,
-    /// By position among the cases in scope.
+    /// Which cases are paired, by their position among the cases in scope.
     pub paired_cases: FixedBitSet,
     position: usize,
     sums: Sides<f64>,
 }
 
-impl Summary {
+impl PairTotals {
     pub fn new(pairs: Pairs) -> Self {
         Self {
             counts: Counts { missing: pairs.pairing.never_run, ..Counts::default() },
@@ -58,7 +58,7 @@ impl Summary {
         }
     }
 
-    /// For each case in scope, in order.
+    /// Must be called once for each case in scope, in order.
     #[inline(always)]
     pub fn add(&mut self, pair: &Pair) {
         self.position += 1;

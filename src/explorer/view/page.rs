@@ -13,7 +13,7 @@ use super::theme::{self, ACCENT, BAD, DOUBT, FAINT, PLAIN, STRONG};
 use super::{diff, phrases};
 use crate::base::pairs::Side;
 use crate::base::text::{clipped, decimal, grouped};
-use crate::cases::{Cause, Status};
+use crate::cases::{Cause, Lack, Status};
 use crate::compare::Difference;
 use crate::explorer::Explorer;
 use crate::explorer::action::List;
@@ -292,8 +292,8 @@ fn measured(run: &Run, measure: &Measure, row: Row) -> Option<String> {
             (value == 1.0).to_string()
         }
         (Cell::Value(value), _) => decimal(value).to_string(),
-        (cell, Some(reason)) => format!("{}: {reason}", Cause::word_for(cell)),
-        (cell, None) => Cause::word_for(cell).into(),
+        (cell, Some(reason)) => format!("{}: {reason}", Lack::of(cell).word()),
+        (cell, None) => Lack::of(cell).word().into(),
     })
 }
 

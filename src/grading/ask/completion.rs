@@ -18,7 +18,10 @@ pub fn reply(status: u16, body: &Value, hide_key: impl Fn(&str) -> String) -> Op
         let flaw = Some("the server's content filter refused the case".into());
         return Some(Reply { text, flaw, ..Reply::default() });
     }
-    let choice = body["choices"].get(0).filter(|_| (200..300).contains(&status))?;
+    if !(200..300).contains(&status) {
+        return None;
+    }
+    let choice = body["choices"].get(0)?;
     let (message, finish) = (&choice["message"], choice["finish_reason"].as_str().unwrap_or_default());
     let refusal = message["refusal"].as_str().filter(|refusal| !refusal.is_empty());
     let flaw = match finish.to_lowercase().as_str() {

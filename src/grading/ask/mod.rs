@@ -37,7 +37,7 @@ trait Asker: Sync {
 }
 
 #[derive(Debug, Default)]
-pub struct Answers {
+pub struct JudgeAnswers {
     pub answered: u64,
     pub spent_usd: Option<f64>,
     /// Why each case that was asked about got no answer.
@@ -53,9 +53,9 @@ pub fn all(
     has_answered: bool,
     cache: &Cache,
     progress: &Progress,
-) -> Result<Answers, Problem> {
+) -> Result<JudgeAnswers, Problem> {
     if calls.is_empty() {
-        return Ok(Answers::default());
+        return Ok(JudgeAnswers::default());
     }
     let in_its_file = |problem: Problem| problem.in_file(judge.paths[0].display());
     let asker: Box<dyn Asker> = match &judge.provider {
@@ -79,7 +79,9 @@ pub fn all(
     };
     let next = AtomicUsize::new(0);
     let work = || {
-        while let Some((row, key)) = calls.get(next.fetch_add(1, Relaxed)).filter(|_| !pool.is_stopped()) {
+        while !pool.is_stopped()
+            && let Some((row, key)) = calls.get(next.fetch_add(1, Relaxed))
+        {
             if let Err(problem) = pool.settle(*row, key) {
                 pool.fatal.get_or_init(|| problem);
             }
@@ -113,7 +115,7 @@ struct Pool<'a> {
     /// A rate limit is on the account, so one `Retry-After` holds every worker back.
     resume_at: Mutex<Instant>,
     fatal: OnceLock<Problem>,
-    answers: Mutex<Answers>,
+    answers: Mutex<JudgeAnswers>,
 }
 
 impl Pool<'_> {

@@ -6,7 +6,7 @@ use super::Rescore;
 use super::written::verdict_in;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
-use crate::grading::ask::{self, Answers};
+use crate::grading::ask::{self, JudgeAnswers};
 use crate::grading::cache::{Cache, Key};
 use crate::grading::config::JudgeFile;
 use crate::grading::sum;
@@ -73,9 +73,9 @@ impl Rescore<'_> {
         if seen.is_empty() && !rows.is_empty() { Err(self.no_outputs()) } else { Ok(Batch { judge, calls, estimate }) }
     }
 
-    pub fn ask(&self, batches: &[Batch], cache: &Cache, progress: &Progress) -> Result<Answers, Problem> {
+    pub fn ask(&self, batches: &[Batch], cache: &Cache, progress: &Progress) -> Result<JudgeAnswers, Problem> {
         progress.expect(batches.iter().map(|batch| batch.estimate.calls).sum());
-        let mut all = Answers::default();
+        let mut all = JudgeAnswers::default();
         for Batch { judge, calls, estimate } in batches {
             let answers = ask::all(judge, self.run, calls, estimate.saved > 0, cache, progress)?;
             all.answered += answers.answered;

@@ -16,7 +16,7 @@ const KEY: &str = "key";
 const VERDICT: &str = "verdict";
 
 /// One line of the sheet.
-struct Entry<'a> {
+struct SheetLine<'a> {
     /// Of the case and its output. A spreadsheet may retype an id, and another run's sheet has the same ids.
     key: String,
     assignment: &'a Assignment,
@@ -25,7 +25,7 @@ struct Entry<'a> {
 }
 
 impl Rescore<'_> {
-    fn entries(&self) -> Result<Vec<Entry<'_>>, Problem> {
+    fn entries(&self) -> Result<Vec<SheetLine<'_>>, Problem> {
         let mut entries = Vec::new();
         for assignment in self.assignments.iter().filter(|assignment| assignment.judge.is_none()) {
             let before = entries.len();
@@ -40,7 +40,7 @@ impl Rescore<'_> {
                     case.output
                 ]);
                 let key = format!("k{}", &sha256(&content.to_string())[..20]);
-                entries.extend((!case.output.is_null()).then_some(Entry { key, assignment, row, case }));
+                entries.extend((!case.output.is_null()).then_some(SheetLine { key, assignment, row, case }));
             }
             if entries.len() == before {
                 return Err(self.no_outputs());
@@ -52,7 +52,7 @@ impl Rescore<'_> {
     /// The sheet as CSV with how many lines it has to fill, unless there are none.
     pub fn sheet(&self) -> Result<Option<(Vec<u8>, u64)>, Problem> {
         let entries = self.entries()?;
-        let line = |Entry { key, assignment, row, case }: &Entry| {
+        let line = |SheetLine { key, assignment, row, case }: &SheetLine| {
             let [input, expected, output] = [&case.input, &case.expected, &case.output].map(display_text);
             let (id, scale) = (self.run.rows.id(*row), scale(assignment.range));
             [id, key, &assignment.metric, &input, &expected, &output, &scale, ""].map(inert)
@@ -101,7 +101,7 @@ impl Rescore<'_> {
                 let what = format!("this line is not about an output of {} that awaits review", self.run.origin.path);
                 refuse(what, "give each run its own sheet, and leave the `key` column as it is".into())
             };
-            let Entry { assignment, row, .. } = entries.get(key).ok_or_else(foreign)?;
+            let SheetLine { assignment, row, .. } = entries.get(key).ok_or_else(foreign)?;
             let wrong = || {
                 refuse(
                     format!("the verdict is `{}`", clipped(written, 60)),

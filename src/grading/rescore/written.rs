@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Assignment, Rescore};
 use crate::base::progress::Progress;
-use crate::grading::ask::Answers;
+use crate::grading::ask::JudgeAnswers;
 use crate::grading::cache::{Cache, Key, Reply};
 use crate::grading::config::JudgeFile;
 use crate::judge::{SERVED_MODEL, reply};
@@ -45,7 +45,7 @@ pub(super) fn verdict_in(reply: &Reply, judge: &JudgeFile, case: &CaseTexts) -> 
 }
 
 impl Rescore<'_> {
-    pub fn write(&self, out: &mut dyn Write, cache: &Cache, answers: &Answers) -> io::Result<Graded> {
+    pub fn write(&self, out: &mut dyn Write, cache: &Cache, answers: &JudgeAnswers) -> io::Result<Graded> {
         out.write_all(write::header_line(self.header()).as_bytes())?;
         let graded = Mutex::new(Graded::default());
         write::cases(self.run, out, &Progress::default(), |row, mut line| {
@@ -78,7 +78,8 @@ impl Rescore<'_> {
             header.insert("suite_size".into(), json!(self.suite_size()));
             header.insert("sample".into(), json!(sample));
         }
-        for Assignment { metric, range, .. } in self.assignments.iter().filter(|_| self.routes.is_none()) {
+        let rescaled = if self.routes.is_none() { &self.assignments[..] } else { &[] };
+        for Assignment { metric, range, .. } in rescaled {
             if range.is_some() || self.run.header.scales.contains_key(metric) {
                 let range = json!(range.map(|range| [range.lower, range.upper]));
                 header.entry("metrics").or_insert(Value::Null)[metric]["range"] = range;
@@ -87,7 +88,7 @@ impl Rescore<'_> {
         header
     }
 
-    fn score(&self, assignment: &Assignment, row: Row, line: &Object, cache: &Cache, answers: &Answers) -> Value {
+    fn score(&self, assignment: &Assignment, row: Row, line: &Object, cache: &Cache, answers: &JudgeAnswers) -> Value {
         let [input, expected, output] =
             ["input", "expected", "output"].map(|field| line.get(field).cloned().unwrap_or_default());
         let case = CaseTexts { input, expected, output, ..CaseTexts::default() };

@@ -1,11 +1,11 @@
 //! A judge's verdicts beside a reference's. None of it depends on a threshold or a confidence level.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use crate::base::pairs::Audited;
 use crate::base::problem::Problem;
+use crate::judge::verdict::Verdict;
 use crate::run::{CaseTexts, Judge, Row, Run};
 use crate::stats::ScoreSample;
 
@@ -17,7 +17,7 @@ const NO_FAMILY: &str = "(none)";
 /// A judge's verdicts set against a reference's.
 #[derive(Debug)]
 pub struct Agreement {
-    /// The judged run and the reference. Whatever comes in twos here is in that order.
+    /// The two runs, which may be one file with two columns.
     pub runs: Audited<Arc<Run>>,
     /// The score's name in each.
     pub metrics: Audited<String>,
@@ -28,18 +28,33 @@ pub struct Agreement {
     pub overall: VerdictCounts,
     /// With no family key: for each `metadata.KEY=VALUE` of the reference's cases, how many it has and how many differ.
     pub slices: BTreeMap<String, [u64; 2]>,
-    /// By family, then by id.
+    /// The cases on which the two differ, sorted by family and then by id.
     pub disagreements: Vec<Disagreement>,
-    pub notes: Vec<String>,
+    pub notes: Vec<AuditNote>,
+}
+
+/// What a reader of an audit should know. Each number counts cases.
+#[derive(Clone, Debug)]
+pub enum AuditNote {
+    /// They are left out, since the reference has no verdict on them.
+    WithoutVerdict(u64),
+    /// They are left out, since an earlier case stands for their group.
+    LaterInGroup(u64),
+    NotInJudgedRun(u64),
+    FirstReplicate,
+    /// Nothing shows that both runs graded the same output.
+    WithoutOutput(u64),
+    NoRange,
+    FailedSlice(String),
 }
 
 #[derive(Debug)]
 pub struct VerdictCounts {
-    /// The reference's cases.
+    /// How many cases the reference has.
     pub cases: u64,
-    /// Those seen to differ.
+    /// How many of them were seen to differ.
     pub disagreements: u64,
-    /// Those that lack a verdict, and so may be either.
+    /// How many lack a verdict, and so may agree or differ.
     pub ungraded: u64,
     /// How often each pair of verdicts was given. Empty where they take too many values to be classes.
     pub confusion: Vec<(Audited<Verdict>, u64)>,
@@ -49,38 +64,10 @@ pub struct VerdictCounts {
     pub is_numeric: bool,
     /// The mean of judge minus reference.
     pub mean_bias: Option<f64>,
-    /// The same as evidence for an interval, which needs a known range.
+    /// The differences of judge minus reference, for an interval. It needs a known range.
     pub bias: Option<ScoreSample>,
-    /// Of every pair of verdicts, in no order.
+    /// A digest of every pair of verdicts, which their order does not change.
     pub digest: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, PartialOrd, serde::Serialize)]
-#[serde(untagged)]
-pub enum Verdict {
-    Passed(bool),
-    Score(f64),
-    Label(String),
-}
-
-impl Verdict {
-    pub fn number(&self) -> Option<f64> {
-        match *self {
-            Self::Passed(passed) => Some(passed.into()),
-            Self::Score(score) => Some(score),
-            Self::Label(_) => None,
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Passed(passed) => f.write_str(if *passed { "pass" } else { "fail" }),
-            Self::Score(score) => write!(f, "{score}"),
-            Self::Label(label) => f.write_str(label),
-        }
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use serde_json::json;
 
-use super::agreement::{Verdict, VerdictCounts};
+use super::agreement::VerdictCounts;
 use crate::base::pairs::Audited;
+use crate::judge::verdict::Verdict;
 use crate::run::Digest;
 use crate::stats::{Interval, MeanMethod, ScoreSampleBuilder};
 
@@ -36,7 +37,8 @@ pub fn of(
     let counts: Vec<_> = graded.chunk_by(|a, b| a == b).map(|same| (same[0].clone(), same.len() as u64)).collect();
     let ungraded = (cases.len() - graded.len()) as u64;
     let gaps = || counts.iter().filter_map(|(verdicts, count)| Some((gap(verdicts)?, *count)));
-    let bias = range.filter(|_| is_numeric).map(|range| {
+    let range_of_bias = if is_numeric { range } else { None };
+    let bias = range_of_bias.map(|range| {
         let mut sample = ScoreSampleBuilder::new(range.width());
         gaps().for_each(|(gap, count)| sample.weighing(1.0).add(gap, count));
         sample.weighing(1.0).add_unknown(range.minus(range), ungraded);
@@ -57,9 +59,9 @@ pub fn of(
     }
 }
 
-type Counts = [(Audited<Verdict>, u64)];
+type PairCounts = [(Audited<Verdict>, u64)];
 
-fn classes(counts: &Counts) -> Option<Vec<&Verdict>> {
+fn classes(counts: &PairCounts) -> Option<Vec<&Verdict>> {
     counts.iter().flat_map(|(verdicts, _)| verdicts).try_fold(Vec::new(), |mut classes, verdict| {
         classes.extend((!classes.contains(&verdict)).then_some(verdict));
         (classes.len() <= MOST_CLASSES).then_some(classes)
@@ -67,7 +69,7 @@ fn classes(counts: &Counts) -> Option<Vec<&Verdict>> {
 }
 
 /// Undefined where both always give one and the same verdict.
-fn kappa(counts: &Counts, classes: &[&Verdict]) -> Option<f64> {
+fn kappa(counts: &PairCounts, classes: &[&Verdict]) -> Option<f64> {
     let count = |test: &dyn Fn(&Audited<Verdict>) -> bool| {
         counts.iter().filter(|(verdicts, _)| test(verdicts)).map(|(_, count)| *count as f64).sum::<f64>()
     };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::agreement::{Agreement, VerdictCounts};
+use super::agreement::{Agreement, AuditNote, VerdictCounts};
 use crate::policy::{Bar, Bars, Fallback, State};
 use crate::stats::{Interval, Sample, share_ceiling, share_floor, share_floor_reaches};
 
@@ -16,7 +16,7 @@ pub struct Audit {
     pub agreement: Arc<Agreement>,
     pub bars: Bars,
     pub alpha: f64,
-    /// By name.
+    /// One audit for each family, sorted by name.
     pub families: Vec<FamilyAudit>,
     /// All the cases at once. It is shown, and decides nothing.
     pub overall: FamilyAudit,
@@ -32,10 +32,10 @@ pub struct FamilyAudit {
     pub cases: u64,
     pub disagreements: u64,
     pub ungraded: u64,
-    /// For the share of disagreements. An ungraded case agrees for the lower bound and differs for the upper.
+    /// The interval for the share of disagreements. An ungraded case agrees for the lower bound and differs for the upper.
     pub interval: Interval,
     pub max_disagreement: f64,
-    /// For judge minus reference; `None` for labels.
+    /// The interval for judge minus reference. Labels have none.
     pub bias: Option<Interval>,
     pub state: State,
     /// About how many further labels would decide an open family, if its shares hold.
@@ -53,7 +53,9 @@ impl Audit {
             share_floor(differing, cases, alpha / agreement.slices.len() as f64 / 2.0) > bars.default.max_disagreement
         };
         let failed_slice = agreement.slices.iter().find(|(_, counts)| fails(counts)).map(|(name, _)| name.clone());
-        for all in families.iter_mut().filter(|_| failed_slice.is_some()) {
+        if failed_slice.is_some()
+            && let [all] = &mut families[..]
+        {
             (all.state, all.more_labels, all.route) = (State::Fail, None, bars.default.fallback.clone());
         }
         let overall = FamilyAudit { route: None, ..audit("overall", &agreement.overall, &bars.default) };
@@ -67,13 +69,8 @@ impl Audit {
         found.ok().map(|index| &self.families[index])
     }
 
-    pub fn notes(&self) -> Vec<String> {
-        self.agreement.notes.iter().cloned().chain(self.on_failed_slice()).collect()
-    }
-
-    pub fn on_failed_slice(&self) -> Option<String> {
-        let slice = self.failed_slice.as_ref()?;
-        Some(format!("The judge FAILs on {slice}, whatever the total shows. Name that key as the audit's family."))
+    pub fn notes(&self) -> impl Iterator<Item = AuditNote> {
+        self.agreement.notes.iter().cloned().chain(self.failed_slice.clone().map(AuditNote::FailedSlice))
     }
 
     pub fn passes(&self, family: &str) -> bool {
@@ -115,7 +112,7 @@ impl Trial<'_> {
             bias: tally.is_numeric.then_some(bias),
             state,
             more_labels: (state == State::Open).then(|| self.size_that_decides()).flatten().map(|n| n - tally.cases),
-            route: self.bar.fallback.clone().filter(|_| state != State::Pass),
+            route: if state == State::Pass { None } else { self.bar.fallback.clone() },
         }
     }
 
@@ -128,7 +125,7 @@ impl Trial<'_> {
     }
 
     fn state(&self, [is_over, is_under]: [bool; 2], bias_lies_within: impl Fn(Interval) -> bool) -> State {
-        let max_bias = self.max_bias.filter(|_| self.tally.is_numeric);
+        let max_bias = if self.tally.is_numeric { self.max_bias } else { None };
         let is_past = |most: f64| {
             let above = Interval::at_least(most.next_up());
             bias_lies_within(above) || bias_lies_within(above.mirrored())

@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::agreement::{Agreement, Disagreement, Verdict, family_of};
+use super::agreement::{Agreement, AuditNote, Disagreement, family_of};
 use super::counts;
 use crate::base::pairs::Audited;
 use crate::base::problem::Problem;
-use crate::base::text::{counted, some_of};
-use crate::judge::grades::{Grades, check_family_key, check_same_output, counterpart};
+use crate::base::text::some_of;
+use crate::judge::grades::{Grades, check_family_key, check_same_output};
+use crate::judge::identity::{SERVED_MODEL, judge_changes};
+use crate::judge::verdict::Verdict;
+use crate::pairing::counterparts;
 use crate::run::{Cell, Judge, Row, Run, StringColumn};
 use crate::stats::Interval;
 
-/// Whatever comes in twos is the judged run's and then the reference's.
+/// What an audit compares, and how.
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
     pub metrics: Audited<&'a str>,
@@ -45,7 +48,9 @@ pub fn measure(runs: Audited<Arc<Run>>, terms: Terms) -> Result<Agreement, Probl
     let sliced = if terms.family_key.is_none() { possible_families(&runs, terms) } else { BTreeSet::new() };
     for case in &cases {
         let rows = case.judged_row.map(|judged| Audited { judged, reference: case.reference_row });
-        if let Some(rows) = rows.filter(|_| !Arc::ptr_eq(&runs.judged, &runs.reference)) {
+        if let Some(rows) = rows
+            && !Arc::ptr_eq(&runs.judged, &runs.reference)
+        {
             unchecked += u64::from(!check_same_output([judged.run, reference.run], rows.into_array())?);
         }
         let verdicts = rows.and_then(|rows| {
@@ -58,7 +63,7 @@ pub fn measure(runs: Audited<Arc<Run>>, terms: Terms) -> Result<Agreement, Probl
             let counts = slices.entry((key, family_of(Some(key), both))).or_default();
             *counts = [counts[0] + 1, counts[1] + u64::from(differs)];
         }
-        if let Some((rows, verdicts)) = rows.zip(verdicts.clone()).filter(|_| differs) {
+        if differs && let Some((rows, verdicts)) = rows.zip(verdicts.clone()) {
             disagreements.push(Disagreement {
                 id: reference.run.rows.id(rows.reference).into(),
                 family: case.family.into(),
@@ -70,15 +75,8 @@ pub fn measure(runs: Audited<Arc<Run>>, terms: Terms) -> Result<Agreement, Probl
     }
     disagreements.sort_by(|a, b| (&a.family, &a.id).cmp(&(&b.family, &b.id)));
     let is_numeric = !judged.are_labels() && !reference.are_labels();
-    if unchecked > 0 {
-        notes.push(format!(
-            "For {} a run has no output, so nothing shows that both graded the same one.",
-            counted(unchecked, "case")
-        ));
-    }
-    if is_numeric && range.is_none() {
-        notes.push("The score has no declared range, so its bias has no interval.".into());
-    }
+    notes.extend((unchecked > 0).then_some(AuditNote::WithoutOutput(unchecked)));
+    notes.extend((is_numeric && range.is_none()).then_some(AuditNote::NoRange));
     let tally = |verdicts: &[_]| counts::of(verdicts, terms.tolerance, is_numeric, range);
     Ok(Agreement {
         metrics: terms.metrics.map(String::from),
@@ -110,7 +108,7 @@ fn labelled<'a>(
     judged: &'a Run,
     reference: Grades<'a>,
     key: Option<&str>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<AuditNote>,
 ) -> Result<Vec<Labelled<'a>>, Problem> {
     let run = reference.run;
     // A blank was never asked about. A reference that tried and failed may have failed on the hard cases.
@@ -122,9 +120,10 @@ fn labelled<'a>(
         true => rows.par_sort_unstable(),
         false => rows.par_sort_unstable_by_key(|&row| run.rows.id(row)),
     }
-    let counterparts: Vec<_> = rows.par_iter().map(|&row| counterpart(judged, run, row)).collect();
+    let judged_rows = counterparts(run, judged);
     let (asked, mut groups) = (rows.len(), HashSet::new());
-    let case = |(reference_row, judged_row): (Row, Option<Row>)| {
+    let case = |reference_row: Row| {
+        let judged_row = judged_rows[reference_row as usize];
         let both = || judged_row.map(|row| (judged, row)).into_iter().chain([(run, reference_row)]);
         let (family, group) = (family_of(key, both()), both().find_map(|(run, row)| run.rows.groups.get(row)));
         group.is_none_or(|group| groups.insert((family, group))).then_some(Labelled {
@@ -133,7 +132,7 @@ fn labelled<'a>(
             reference_row,
         })
     };
-    let cases: Vec<_> = rows.into_iter().zip(counterparts).filter_map(case).collect();
+    let cases: Vec<_> = rows.into_iter().filter_map(case).collect();
     if cases.is_empty() {
         let what = format!("no case has a verdict for `{}`", reference.metric);
         return Err(Problem::new(what, "label some of its cases").in_file(&run.origin.path));
@@ -144,17 +143,11 @@ fn labelled<'a>(
         let what = format!("it has none of the reference's ids: it has {ours}, and {} has {theirs}", run.origin.path);
         return Err(Problem::new(what, "give each case one id in both runs").in_file(&judged.origin.path));
     }
-    let left_out = [
-        (run.cases.len() - asked, "the reference has no verdict"),
-        (asked - cases.len(), "a group counts once in a family, by its first case"),
-    ];
-    let left_out = left_out.into_iter().filter(|(count, _)| *count > 0);
-    notes.extend(left_out.map(|(count, why)| format!("{} left out: {why}.", counted(count as u64, "case"))));
-    let absent = cases.iter().filter(|case| case.judged_row.is_none()).count() as u64;
-    notes.extend((absent > 0).then(|| {
-        format!("The judged run lacks {} of the reference; such a case counts both ways.", counted(absent, "case"))
-    }));
-    notes.extend(run.cases.has_replicates().then(|| "A case counts once, by its first labelled replicate.".into()));
+    let mut note = |count: usize, note: fn(u64) -> AuditNote| notes.extend((count > 0).then(|| note(count as u64)));
+    note(run.cases.len() - asked, AuditNote::WithoutVerdict);
+    note(asked - cases.len(), AuditNote::LaterInGroup);
+    note(cases.iter().filter(|case| case.judged_row.is_none()).count(), AuditNote::NotInJudgedRun);
+    notes.extend(run.cases.has_replicates().then_some(AuditNote::FirstReplicate));
     Ok(cases)
 }
 
@@ -162,20 +155,20 @@ fn audited_judge(Audited { judged, reference }: Audited<Grades>, cases: &[Labell
     let refuse = |what: String, mend| Err(Problem::new(what, mend).in_file(&judged.run.origin.path));
     let judges = judged.judges(cases.iter().filter_map(|case| case.judged_row));
     if let [first, second, ..] = judges[..] {
-        let change = crate::judge::check::judge_changes([first, second]).remove(0);
+        let change = judge_changes([first, second]).remove(0);
         let what = format!("{} judges graded the reference's cases ({change}), and an audit is of one", judges.len());
         return refuse(what, "grade them with one judge, by `marginal judge rescore`");
     }
     let judge = judges.first().copied().flatten();
     let is_own_reference = std::ptr::eq(judged.run, reference.run)
         || judge.is_some_and(|judge| {
-            let served = |judge: &Judge| judge.fields().contains_key(crate::judge::evidence::SERVED_MODEL);
+            let served = |judge: &Judge| judge.fields().contains_key(SERVED_MODEL);
             // Only `rescore` records what the server called the model, so its absence on one side is no difference.
             let is_same = |other: &Judge| {
                 judge
                     .differing_fields(other)
                     .iter()
-                    .all(|&field| field == crate::judge::evidence::SERVED_MODEL && served(judge) != served(other))
+                    .all(|&field| field == SERVED_MODEL && served(judge) != served(other))
             };
             reference.judges(cases.iter().map(|case| case.reference_row)).into_iter().flatten().any(is_same)
         });

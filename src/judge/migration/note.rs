@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::judge::identity::FieldChange;
 use crate::run::Judge;
 use crate::stats::Interval;
 
@@ -29,7 +30,7 @@ pub struct Migration {
     pub measurement: Measurement,
 }
 
-/// One of the two runs.
+/// One of the two runs that a note compares, with whoever graded it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Grading {
     pub run: String,
@@ -42,13 +43,6 @@ impl Grading {
     pub fn judge(&self) -> Option<Judge> {
         if let [only @ Value::Object(_)] = &self.judges[..] { Some(Judge::new(only)) } else { None }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct FieldChange {
-    pub field: String,
-    pub from: String,
-    pub to: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -95,7 +89,7 @@ pub struct Cost {
     pub old_judge_share: Option<f64>,
     pub new_judge_share: Option<f64>,
     pub wrong_decision_cost_usd: Option<f64>,
-    /// That cost for each decision that the swap changes.
+    /// The cost of a wrong decision, times the number of decisions that the swap changes.
     pub decision_error_usd: Option<f64>,
     pub net_saving_usd: Option<f64>,
 }
@@ -103,7 +97,7 @@ pub struct Cost {
 /// What a comparison needs to check the note against its baseline, and to bound the shift at any level.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Measurement {
-    /// Of the old run's cases, outputs and scores.
+    /// A digest of the old run's cases, outputs and scores.
     pub baseline_sha256: String,
     /// How many of its cases the metric applies to.
     pub population: u64,
@@ -155,13 +149,5 @@ impl Migration {
         let flip = self.flips.binary_search_by(|flip| flip.id.as_str().cmp(id)).map(|index| &self.flips[index]);
         let listed = lists_all.then(|| CaseShift::Known(flip.map_or(0.0, |flip| flip.new - flip.old)));
         measured.grouped.get(id).copied().or(listed)
-    }
-}
-
-impl std::fmt::Display for FieldChange {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let limit = if self.field.ends_with("sha256") { 12 } else { 40 };
-        let [from, to] = [&self.from, &self.to].map(|value| crate::base::text::clipped(value, limit));
-        write!(f, "{} {from} → {to}", self.field)
     }
 }

@@ -16,8 +16,20 @@ use crate::stats::{Interval, MeanMethod, Method, Sample, ScoreSample, ScoreSampl
 pub enum JudgeShift {
     /// The shift, new judge minus old, that was taken off.
     Through(ScoreSample),
-    /// Why the note does not apply.
-    Refused(&'static str),
+    Refused(NoteMisfit),
+}
+
+/// Why a migration note does not apply to a difference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoteMisfit {
+    NotAWholeSuiteMean,
+    EqualGroupWeights,
+    OtherJudges,
+    OtherBaseline,
+    OutputsNotRecorded,
+    PartOfBaseline,
+    OtherRange,
+    GroupsNotListed,
 }
 
 impl JudgeShift {
@@ -36,23 +48,23 @@ impl JudgeShift {
         let drops_cases = pairing.rules.exclude_unpaired && pairing.only_in.baseline > 0
             || pairing.cases_in(Side::Baseline).len() < baseline.cases.len();
         Self::Refused(if !is_whole_suite || !is_mean || metric.is_relative {
-            "it serves only whole-suite means, with a margin in the score's unit"
+            NoteMisfit::NotAWholeSuiteMean
         } else if pairing.groups.is_some() && pairing.rules.equal_group_weight {
-            "it does not serve groups that count equally"
+            NoteMisfit::EqualGroupWeights
         } else if !graded_by(Side::Candidate, note.new.judge()) || !graded_by(Side::Baseline, note.old.judge()) {
-            "its new judge must have graded all of the candidate, and its old judge all of the baseline"
+            NoteMisfit::OtherJudges
         } else if measured.baseline_sha256 != digest_of_grades(baseline, metric.measure.field()) {
-            "it was measured on other outputs or scores than this baseline's"
+            NoteMisfit::OtherBaseline
         } else if measured.unverified_outputs > 0 {
-            "the runs that it was measured on do not record their outputs"
+            NoteMisfit::OutputsNotRecorded
         } else if drops_cases {
-            "it was measured on all of the baseline, and this comparison leaves out or merges some of its cases"
+            NoteMisfit::PartOfBaseline
         } else if metric.range != Some(Interval::new(measured.range[0], measured.range[1])) {
-            "it was measured on another range of scores"
+            NoteMisfit::OtherRange
         } else if let Some(shift) = shift_by_units(note, pairs, cases) {
             return Self::Through(shift);
         } else {
-            "it does not list the cases that these runs put in groups; write it again with `marginal judge migrate`"
+            NoteMisfit::GroupsNotListed
         })
     }
 }
@@ -107,14 +119,14 @@ fn shift_by_units(note: &Migration, pairs: Pairs, cases: u64) -> Option<ScoreSam
     Some(sample.finish(MeanMethod::Betting))
 }
 
-/// Of a run's cases, their content and their scores for one metric, whatever the order of its rows.
+/// A digest of a run's cases, their content and their scores for one metric, whatever the order of its rows.
 pub fn digest_of_grades(run: &Run, metric: &str) -> String {
     let (rows, mut hasher) = (&run.rows, Sha256::new());
     let column = rows.scores().get(metric);
     for &row in run.cases.rows() {
         let cell = column.map_or(Cell::Unattempted, |column| column.cell(row));
         let id = Some(Digest::of_text(rows.id(row)));
-        let graded = rows.output(row).filter(|_| matches!(cell, Cell::Value(_)));
+        let graded = if matches!(cell, Cell::Value(_)) { rows.output(row) } else { None };
         let digests = [id, rows.input(row), rows.expected(row), graded].map(|part| part.map_or(0, Digest::bits));
         digests.into_iter().chain([cell.bits()]).for_each(|part| hasher.update(part.to_le_bytes()));
     }

@@ -18,13 +18,13 @@ use crate::stats::Interval;
 /// What one run measured on a case.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reading {
-    /// Over the replicates that were observed.
+    /// The mean of the replicates that were observed.
     pub mean: f64,
-    /// Their share of all the replicates.
+    /// The share of the planned replicates that were observed.
     pub known: f64,
-    /// They disagree.
+    /// The observed replicates disagree.
     pub flaky: bool,
-    /// One of them is an error that `on_error: fail` counted.
+    /// One replicate is an error that `on_error: fail` counted as a failure.
     pub counts_an_error: bool,
 }
 
@@ -55,19 +55,20 @@ impl Observation {
     }
 }
 
-/// Why a case is missing whatever its two sides hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Why a case is missing whatever its two sides hold. A list that is sorted by cause follows this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum MissingReason {
-    ChangedInput,
-    DisputedSlice,
+    /// It errored before anything recorded which slice it is in.
     UnknownSlice,
     /// A ROC-AUC's label is absent, or differs between the runs.
     Unlabelled,
+    ChangedInput,
+    DisputedSlice,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
-    /// With the candidate's value minus the baseline's.
+    /// Both runs have a value. This holds the candidate's minus the baseline's.
     Paired(f64),
     Missing(Option<MissingReason>),
     Excluded,
@@ -187,7 +188,7 @@ impl<'a> Pairs<'a> {
         }
     }
 
-    /// In no order, the value in one run that has no replicates, for the cases at `positions` among those in scope.
+    /// The values of one run that has no replicates, in no order, for the cases at `positions` among those in scope.
     pub fn first_values(self, side: Side, positions: &FixedBitSet) -> Vec<f64> {
         let Some(column) = self.columns[side] else { return Vec::new() };
         let rows = self.blocks().zip((0..).step_by(BLOCK)).flat_map(|(cases, first)| {

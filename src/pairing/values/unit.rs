@@ -83,7 +83,7 @@ impl UnitDifference {
     }
 }
 
-/// Over the members that have a `value`.
+/// The weighted mean of the members that have a `value`, or `None` if none has.
 #[inline]
 pub fn weighted_mean<T: Copy>(members: &[(T, f64)], value: impl Fn(T) -> Option<f64>) -> Option<f64> {
     let valued = members.iter().filter_map(|&(member, weight)| Some((value(member)?, weight)));

@@ -82,7 +82,7 @@ pub fn text(audit: &Audit) -> String {
         aligned(counts.map(|(family, tally)| vec![clipped(&family.family, 40).into(), confusion(tally)]).collect());
     lines.extend((!counts.is_empty()).then(|| "Verdicts, judge/reference".into()));
     lines.extend(counts.into_iter().map(|row| format!("  {}", row.join("  "))));
-    lines.extend(audit.notes().iter().map(|note| format!("Note: {note}")));
+    lines.extend(audit.notes().map(|note| format!("Note: {note}")));
     let unpassed = audit.families.iter().filter(|family| family.state != State::Pass);
     lines.extend(unpassed.map(|family| format!("{}: {}", family.family, next_step(family))));
     lines.push(format!("Gate: {} (exit {})", Gate::on(audit.state).action.code(), Gate::on(audit.state).exit_code));
@@ -105,7 +105,7 @@ pub fn json(audit: &Audit) -> String {
         "confidence_level": crate::base::text::decimal(1.0 - audit.alpha),
         "families": families.collect::<Vec<_>>(),
         "overall": family(&audit.overall, &agreement.overall),
-        "notes": audit.notes(),
+        "notes": audit.notes().map(|note| note.to_string()).collect::<Vec<_>>(),
         "gate": {"action": Gate::on(audit.state).action.code(), "exit_code": Gate::on(audit.state).exit_code},
     }))
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod note;
+mod notes;
 pub mod rescore;
 
 use unicode_width::UnicodeWidthStr;

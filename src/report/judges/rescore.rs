@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::page;
 use crate::base::text::{counted, grouped};
-use crate::grading::Answers;
+use crate::grading::JudgeAnswers;
 use crate::grading::rescore::{Batch, Estimate, Graded, Rescore};
 use crate::report::wording::{dotted, money};
 
@@ -46,7 +46,7 @@ pub fn dry_run(rescore: &Rescore, batches: &[Batch], for_review: u64) -> String 
     )
 }
 
-pub fn done(rescore: &Rescore, answers: &Answers, graded: &Graded, output: &Path, sheet: Option<&Path>) -> String {
+pub fn done(rescore: &Rescore, answers: &JudgeAnswers, graded: &Graded, output: &Path, sheet: Option<&Path>) -> String {
     let mut lines = scope(rescore);
     lines.push(dotted([
         Some(format!("{} graded", counted(graded.verdicts, "score"))),

@@ -4,7 +4,7 @@ use super::floor::Floor;
 use crate::stats::interval::Interval;
 use crate::stats::method::{MeanMethod, Method};
 use crate::stats::numeric::atoms::Atom;
-use crate::stats::numeric::binomial::{Table, share_floor, share_floor_limits};
+use crate::stats::numeric::binomial::{BinomialTable, share_floor, share_floor_limits};
 use crate::stats::numeric::normal::normal_quantile;
 use crate::stats::numeric::search::first_false;
 use crate::stats::sample::Sample;
@@ -140,9 +140,9 @@ impl Sample for RateSample {
         };
         let down_share = observed.down as f64 / observed.total() as f64;
         let up_share_of_rest = observed.up as f64 / (observed.up + observed.same) as f64;
-        Table::new(size, down_share).mean_below(u64::MAX, |down| {
+        BinomialTable::new(size, down_share).mean_below(u64::MAX, |down| {
             let tally = |up| FlipCounts { up, down, same: size - down - up };
-            let ups = Table::new(size - down, up_share_of_rest);
+            let ups = BinomialTable::new(size - down, up_share_of_rest);
             let start = first_false(ups.counts(), |up| !self.reaches(tally(up), region.lower, alpha));
             let end =
                 first_false(start..ups.counts().end, |up| self.reaches(tally(up).mirrored(), -region.upper, alpha));

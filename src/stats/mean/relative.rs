@@ -40,7 +40,10 @@ impl RelativeSample {
 
     /// The t interval of candidate − (ratio + δ) · baseline holds zero where aδ² + 2bδ − c ≤ 0.
     fn interval_on(&self, size: u64, alpha: f64) -> Interval {
-        let Some(ratio) = self.ratio.filter(|_| size.min(self.size()) >= 2) else { return Interval::UNBOUNDED };
+        let Some(ratio) = self.ratio else { return Interval::UNBOUNDED };
+        if size.min(self.size()) < 2 {
+            return Interval::UNBOUNDED;
+        }
         if self.baseline_mean == 0.0 {
             return Interval::point(0.0);
         }

@@ -15,7 +15,7 @@ use crate::stats::sample::Sample;
 pub struct ScoreSampleBuilder {
     /// Nearly every unit weighs 1, and is spared a search.
     plain: Units,
-    /// By the bits of the weight.
+    /// The units that do not weigh 1, keyed by the bits of their weight.
     weighted: BTreeMap<u64, Units>,
 }
 
@@ -60,7 +60,7 @@ impl Units {
         }
     }
 
-    /// As they were observed, at their lowest and at their highest.
+    /// The units three times over: as observed, with unknowns at their lowest, and with unknowns at their highest.
     fn atoms(&self) -> [Vec<Atom>; 3] {
         let certain = self.certain.atoms();
         self.uncertain.each_ref().map(|bins| {

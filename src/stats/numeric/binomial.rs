@@ -71,13 +71,13 @@ pub fn clopper_pearson(successes: u64, trials: u64, alpha: f64) -> Interval {
 }
 
 /// A binomial distribution without its negligible tails.
-pub struct Table {
+pub struct BinomialTable {
     first: u64,
     /// Entry `i` is P(B < first + i).
     below: Vec<f64>,
 }
 
-impl Table {
+impl BinomialTable {
     pub fn new(trials: u64, chance: f64) -> Self {
         const NEGLIGIBLE: f64 = 1e-5;
         let chance = chance.clamp(0.0, 1.0);

@@ -24,9 +24,9 @@ pub fn generator() -> ChaCha8Rng {
 pub enum Sway {
     /// A known range steadies it.
     Bounded,
-    /// Its width is all from the suite's spread.
+    /// The interval's width comes only from the suite's own spread.
     BySpread,
-    /// It also turns on the sizes of two classes.
+    /// The interval also depends on the sizes of two classes, as a ROC-AUC's does.
     ByClasses,
 }
 
@@ -97,7 +97,7 @@ impl<'a> Suites<'a> {
         self.terms.iter().zip(suite).map(|(term, atom)| term.value * atom.weight).sum()
     }
 
-    /// Of one case.
+    /// The kurtosis of one case's value.
     fn kurtosis(&self) -> f64 {
         self.terms.iter().map(|term| term.weight * (term.value.powi(2) * self.size as f64).powi(2)).sum()
     }

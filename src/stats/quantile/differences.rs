@@ -3,7 +3,7 @@
 use super::order::{Depths, Fraction, Ordered};
 use crate::stats::interval::Interval;
 use crate::stats::method::Method;
-use crate::stats::numeric::binomial::Table;
+use crate::stats::numeric::binomial::BinomialTable;
 use crate::stats::sample::Sample;
 
 #[derive(Debug)]
@@ -44,10 +44,12 @@ impl Sample for QuantileSample {
         let depths = Depths::planned(size, self.0.level, alpha);
         let limit = |line: f64, depth: u64| if line.is_finite() { depth } else { u64::MAX };
         let over_share_of_rest = over as f64 / (sorted.len() - under).max(1) as f64;
-        Table::new(size, under as f64 / sorted.len() as f64)
-            .mean_below(limit(region.lower, depths.from_bottom), |under| {
-                Table::new(size - under, over_share_of_rest).chance_of(0..limit(region.upper, depths.from_top))
-            })
+        BinomialTable::new(size, under as f64 / sorted.len() as f64).mean_below(
+            limit(region.lower, depths.from_bottom),
+            |under| {
+                BinomialTable::new(size - under, over_share_of_rest).chance_of(0..limit(region.upper, depths.from_top))
+            },
+        )
     }
 
     fn rounds_to_whole_cases(&self) -> bool {

@@ -22,27 +22,27 @@ pub struct Observations {
     pub unseen: u64,
     /// Each side of each case, in rising order.
     values: Vec<f64>,
-    cases: Vec<Case>,
+    cases: Vec<ObservedCase>,
     units: Vec<Range<u32>>,
 }
 
 #[derive(Debug)]
-struct Case {
+struct ObservedCase {
     values: Sides<Range<u32>>,
     planned: Sides<u32>,
     weight: f64,
 }
 
-/// Which values a quantile is of. A side is 0 for the candidate and 1 for the baseline.
+/// Which values a quantile is of.
 #[derive(Clone, Copy, Debug)]
-pub enum Subject {
+pub enum QuantileOf {
     Differences,
     Side(Side),
     /// One side, over the cases that the other side observed too.
     PairedSide(Side),
 }
 
-impl Subject {
+impl QuantileOf {
     /// NaN where it is missing.
     pub(super) fn of_single(self, values: Sides<f64>) -> f64 {
         match self {
@@ -119,7 +119,7 @@ impl Observations {
             self.values[start..].sort_unstable_by(f64::total_cmp);
             start as u32..self.values.len() as u32
         });
-        self.cases.push(Case { values, planned: sides.map(|side| side.planned.max(1) as u32), weight });
+        self.cases.push(ObservedCase { values, planned: sides.map(|side| side.planned.max(1) as u32), weight });
     }
 
     pub fn end_unit(&mut self) {
@@ -140,7 +140,7 @@ impl Observations {
         self.units.len()
     }
 
-    fn cases_of(&self, unit: usize) -> &[Case] {
+    fn cases_of(&self, unit: usize) -> &[ObservedCase] {
         &self.cases[self.units[unit].start as usize..self.units[unit].end as usize]
     }
 
@@ -149,26 +149,26 @@ impl Observations {
     }
 
     #[inline]
-    pub(super) fn spreads(&self, unit: usize, subject: Subject) -> impl Iterator<Item = Spread<'_>> {
+    pub(super) fn spreads(&self, unit: usize, subject: QuantileOf) -> impl Iterator<Item = Spread<'_>> {
         self.cases_of(unit).iter().map(move |case| {
             let values = case.values.each_ref().map(|range| &self.values[range.start as usize..range.end as usize]);
             let planned = case.planned.map(f64::from);
             let (minuends, subtrahends, count) = match subject {
-                Subject::Differences => (values.candidate, values.baseline, planned.candidate * planned.baseline),
-                Subject::PairedSide(side) if values[side.other()].is_empty() => (&[][..], &[0.0][..], 1.0),
-                Subject::Side(side) | Subject::PairedSide(side) => (values[side], &[0.0][..], planned[side]),
+                QuantileOf::Differences => (values.candidate, values.baseline, planned.candidate * planned.baseline),
+                QuantileOf::PairedSide(side) if values[side.other()].is_empty() => (&[][..], &[0.0][..], 1.0),
+                QuantileOf::Side(side) | QuantileOf::PairedSide(side) => (values[side], &[0.0][..], planned[side]),
             };
             Spread { minuends, subtrahends, weight_of_each: case.weight / count }
         })
     }
 
     /// The weight of the values that were observed. It is summed as a [`Split`] is, so that the two can be equal.
-    pub(super) fn observed_weight(&self, unit: usize, subject: Subject) -> f64 {
+    pub(super) fn observed_weight(&self, unit: usize, subject: QuantileOf) -> f64 {
         let weight = |spread: Spread| (spread.minuends.len() * spread.subtrahends.len()) as f64 * spread.weight_of_each;
         self.spreads(unit, subject).fold(0.0, |sum, spread| sum + weight(spread))
     }
 
-    pub(super) fn split(&self, unit: usize, subject: Subject, line: f64) -> Split {
+    pub(super) fn split(&self, unit: usize, subject: QuantileOf, line: f64) -> Split {
         self.spreads(unit, subject).fold(Split::default(), |sum, spread| {
             let (under, up_to) = spread.counts(line);
             Split {

@@ -50,7 +50,7 @@ impl Depths {
         Self::by(size, level, alpha, |count, share| at_least(count, size, share) <= alpha / 2.0)
     }
 
-    /// The same, by a shortcut that is kept away from decisions.
+    /// The depths by a quicker approximation, which only planning uses.
     pub fn planned(size: u64, level: Fraction, alpha: f64) -> Self {
         Self::by(size, level, alpha, |count, share| {
             count > size || share_floor_reaches(count, size, alpha / 2.0, share)

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::order::{Depths, Fraction, Ordered};
-use super::shift_chance::Suites;
+use super::shift_chance::ShiftSuites;
 use crate::base::pairs::Sides;
 use crate::stats::interval::Interval;
 use crate::stats::method::Method;
@@ -63,7 +63,7 @@ impl Sample for ShiftSample {
             })
         });
         let depths = Depths::planned(size, self.candidate.level, alpha / 2.0);
-        Suites { rising: [&rising[0], &rising[1]], size, depths }.chance_within(region)
+        ShiftSuites { rising: [&rising[0], &rising[1]], size, depths }.chance_within(region)
     }
 
     fn rounds_to_whole_cases(&self) -> bool {

@@ -10,7 +10,7 @@ use rand::RngExt;
 
 use super::order::Depths;
 use crate::stats::interval::Interval;
-use crate::stats::numeric::binomial::{Table, rough_beta_quantile};
+use crate::stats::numeric::binomial::{BinomialTable, rough_beta_quantile};
 use crate::stats::numeric::normal::normal_quantile;
 use crate::stats::numeric::simulate::generator;
 
@@ -20,14 +20,14 @@ const LEVELS: u32 = 128;
 const DRAWS: u32 = 1500;
 const LARGEST_DRAWN_WHOLE: u64 = 2000;
 
-pub struct Suites<'a> {
+pub struct ShiftSuites<'a> {
     /// The pairs in rising order of the candidate's value, and of the baseline's.
     pub rising: [&'a [[f64; 2]]; 2],
     pub size: u64,
     pub depths: Depths,
 }
 
-impl Suites<'_> {
+impl ShiftSuites<'_> {
     pub fn chance_within(&self, region: Interval) -> f64 {
         let [under, over] = [self.chance_to_miss(0, region.lower), self.chance_to_miss(1, -region.upper)];
         let both = if under.min(over) > 0.0 { under.min(over) * self.overlap(region) } else { 0.0 };
@@ -76,8 +76,8 @@ impl Suites<'_> {
                 (under, over) = (under + part_under, over + 1.0 - part_under);
             }
             let wanted = from_top - u64::from(is_too_high(place, place as usize));
-            let over = Table::new(self.size - from_bottom, over / (pairs.len() as f64 - place));
-            Table::new(from_bottom - 1, under / place)
+            let over = BinomialTable::new(self.size - from_bottom, over / (pairs.len() as f64 - place));
+            BinomialTable::new(from_bottom - 1, under / place)
                 .mean_below(u64::MAX, |under| over.chance_of(wanted.saturating_sub(under)..u64::MAX))
         };
         (0..LEVELS).map(place).map(miss).sum::<f64>() / f64::from(LEVELS)
@@ -117,7 +117,7 @@ impl Suites<'_> {
         DEVIATES.iter().map(bounds).collect()
     }
 
-    /// Between a case's being at or under each of `lines`.
+    /// The correlations between the four events that a case lies at or under one of `lines`.
     fn correlations(&self, lines: [f64; 4]) -> [[f64; 4]; 4] {
         let mut counts = [0u32; 16];
         for pair in self.rising[0] {

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::observations::{Observations, Subject};
+use super::observations::{Observations, QuantileOf};
 use super::order::Fraction;
-use super::weighted_order::{Hits, Suite, WeightedOrder};
+use super::weighted_order::{BoundedSuite, Hits, WeightedOrder};
 use crate::base::pairs::{Side, Sides};
 use crate::stats::interval::Interval;
 use crate::stats::mean::floor::Floor;
@@ -18,7 +18,7 @@ use crate::stats::sample::Sample;
 
 /// Each run's own quantile, over the cases that both observed.
 pub fn paired_quantiles(observations: &Arc<Observations>, level: Fraction) -> Option<Sides<f64>> {
-    let of = |side| WeightedOrder::new(observations, Subject::PairedSide(side), level).estimate();
+    let of = |side| WeightedOrder::new(observations, QuantileOf::PairedSide(side), level).estimate();
     let (ours, theirs) = rayon::join(|| of(Side::Candidate), || of(Side::Baseline));
     Some(Sides { candidate: ours?, baseline: theirs? })
 }
@@ -31,7 +31,7 @@ pub struct WeightedQuantileSample {
 
 impl WeightedQuantileSample {
     pub fn new(observations: &Arc<Observations>, level: Fraction) -> Self {
-        let order = WeightedOrder::new(observations, Subject::Differences, level);
+        let order = WeightedOrder::new(observations, QuantileOf::Differences, level);
         Self { estimate: order.estimate(), order }
     }
 }
@@ -55,7 +55,7 @@ impl Sample for WeightedQuantileSample {
     }
 
     fn interval(&self, alpha: f64) -> Interval {
-        self.order.interval(Suite::Actual, alpha)
+        self.order.interval(BoundedSuite::Actual, alpha)
     }
 
     fn would_show(&self, region: Interval, size: u64, alpha: f64) -> bool {
@@ -88,16 +88,16 @@ pub struct WeightedShiftSample {
 
 impl WeightedShiftSample {
     pub fn new(observations: &Arc<Observations>, level: Fraction) -> Self {
-        let sides = Sides::from_fn(|side| WeightedOrder::new(observations, Subject::Side(side), level));
+        let sides = Sides::from_fn(|side| WeightedOrder::new(observations, QuantileOf::Side(side), level));
         let (ours, theirs) = rayon::join(|| sides.candidate.estimate(), || sides.baseline.estimate());
         Self { sides, estimates: Sides { candidate: ours, baseline: theirs }.transpose(), correlation: OnceLock::new() }
     }
 
-    fn intervals(&self, suite: Suite, alpha: f64) -> Sides<Interval> {
+    fn intervals(&self, suite: BoundedSuite, alpha: f64) -> Sides<Interval> {
         self.sides.each_ref().map(|side| side.interval(suite, alpha / 2.0))
     }
 
-    /// Between the two runs' quantiles, from one suite to another.
+    /// The correlation of the two runs' quantiles, from one drawn suite to another.
     fn correlation(&self) -> f64 {
         *self.correlation.get_or_init(|| {
             let Some(Sides { candidate: ours, baseline: theirs }) = self.estimates else { return 0.0 };
@@ -122,12 +122,12 @@ impl Sample for WeightedShiftSample {
     }
 
     fn interval(&self, alpha: f64) -> Interval {
-        let Sides { candidate: ours, baseline: theirs } = self.intervals(Suite::Actual, alpha);
+        let Sides { candidate: ours, baseline: theirs } = self.intervals(BoundedSuite::Actual, alpha);
         ours.minus(theirs)
     }
 
     fn would_show(&self, region: Interval, size: u64, alpha: f64) -> bool {
-        let Sides { candidate: ours, baseline: theirs } = self.intervals(Suite::Imagined(size), alpha);
+        let Sides { candidate: ours, baseline: theirs } = self.intervals(BoundedSuite::Imagined(size), alpha);
         ours.minus(theirs).lies_within(region)
     }
 
@@ -136,7 +136,7 @@ impl Sample for WeightedShiftSample {
     fn chance_to_show(&self, region: Interval, size: u64, alpha: f64) -> f64 {
         let Some(estimates) = self.estimates else { return 0.0 };
         let (Sides { candidate: ours, baseline: theirs }, z) =
-            (self.intervals(Suite::Imagined(size), alpha), normal_quantile(1.0 - alpha / 4.0));
+            (self.intervals(BoundedSuite::Imagined(size), alpha), normal_quantile(1.0 - alpha / 4.0));
         chance_by_sides(region, |line, side| {
             let (bounds, room) = match hits_for(side) {
                 Hits::AtOrOver => ([ours.lower, theirs.upper], ours.lower - theirs.upper - line),

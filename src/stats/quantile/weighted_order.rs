@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::observations::{Observations, Split, Subject};
+use super::observations::{Observations, QuantileOf, Split};
 use super::order::Fraction;
 use crate::stats::interval::Interval;
 use crate::stats::mean::floor::Floor;
@@ -16,7 +16,7 @@ use crate::stats::numeric::atoms::{Atom, Bins, scaled_to};
 #[derive(Debug)]
 pub struct WeightedOrder {
     observations: Arc<Observations>,
-    subject: Subject,
+    subject: QuantileOf,
     level: Fraction,
     /// The observed values of the single units, in rising order.
     singles: Vec<f64>,
@@ -27,7 +27,7 @@ pub struct WeightedOrder {
 
 /// The suite that a bound is for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Suite {
+pub enum BoundedSuite {
     Actual,
     /// This many units like the observed ones, with nothing missing.
     Imagined(u64),
@@ -45,17 +45,17 @@ pub enum Hits {
 struct Gaps<'a> {
     order: &'a WeightedOrder,
     hits: Hits,
-    suite: Suite,
+    suite: BoundedSuite,
     sum: f64,
     /// Each unit's gap, as the plain value in [-1, 1] that it amounts to. An estimate needs only the sum.
     bins: Option<Bins>,
 }
 
 impl<'a> Gaps<'a> {
-    /// With only the units of which nothing was observed.
-    fn new(order: &'a WeightedOrder, hits: Hits, suite: Suite) -> Self {
+    /// Starts with the units of which nothing was observed, since their gaps are the same at every line.
+    fn new(order: &'a WeightedOrder, hits: Hits, suite: BoundedSuite) -> Self {
         let mut gaps = Self { order, hits, suite, sum: 0.0, bins: Some(Bins::default()) };
-        if suite == Suite::Actual {
+        if suite == BoundedSuite::Actual {
             gaps.add(0.0, 1.0, order.observations.singles.len() - order.singles.len());
             gaps.add(0.0, order.heaviest, order.observations.unseen as usize);
         }
@@ -76,7 +76,8 @@ impl<'a> Gaps<'a> {
 
     fn add_unit(&mut self, unit: usize, split: Split) {
         let observed = self.order.observed[unit];
-        let weight = if self.suite == Suite::Actual { self.order.observations.weight_of(unit) } else { observed };
+        let weight =
+            if self.suite == BoundedSuite::Actual { self.order.observations.weight_of(unit) } else { observed };
         self.add(if self.hits == Hits::AtOrOver { observed - split.under } else { split.up_to }, weight, 1);
     }
 
@@ -98,8 +99,8 @@ impl<'a> Gaps<'a> {
         let line = self.order.line_for(self.hits);
         match self.suite {
             _ if self.sum <= 0.0 => false,
-            Suite::Actual => Floor::Gaffke.rejects(&self.atoms(), line, alpha),
-            Suite::Imagined(size) => Floor::Gaffke.reaches(&scaled_to(&self.atoms(), size as f64), line, alpha),
+            BoundedSuite::Actual => Floor::Gaffke.rejects(&self.atoms(), line, alpha),
+            BoundedSuite::Imagined(size) => Floor::Gaffke.reaches(&scaled_to(&self.atoms(), size as f64), line, alpha),
         }
     }
 }
@@ -113,7 +114,7 @@ struct Unsettled {
 }
 
 impl WeightedOrder {
-    pub fn new(observations: &Arc<Observations>, subject: Subject, level: Fraction) -> Self {
+    pub fn new(observations: &Arc<Observations>, subject: QuantileOf, level: Fraction) -> Self {
         let singles = observations.singles.iter().map(|&values| subject.of_single(values));
         let mut singles: Vec<_> = singles.filter(|value| !value.is_nan()).collect();
         singles.par_sort_unstable_by(f64::total_cmp);
@@ -137,7 +138,7 @@ impl WeightedOrder {
         if hits == Hits::AtOrOver { 1.0 - self.level.value() } else { self.level.value() }
     }
 
-    /// That share, on the scale of [`Self::gaps_at`].
+    /// The share of hits that a bound needs, on the scale of [`Self::gaps_at`].
     pub fn line_for(&self, hits: Hits) -> f64 {
         2.0 * self.share_needed(hits) - 1.0
     }
@@ -146,11 +147,11 @@ impl WeightedOrder {
     pub fn estimate(&self) -> Option<f64> {
         // Sums of thirds carry dust, which must not move a median that falls exactly between two values.
         let dust = 1e-9 + 1e-12 * self.size() as f64;
-        let gaps = Gaps { bins: None, ..Gaps::new(self, Hits::AtOrUnder, Suite::Imagined(self.size())) };
+        let gaps = Gaps { bins: None, ..Gaps::new(self, Hits::AtOrUnder, BoundedSuite::Imagined(self.size())) };
         Some(self.search(gaps, |gaps| gaps.sum < -dust).upper).filter(|value| value.is_finite())
     }
 
-    pub fn interval(&self, suite: Suite, alpha: f64) -> Interval {
+    pub fn interval(&self, suite: BoundedSuite, alpha: f64) -> Interval {
         let (lower, upper) = rayon::join(
             || self.search(Gaps::new(self, Hits::AtOrOver, suite), |gaps| gaps.are_enough(alpha)).lower,
             || self.search(Gaps::new(self, Hits::AtOrUnder, suite), |gaps| !gaps.are_enough(alpha)).upper,
@@ -160,7 +161,7 @@ impl WeightedOrder {
 
     /// The observed units' gaps at one value, in rising order, for drawing imagined suites from.
     pub fn gaps_at(&self, value: f64, hits: Hits) -> Vec<Atom> {
-        let mut gaps = Gaps::new(self, hits, Suite::Imagined(self.size()));
+        let mut gaps = Gaps::new(self, hits, BoundedSuite::Imagined(self.size()));
         gaps.add_singles(value);
         (0..self.observed.len())
             .for_each(|unit| gaps.add_unit(unit, self.observations.split(unit, self.subject, value)));
