@@ -18,7 +18,7 @@ use crate::stats::sample::Sample;
 
 /// Each run's own quantile, over the cases that both observed.
 pub fn paired_quantiles(observations: &Arc<Observations>, level: Fraction) -> Option<Sides<f64>> {
-    let of = |side| WeightedOrder::new(observations, QuantileOf::PairedSide(side), level).estimate();
+    let of = |side| WeightedOrder::estimate_alone(observations, QuantileOf::PairedSide(side), level);
     let (ours, theirs) = rayon::join(|| of(Side::Candidate), || of(Side::Baseline));
     Some(Sides { candidate: ours?, baseline: theirs? })
 }

@@ -115,17 +115,40 @@ struct Unsettled {
 
 impl WeightedOrder {
     pub fn new(observations: &Arc<Observations>, subject: QuantileOf, level: Fraction) -> Self {
+        let mut order = Self::unsorted(observations, subject, level);
+        order.singles.par_sort_unstable_by(f64::total_cmp);
+        order
+    }
+
+    /// [`Self::estimate`] without sorting every single. The other units can move the estimate by no more ranks than
+    /// their weight, so the singles beyond that reach may as well equal those at its ends.
+    pub fn estimate_alone(observations: &Arc<Observations>, subject: QuantileOf, level: Fraction) -> Option<f64> {
+        let mut order = Self::unsorted(observations, subject, level);
+        let singles = &mut order.singles[..];
+        let (rank, reach) = (level.value() * singles.len() as f64, order.observed.iter().sum::<f64>() + 2.0);
+        if let Some(last) = singles.len().checked_sub(1) {
+            let (up_to_end, end, above) =
+                singles.select_nth_unstable_by(last.min((rank + reach) as usize), f64::total_cmp);
+            above.fill(*end);
+            if !up_to_end.is_empty() {
+                let (below, start, within) = up_to_end.select_nth_unstable_by((rank - reach) as usize, f64::total_cmp);
+                below.fill(*start);
+                within.par_sort_unstable_by(f64::total_cmp);
+            }
+        }
+        order.estimate()
+    }
+
+    fn unsorted(observations: &Arc<Observations>, subject: QuantileOf, level: Fraction) -> Self {
         let singles = observations.singles.iter().map(|&values| subject.of_single(values));
-        let mut singles: Vec<_> = singles.filter(|value| !value.is_nan()).collect();
-        singles.par_sort_unstable_by(f64::total_cmp);
         let units = 0..observations.unit_count();
         Self {
+            singles: singles.filter(|value| !value.is_nan()).collect(),
             observed: units.clone().map(|unit| observations.observed_weight(unit, subject)).collect(),
             heaviest: units.map(|unit| observations.weight_of(unit)).fold(1.0, f64::max),
             observations: observations.clone(),
             subject,
             level,
-            singles,
         }
     }
 
@@ -233,5 +256,32 @@ impl WeightedOrder {
         }
         let middle = values.len().checked_sub(1)? / 2;
         Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::pairs::{Side, Sides};
+    use crate::stats::Replicates;
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn the_estimate_alone_is_that_of_the_sorted_values(
+            singles in prop::collection::vec(0..50u8, 0..80),
+            group in prop::collection::vec(0..50u8, 0..8),
+            percent in 1..100u64,
+        ) {
+            let mut all = Observations::default();
+            singles.into_iter().for_each(|value| all.add_single(Sides::both(Some(value.into()))));
+            group.into_iter().for_each(|value| all.add_case(Sides::both(Replicates { values: &[value.into()], planned: 1 }), 1.0));
+            all.end_unit();
+            let (all, subject, level) = (Arc::new(all), QuantileOf::PairedSide(Side::Baseline), Fraction::new(percent, 100).unwrap());
+            prop_assert_eq!(WeightedOrder::estimate_alone(&all, subject, level), WeightedOrder::new(&all, subject, level).estimate());
+        }
     }
 }
