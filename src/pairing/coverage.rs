@@ -9,7 +9,7 @@ use super::matching::Matching;
 use crate::base::pairs::{Side, Sides};
 use crate::base::text::{counted, grouped};
 use crate::policy::{KeyPath, Refusal};
-use crate::run::{Cell, Rows};
+use crate::run::{Cell, SharedRows};
 
 #[derive(Debug, Default)]
 pub struct Coverage {
@@ -49,7 +49,7 @@ struct Mentions {
 }
 
 impl Mentions {
-    fn of(rows: &Rows, scores: &BTreeSet<String>) -> Self {
+    fn of(rows: &SharedRows, scores: &BTreeSet<String>) -> Self {
         let [mut tried, mut excluded] = [(); 2].map(|()| FixedBitSet::with_capacity(rows.len()));
         rows.errors.entries().for_each(|(row, _)| tried.insert(row as usize));
         rows.exclusions.entries().for_each(|(row, _)| excluded.insert(row as usize));

@@ -7,7 +7,7 @@ use super::matching::{Case, Matching};
 use crate::base::pairs::{Side, Sides};
 use crate::metric::naming;
 use crate::policy::GroupBy;
-use crate::run::{Row, Rows, StringColumn};
+use crate::run::{Row, SharedRows, StringColumn};
 
 /// How the cases of one difference fall into groups.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -134,7 +134,7 @@ pub fn each_weighed<T: Copy>(mut cases: Vec<(Place, T)>, equally: bool, mut visi
 }
 
 /// One id on every case that did not error is the run's own, and says nothing of its cases.
-fn names_the_whole_run(labels: &StringColumn, rows: &Rows) -> bool {
+fn names_the_whole_run(labels: &StringColumn, rows: &SharedRows) -> bool {
     labels.names().len() == 1 && (0..rows.len() as Row).all(|row| labels.get(row).or(rows.errors.get(row)).is_some())
 }
 

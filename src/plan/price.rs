@@ -3,7 +3,7 @@
 use super::Size;
 use crate::base::pairs::Sides;
 use crate::pairing::Pairing;
-use crate::run::{Column, Rows, Usage};
+use crate::run::{Column, SharedRows, Usage};
 
 /// A part is absent unless both runs record it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,7 +15,7 @@ pub struct Price {
 
 impl Price {
     pub fn of(pairing: &Pairing) -> Self {
-        let per_case = |column: fn(&Rows) -> &Column| {
+        let per_case = |column: fn(&SharedRows) -> &Column| {
             Sides::from_fn(|side| {
                 let rows = &pairing.runs[side].rows;
                 Some(column(rows).mean()? * rows.len() as f64 / pairing.cases_in(side).len() as f64)

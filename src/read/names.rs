@@ -49,28 +49,3 @@ pub fn is_identified_by(run: &Run, name: &str) -> bool {
     let mut quoted = run.origin.identity.as_deref().unwrap_or("`id`").split('`').skip(1).step_by(2);
     quoted.any(|field| folded(field) == folded(name))
 }
-
-/// Where a table's heading is the other run's name typed another way, gives both runs one spelling.
-pub fn reconcile(runs: &mut [Run; 2]) {
-    if !runs.iter().any(|run| run.origin.has_headings) {
-        return;
-    }
-    let names = runs
-        .each_ref()
-        .map(|run| run.rows.scores().keys().chain(run.rows.metadata().keys()).cloned().collect::<BTreeSet<_>>());
-    let spelling = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
-    let unmatched: std::collections::HashMap<_, _> =
-        (&names[1] - &names[0]).into_iter().map(|name| (spelling(&name), name)).collect();
-    for ours in &names[0] - &names[1] {
-        let Some(theirs) = unmatched.get(&spelling(&ours)) else { continue };
-        // A policy is likeliest to use a tool's own spelling, then the plain one, then the baseline's.
-        let keeps_ours = !runs[0].origin.has_headings || runs[1].origin.has_headings && ours == spelling(&ours);
-        let (run, from, to) = if keeps_ours { (&mut runs[1], theirs, &ours) } else { (&mut runs[0], &ours, theirs) };
-        run.rows.rename(from, to);
-        if let Some(scale) = run.header.scales.remove(from) {
-            run.header.scales.insert(to.clone(), scale);
-        }
-        run.header.facts.rename(from, to);
-        run.origin.notes.push(format!("`{from}` is read as the other run's `{to}`"));
-    }
-}

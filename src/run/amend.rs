@@ -9,7 +9,7 @@ impl Rows {
     pub fn number_repeats(&mut self) {
         let mut seen = HashMap::<&str, u32>::default();
         let number = |row| Some(*seen.entry(self.id(row)).and_modify(|count| *count += 1).or_default());
-        self.replicates = (0..self.len() as Row).map(number).collect();
+        self.fixed.replicates = (0..self.len() as Row).map(number).collect();
     }
 
     /// For tools that run every scorer on every case, so that an absent score is a lost one and not an exclusion.
@@ -26,15 +26,5 @@ impl Rows {
 
     pub fn retain_scores(&mut self, keep: impl Fn(&str, &Column) -> bool) {
         self.scores.retain(|name, column| keep(name, column));
-    }
-
-    /// Renames a score or a metadata key, unless that name is taken.
-    pub fn rename(&mut self, from: &str, to: &str) {
-        if let Some(index) = self.scores.get_index_of(from) {
-            self.scores.replace_index(index, to.into()).ok();
-        }
-        if let Some(index) = self.metadata.get_index_of(from) {
-            self.metadata.replace_index(index, to.into()).ok();
-        }
     }
 }

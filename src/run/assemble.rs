@@ -11,16 +11,16 @@ use crate::base::text::grouped;
 impl Rows {
     /// Makes room for `times` as many rows as there are. Growing by doubling would copy them, and hold twice as much.
     pub fn make_room(&mut self, times: f64) {
-        self.id_text.try_reserve_exact((self.id_text.len() as f64 * (times - 1.0)) as usize).ok();
-        make_room(&mut self.id_ends, times);
-        make_room(&mut self.places, times);
-        make_room(&mut self.spans, times);
-        make_room(&mut self.replicates, times);
-        [&mut self.inputs, &mut self.expecteds, &mut self.outputs, &mut self.transcripts]
+        self.fixed.id_text.try_reserve_exact((self.fixed.id_text.len() as f64 * (times - 1.0)) as usize).ok();
+        make_room(&mut self.fixed.id_ends, times);
+        make_room(&mut self.fixed.places, times);
+        make_room(&mut self.fixed.spans, times);
+        make_room(&mut self.fixed.replicates, times);
+        [&mut self.fixed.inputs, &mut self.fixed.expecteds, &mut self.fixed.outputs, &mut self.fixed.transcripts]
             .into_iter()
             .for_each(|digests| make_room(digests, times));
-        self.scores.values_mut().chain(&mut self.usage).for_each(|column| column.make_room(times));
-        self.metadata.values_mut().chain([&mut self.groups]).for_each(|labels| labels.make_room(times));
+        self.scores.values_mut().chain(&mut self.fixed.usage).for_each(|column| column.make_room(times));
+        self.metadata.values_mut().chain([&mut self.fixed.groups]).for_each(|labels| labels.make_room(times));
     }
 
     /// Adds the rows of a later part of the file, whose places were counted from `places_before`.
@@ -29,53 +29,53 @@ impl Rows {
             let what = format!("the run has more cases than the limit of {}", grouped(limits::CASES as u64));
             return Err(Problem::new(what, "compare a random sample of the cases"));
         }
-        if self.id_text.len() + part.id_text.len() > limits::ID_BYTES {
+        if self.fixed.id_text.len() + part.fixed.id_text.len() > limits::ID_BYTES {
             return Err(Problem::new("the ids add up to more than the limit of 4 GiB", "give the cases shorter ids"));
         }
         let first = self.len() as Row;
-        self.id_ends.extend(part.id_ends.iter().map(|end| end + self.id_text.len() as u32));
-        self.id_text.push_str(&part.id_text);
-        self.places.extend(part.places.iter().map(|place| place.saturating_add(places_before)));
-        self.spans.extend_from_slice(&part.spans);
-        append_at(&mut self.replicates, first, &part.replicates, None);
-        append_at(&mut self.inputs, first, &part.inputs, None);
-        append_at(&mut self.expecteds, first, &part.expecteds, None);
-        append_at(&mut self.outputs, first, &part.outputs, None);
-        append_at(&mut self.transcripts, first, &part.transcripts, None);
-        self.cached.extend(part.cached.iter().map(|row| first + row));
+        self.fixed.id_ends.extend(part.fixed.id_ends.iter().map(|end| end + self.fixed.id_text.len() as u32));
+        self.fixed.id_text.push_str(&part.fixed.id_text);
+        self.fixed.places.extend(part.fixed.places.iter().map(|place| place.saturating_add(places_before)));
+        self.fixed.spans.extend_from_slice(&part.fixed.spans);
+        append_at(&mut self.fixed.replicates, first, &part.fixed.replicates, None);
+        append_at(&mut self.fixed.inputs, first, &part.fixed.inputs, None);
+        append_at(&mut self.fixed.expecteds, first, &part.fixed.expecteds, None);
+        append_at(&mut self.fixed.outputs, first, &part.fixed.outputs, None);
+        append_at(&mut self.fixed.transcripts, first, &part.fixed.transcripts, None);
+        self.fixed.cached.extend(part.fixed.cached.iter().map(|row| first + row));
 
         let judges: Vec<_> = part.judges().iter().map(|judge| self.judge_index(judge)).collect();
         for (name, column) in part.scores {
             let own = self.score_column(&name)?;
             self.scores[own].append(column, first, &judges);
         }
-        for (own, column) in self.usage.iter_mut().zip(part.usage) {
+        for (own, column) in self.fixed.usage.iter_mut().zip(part.fixed.usage) {
             own.append(column, first, &[]);
         }
-        self.judging_cost.append(part.judging_cost, first, &[]);
+        self.fixed.judging_cost.append(part.fixed.judging_cost, first, &[]);
         for (key, labels) in part.metadata.into_iter().filter(|(_, labels)| !labels.is_empty()) {
             self.metadata.entry(key).or_default().append(labels, first);
         }
-        self.groups.append(part.groups, first);
-        self.errors.append(part.errors, first);
-        self.exclusions.append(part.exclusions, first);
-        part.ignored_fields.iter().for_each(|name| self.ignore_field(name));
+        self.fixed.groups.append(part.fixed.groups, first);
+        self.fixed.errors.append(part.fixed.errors, first);
+        self.fixed.exclusions.append(part.fixed.exclusions, first);
+        part.fixed.ignored_fields.iter().for_each(|name| self.ignore_field(name));
         Ok(())
     }
 
     /// Lets what is said of a whole case override its scores, whatever order the fields came in. An error outranks
     /// an exclusion, so that it is bounded rather than dropped.
     pub(super) fn settle(&mut self) {
-        for &row in &self.cached {
-            self.usage[Usage::Latency as usize].set(row, Cell::Unscored);
+        for &row in &self.fixed.cached {
+            self.fixed.usage[Usage::Latency as usize].set(row, Cell::Unscored);
         }
-        let columns: Vec<_> = self.scores.values_mut().chain(&mut self.usage).collect();
+        let columns: Vec<_> = self.scores.values_mut().chain(&mut self.fixed.usage).collect();
         columns.into_par_iter().for_each(|column| {
-            for (rows, cell) in [(&self.exclusions, Cell::Excluded), (&self.errors, Cell::CaseFailed)] {
+            for (rows, cell) in [(&self.fixed.exclusions, Cell::Excluded), (&self.fixed.errors, Cell::CaseFailed)] {
                 rows.entries().for_each(|(row, _)| column.set(row, cell));
             }
             column.survey();
         });
-        self.judging_cost.survey();
+        self.fixed.judging_cost.survey();
     }
 }

@@ -51,7 +51,7 @@ impl Column {
         !self.judges.is_empty()
     }
 
-    /// An index into [`Rows::judges`](super::Rows::judges).
+    /// An index into [`FixedColumns::judges`](super::FixedColumns::judges).
     pub fn judge(&self, row: Row) -> Option<usize> {
         (*self.judges.get(row as usize)? as usize).checked_sub(1)
     }

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 use twox_hash::XxHash3_128;
 
-use super::{Row, Rows};
+use super::{FixedColumns, Row};
 
 /// 96 bits of a hash of what identifies a case. At the largest size allowed, two collide once in 10¹³ runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +40,7 @@ pub struct CaseIndex {
 }
 
 impl CaseIndex {
-    pub fn new(rows: &Rows, key_of: impl Fn(Row) -> CaseKey + Sync + Send) -> Self {
+    pub fn new(rows: &FixedColumns, key_of: impl Fn(Row) -> CaseKey + Sync + Send) -> Self {
         let (mut keys, mut order) = sorted(&(0..rows.len() as Row).into_par_iter().map(key_of).collect::<Vec<_>>());
         let mut starts = Vec::new();
         if keys.windows(2).any(|pair| pair[0] == pair[1]) {
@@ -101,7 +101,7 @@ impl CaseIndex {
 
     /// The earliest two rows that claim to be the same attempt at the same case. A row with no replicate number
     /// clashes with any other, since it may be a retry of it.
-    pub(super) fn first_repeat(&self, rows: &Rows) -> Option<[Row; 2]> {
+    pub(super) fn first_repeat(&self, rows: &FixedColumns) -> Option<[Row; 2]> {
         let cases = self.starts.windows(2).map(|ends| &self.rows[ends[0] as usize..ends[1] as usize]);
         let clashes =
             |pair: &&[Row]| rows.replicate(pair[0]).is_none_or(|first| rows.replicate(pair[1]) == Some(first));

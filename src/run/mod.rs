@@ -10,6 +10,7 @@ mod index;
 mod judge;
 mod rows;
 mod sample;
+mod shared;
 mod sparse;
 mod strings;
 mod texts;
@@ -26,8 +27,9 @@ pub use digest::Digest;
 pub use facts::{Reducer, Reduction, ScoreFacts, ToolFigure};
 pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};
-pub use rows::{Rows, Score, Usage};
+pub use rows::{FixedColumns, Rows, Score, Usage};
 pub use sample::Sample;
+pub use shared::{NamedColumns, SharedRows};
 pub use strings::StringColumn;
 pub use texts::{CaseTexts, Message, Span, Texts, display_text};
 
@@ -114,12 +116,13 @@ pub struct Origin {
     pub has_headings: bool,
 }
 
-#[derive(Debug)]
+/// A clone shares every column with the original, so its cost does not grow with the number of rows.
+#[derive(Clone, Debug)]
 pub struct Run {
     pub header: Header,
     pub origin: Origin,
-    pub rows: Rows,
-    pub cases: CaseIndex,
+    pub rows: SharedRows,
+    pub cases: Arc<CaseIndex>,
     pub texts: Arc<dyn Texts>,
 }
 
@@ -128,7 +131,7 @@ impl Run {
     pub fn new(header: Header, origin: Origin, mut rows: Rows, texts: Arc<dyn Texts>) -> Result<Self, Problem> {
         rows.settle();
         let cases = CaseIndex::new(&rows, |row| CaseKey::of(rows.id(row).as_bytes()));
-        let run = Self { header, origin, rows, cases, texts };
+        let run = Self { header, origin, rows: rows.into(), cases: Arc::new(cases), texts };
         let Some([first, again]) = run.cases.first_repeat(&run.rows) else { return Ok(run) };
         let word = run.origin.place_word.unwrap_or("line");
         let [first_place, again_place] = [first, again].map(|row| run.rows.place(row));
@@ -137,6 +140,15 @@ impl Run {
             format!("the id `{}` is on {word} {first_place} and again on {word} {again_place}", run.rows.id(again)),
             "keep one attempt; or, in a table or the run format, give each its own `replicate` number",
         ))
+    }
+
+    /// Gives a score or a metadata key another name, along with all that the header says of it.
+    pub fn rename(&mut self, from: &str, to: &str) {
+        self.rows.rename(from, to);
+        if let Some(scale) = self.header.scales.remove(from) {
+            self.header.scales.insert(to.into(), scale);
+        }
+        self.header.facts.rename(from, to);
     }
 
     /// Its id, else its header's name, else its file name.

@@ -1,6 +1,7 @@
 //! The columns of a run. A reader calls `begin` for each record, then a setter for each field that it finds.
 
 use std::collections::BTreeSet;
+use std::ops::{Deref, DerefMut};
 
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
@@ -55,8 +56,33 @@ pub enum Score<'a> {
     Excluded(&'a str),
 }
 
+/// The rows of a run while it is being read. [`Run::new`](super::Run::new) turns them into [`super::SharedRows`].
 #[derive(Clone, Debug, Default)]
 pub struct Rows {
+    pub(super) fixed: FixedColumns,
+    pub(super) scores: IndexMap<String, Column, RandomState>,
+    pub(super) metadata: IndexMap<String, StringColumn, RandomState>,
+}
+
+impl Deref for Rows {
+    type Target = FixedColumns;
+
+    #[inline(always)]
+    fn deref(&self) -> &FixedColumns {
+        &self.fixed
+    }
+}
+
+impl DerefMut for Rows {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut FixedColumns {
+        &mut self.fixed
+    }
+}
+
+/// The columns that every run has, as against its scores and metadata, which the file names.
+#[derive(Clone, Debug, Default)]
+pub struct FixedColumns {
     pub(super) id_text: String,
     pub(super) id_ends: Vec<u32>,
     pub(super) places: Vec<u32>,
@@ -68,8 +94,6 @@ pub struct Rows {
     pub(super) transcripts: Vec<Option<Digest>>,
     pub(super) cached: Vec<Row>,
     pub(super) usage: [Column; 4],
-    pub(super) scores: IndexMap<String, Column, RandomState>,
-    pub(super) metadata: IndexMap<String, StringColumn, RandomState>,
     judges: IndexSet<Judge, RandomState>,
     /// What the judges charged, in USD, for all of a row's scores.
     pub judging_cost: Column,
@@ -80,8 +104,7 @@ pub struct Rows {
     pub ignored_fields: BTreeSet<String>,
 }
 
-/// Reading.
-impl Rows {
+impl FixedColumns {
     pub fn len(&self) -> usize {
         self.id_ends.len()
     }
@@ -165,14 +188,6 @@ impl Rows {
         &self.usage[usage as usize]
     }
 
-    pub fn scores(&self) -> &IndexMap<String, Column, RandomState> {
-        &self.scores
-    }
-
-    pub fn metadata(&self) -> &IndexMap<String, StringColumn, RandomState> {
-        &self.metadata
-    }
-
     pub fn judges(&self) -> &IndexSet<Judge, RandomState> {
         &self.judges
     }
@@ -187,13 +202,23 @@ impl Rows {
     }
 }
 
+impl Rows {
+    pub fn scores(&self) -> &IndexMap<String, Column, RandomState> {
+        &self.scores
+    }
+
+    pub fn metadata(&self) -> &IndexMap<String, StringColumn, RandomState> {
+        &self.metadata
+    }
+}
+
 /// Writing. Every setter is about the row that was begun last.
 impl Rows {
     #[inline]
     pub fn begin(&mut self, place: u32, span: Span) {
-        self.id_ends.push(self.id_text.len() as u32);
-        self.places.push(place);
-        self.spans.push(span);
+        self.fixed.id_ends.push(self.fixed.id_text.len() as u32);
+        self.fixed.places.push(place);
+        self.fixed.spans.push(span);
     }
 
     #[inline]
@@ -204,53 +229,54 @@ impl Rows {
     #[inline(always)]
     pub fn set_id(&mut self, id: &str) {
         let row = self.current();
-        self.id_text.truncate(self.id_start(row));
-        self.id_text.push_str(id);
-        self.id_ends[row as usize] = self.id_text.len().try_into().expect("a part's ids are within the limit");
+        self.fixed.id_text.truncate(self.id_start(row));
+        self.fixed.id_text.push_str(id);
+        self.fixed.id_ends[row as usize] =
+            self.fixed.id_text.len().try_into().expect("a part's ids are within the limit");
     }
 
     pub fn set_replicate(&mut self, replicate: u32) {
         let row = self.current();
-        put(&mut self.replicates, row, Some(replicate), None);
+        put(&mut self.fixed.replicates, row, Some(replicate), None);
     }
 
     #[inline]
     pub fn set_input(&mut self, digest: Digest) {
         let row = self.current();
-        put(&mut self.inputs, row, Some(digest), None);
+        put(&mut self.fixed.inputs, row, Some(digest), None);
     }
 
     pub fn set_expected(&mut self, digest: Digest) {
         let row = self.current();
-        put(&mut self.expecteds, row, Some(digest), None);
+        put(&mut self.fixed.expecteds, row, Some(digest), None);
     }
 
     pub fn set_output(&mut self, digest: Digest) {
         let row = self.current();
-        put(&mut self.outputs, row, Some(digest), None);
+        put(&mut self.fixed.outputs, row, Some(digest), None);
     }
 
     pub fn set_transcript(&mut self, digest: Digest) {
         let row = self.current();
-        put(&mut self.transcripts, row, Some(digest), None);
+        put(&mut self.fixed.transcripts, row, Some(digest), None);
     }
 
     pub fn set_group(&mut self, group: &str) {
-        self.groups.set(self.current(), group);
+        self.fixed.groups.set(self.current(), group);
     }
 
     /// The system failed on this case, so it is missing for every metric.
     pub fn set_error(&mut self, message: &str) {
-        self.errors.set(self.current(), message);
+        self.fixed.errors.set(self.current(), message);
     }
 
     pub fn set_excluded(&mut self, reason: &str) {
-        self.exclusions.set(self.current(), reason);
+        self.fixed.exclusions.set(self.current(), reason);
     }
 
     /// The answer came from a cache, so its latency says nothing of the system.
     pub fn set_cached(&mut self) {
-        self.cached.push(self.current());
+        self.fixed.cached.push(self.current());
     }
 
     #[inline(always)]
@@ -259,14 +285,14 @@ impl Rows {
             return Err(negative(value, usage));
         }
         let row = self.current();
-        self.usage[usage as usize].set(row, Cell::Value(finite(value, usage.field())?));
+        self.fixed.usage[usage as usize].set(row, Cell::Value(finite(value, usage.field())?));
         Ok(())
     }
 
     pub fn add_judging_cost(&mut self, cost: f64) -> Result<(), Problem> {
         let row = self.current();
-        let before = if let Cell::Value(before) = self.judging_cost.cell(row) { before } else { 0.0 };
-        self.judging_cost.set(row, Cell::Value(before + finite(cost, "cost_usd")?));
+        let before = if let Cell::Value(before) = self.fixed.judging_cost.cell(row) { before } else { 0.0 };
+        self.fixed.judging_cost.set(row, Cell::Value(before + finite(cost, "cost_usd")?));
         Ok(())
     }
 
@@ -307,7 +333,7 @@ impl Rows {
 
     /// The handle for `set_judge`.
     pub fn judge_index(&mut self, judge: &Judge) -> usize {
-        self.judges.get_index_of(judge).unwrap_or_else(|| self.judges.insert_full(judge.clone()).0)
+        self.fixed.judges.get_index_of(judge).unwrap_or_else(|| self.fixed.judges.insert_full(judge.clone()).0)
     }
 
     pub fn set_judge(&mut self, column: usize, judge: usize) {
@@ -342,8 +368,8 @@ impl Rows {
     }
 
     pub fn ignore_field(&mut self, name: &str) {
-        if self.ignored_fields.len() < limits::METRICS && !self.ignored_fields.contains(name) {
-            self.ignored_fields.insert(name.into());
+        if self.fixed.ignored_fields.len() < limits::METRICS && !self.fixed.ignored_fields.contains(name) {
+            self.fixed.ignored_fields.insert(name.into());
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Small inputs that trip other tools, through the whole program.
 
+use std::sync::Arc;
+
+use marginal::base::pairs::Sides;
 use serde_json::json;
 
 use super::*;
@@ -130,4 +133,26 @@ fn the_id_flag_must_fit_at_least_one_run() {
 fn a_heading_in_another_case_is_the_same_metric() {
     let report = compare("ID,Exact Label\na,1\n", "id,exact_label\na,0\n", &policy("exact_label", ""));
     assert_eq!(summary(&report, "exact_label"), json!([1, 0, 1, 0, 1.0]));
+}
+
+#[test]
+fn one_baseline_serves_candidates_that_spell_a_name_differently() {
+    let baseline = Arc::new(parse("id,Exact Label\na,0\n"));
+    let pair = |candidate: &str| {
+        let runs = Sides { candidate: Arc::new(parse(candidate)), baseline: baseline.clone() };
+        let paired = read::paired(runs.clone(), &Options::default()).unwrap();
+        assert!(Arc::ptr_eq(&paired.candidate, &runs.candidate));
+        paired.baseline
+    };
+    let plain = pair("id,exact_label\na,1\n");
+    let dashed = pair(r#"{"id": "a", "scores": {"exact-label": true}}"#);
+    assert_eq!(
+        [&plain, &dashed, &baseline].map(|run| metrics(run)),
+        [["exact_label"], ["exact-label"], ["Exact Label"]]
+    );
+    assert_noted(&plain, "`Exact Label` is read as the other run's `exact_label`");
+    assert_eq!(dashed.origin.notes.len(), baseline.origin.notes.len() + 1);
+    assert!(std::ptr::eq(&plain.rows.scores()["exact_label"], &baseline.rows.scores()["Exact Label"]));
+    assert!(std::ptr::eq(plain.rows.id(0), baseline.rows.id(0)));
+    assert!(Arc::ptr_eq(&pair("id,Exact Label\na,1\n"), &baseline));
 }

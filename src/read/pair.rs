@@ -1,0 +1,101 @@
+//! What is checked and settled once two runs are put side by side. Neither run is changed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::input::split_selector;
+use super::{Options, names, roles};
+use crate::base::pairs::{Side, Sides};
+use crate::base::problem::Problem;
+use crate::pairing::shared_timing;
+use crate::run::Run;
+
+/// Checks that two runs can be compared, and gives them one spelling for each name.
+///
+/// A run whose names all stand is returned as it is. The other kind is a renamed view that shares its columns.
+pub fn paired(runs: Sides<Arc<Run>>, options: &Options) -> Result<Sides<Arc<Run>>, Problem> {
+    let paths = runs.each_ref().map(|run| run.origin.path.as_str());
+    let Sides { candidate, baseline } = paths;
+    check_different_files(paths.map(Path::new))?;
+    if is_one_place(paths.map(Path::new)) && runs.candidate.origin.choice == runs.baseline.origin.choice {
+        return Err(same_run(format!("{candidate} and {baseline} are the same run")));
+    }
+    check_id([&runs.candidate, &runs.baseline], options)?;
+    if let Some(id) = &runs.candidate.header.id
+        && runs.baseline.header.id.as_ref() == Some(id)
+    {
+        return Err(same_run(format!("both files are the same run, `{id}`")));
+    }
+    if options.roles_are_by_position {
+        let own_names = runs.each_ref().map(|run| run.header.name.as_deref().unwrap_or_default());
+        roles::check_order(&[paths.into_array(), own_names.into_array()])?;
+    }
+    let reconciled = reconciled(runs.clone());
+    match shared_timing(reconciled.each_ref().map(Arc::as_ref)) {
+        Some(timing) if !options.may_be_copies => Err(Problem::new(
+            format!("{candidate} is a copy of {baseline}: every value is equal, down to each case's `{timing}`"),
+            format!(
+                "run the candidate again, with any cache off; if `{timing}` is no timing of the run, move it under `metadata`"
+            ),
+        )),
+        _ => Ok(reconciled),
+    }
+}
+
+/// Refuses one file named twice. [`paired`] does too, but a pipe cannot be read twice, so call this before reading.
+pub fn check_different_files(paths: Sides<&Path>) -> Result<(), Problem> {
+    let Sides { candidate: (place, ours), baseline: (_, theirs) } = paths.map(split_selector);
+    if is_one_place(paths) && (ours == theirs || place == *"-") {
+        let path = paths.candidate.display();
+        return Err(same_run(format!("the candidate and the baseline are the same file, {path}")));
+    }
+    Ok(())
+}
+
+/// Fails unless some run took its ids from the field that `--id` names. A run with ids of its own can do without it.
+pub fn check_id<const N: usize>(runs: [&Run; N], options: &Options) -> Result<(), Problem> {
+    match &options.id {
+        Some(chosen) if !runs.iter().any(|run| names::is_identified_by(run, chosen)) => Err(Problem::new(
+            format!("{} `{chosen}` for `--id`", if N == 1 { "the run has no" } else { "neither run has a" }),
+            "check its spelling; it may be a table's column, a promptfoo variable or a key of an OpenAI item",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Whether two arguments name one file or folder, whatever their selectors.
+fn is_one_place(paths: Sides<&Path>) -> bool {
+    let Sides { candidate, baseline } = paths.map(|path| split_selector(path).0);
+    candidate == *"-" && baseline == *"-"
+        || matches!((candidate.canonicalize(), baseline.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+fn same_run(what: String) -> Problem {
+    Problem::new(what, "name two different runs, the candidate first")
+}
+
+/// Where a table's heading is the other run's name typed another way, gives both runs one spelling.
+fn reconciled(mut runs: Sides<Arc<Run>>) -> Sides<Arc<Run>> {
+    let has_headings = runs.each_ref().map(|run| run.origin.has_headings);
+    if !has_headings.candidate && !has_headings.baseline {
+        return runs;
+    }
+    let names = runs
+        .each_ref()
+        .map(|run| run.rows.scores().keys().chain(run.rows.metadata().keys()).cloned().collect::<BTreeSet<_>>());
+    let spelling = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
+    let unmatched: HashMap<_, _> =
+        names.baseline.difference(&names.candidate).map(|name| (spelling(name), name)).collect();
+    for ours in names.candidate.difference(&names.baseline) {
+        let Some(&theirs) = unmatched.get(&spelling(ours)) else { continue };
+        // A policy is likeliest to use a tool's own spelling, then the plain one, then the baseline's.
+        let keeps_ours = !has_headings.candidate || has_headings.baseline && *ours == spelling(ours);
+        let (side, from, to) =
+            if keeps_ours { (Side::Baseline, theirs, ours) } else { (Side::Candidate, ours, theirs) };
+        let view = Arc::make_mut(&mut runs[side]);
+        view.rename(from, to);
+        view.origin.notes.push(format!("`{from}` is read as the other run's `{to}`"));
+    }
+    runs
+}

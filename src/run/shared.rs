@@ -1,0 +1,112 @@
+//! The rows of a finished run. Their columns never change, so runs that differ only in names can share them.
+
+use std::ops::{Deref, Index};
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Column, FixedColumns, Rows, StringColumn};
+
+/// A clone copies the names of the columns and none of their values.
+#[derive(Clone, Debug)]
+pub struct SharedRows {
+    fixed: Arc<FixedColumns>,
+    scores: NamedColumns<Column>,
+    metadata: NamedColumns<StringColumn>,
+}
+
+impl SharedRows {
+    pub fn scores(&self) -> &NamedColumns<Column> {
+        &self.scores
+    }
+
+    pub fn metadata(&self) -> &NamedColumns<StringColumn> {
+        &self.metadata
+    }
+
+    /// Renames a score or a metadata key, unless the new name is taken.
+    pub(super) fn rename(&mut self, from: &str, to: &str) {
+        for names in [&mut self.scores.names, &mut self.metadata.names] {
+            if let Some(index) = names.get_index_of(from) {
+                names.replace_index(index, to.into()).ok();
+            }
+        }
+    }
+}
+
+impl From<Rows> for SharedRows {
+    fn from(rows: Rows) -> Self {
+        Self { fixed: Arc::new(rows.fixed), scores: rows.scores.into(), metadata: rows.metadata.into() }
+    }
+}
+
+impl Deref for SharedRows {
+    type Target = FixedColumns;
+
+    #[inline(always)]
+    fn deref(&self) -> &FixedColumns {
+        &self.fixed
+    }
+}
+
+/// A map from names to columns, in the order in which the file first mentioned them.
+#[derive(Clone, Debug)]
+pub struct NamedColumns<T> {
+    names: IndexSet<String, RandomState>,
+    columns: Arc<[T]>,
+}
+
+impl<T> NamedColumns<T> {
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    pub fn contains_key(&self, name: &str) -> bool {
+        self.names.contains(name)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&T> {
+        self.names.get_index_of(name).map(|index| &self.columns[index])
+    }
+
+    pub fn keys(&self) -> indexmap::set::Iter<'_, String> {
+        self.names.iter()
+    }
+
+    pub fn values(&self) -> std::slice::Iter<'_, T> {
+        self.columns.iter()
+    }
+
+    pub fn iter(&self) -> <&Self as IntoIterator>::IntoIter {
+        self.into_iter()
+    }
+}
+
+impl<T> From<IndexMap<String, T, RandomState>> for NamedColumns<T> {
+    fn from(map: IndexMap<String, T, RandomState>) -> Self {
+        let (names, columns): (_, Vec<T>) = map.into_iter().unzip();
+        Self { names, columns: columns.into() }
+    }
+}
+
+impl<'a, T> IntoIterator for &'a NamedColumns<T> {
+    type Item = (&'a String, &'a T);
+    type IntoIter = std::iter::Zip<indexmap::set::Iter<'a, String>, std::slice::Iter<'a, T>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.keys().zip(self.values())
+    }
+}
+
+impl<T> Index<&str> for NamedColumns<T> {
+    type Output = T;
+
+    fn index(&self, name: &str) -> &T {
+        self.get(name).expect("the run has a column of this name")
+    }
+}
