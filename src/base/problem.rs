@@ -51,6 +51,16 @@ impl Problem {
         self
     }
 
+    /// Names the file and a place in it, unless a file was named already. `place_word` says what `place` counts, and
+    /// is `None` for lines.
+    pub fn at_place(self, file: &str, place_word: Option<&str>, place: u64) -> Self {
+        match place_word {
+            _ if self.file.is_some() => self,
+            None => self.in_file(file).at_line(place),
+            Some(word) => self.in_file(format_args!("{file}, {word} {place}")),
+        }
+    }
+
     pub fn quoting(mut self, excerpt: &str) -> Self {
         self.0.excerpt = Some(clipped(excerpt.trim(), 200).into_owned());
         self

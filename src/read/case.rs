@@ -6,7 +6,7 @@ use super::json::{self, Loosely};
 use super::names::id_of_input;
 use super::summary::Tally;
 use crate::base::problem::Problem;
-use crate::run::{Better, CaseTexts, Digest, Judge, Rows, Scale, Score, Span, Usage, display_text, flattened};
+use crate::run::{Better, CaseTexts, Digest, Judge, Remark, Rows, Scale, Score, Span, Usage, display_text, flattened};
 use crate::stats::Interval;
 
 #[derive(Debug, Default)]
@@ -29,7 +29,7 @@ pub struct Case {
     pub cached: bool,
     pub grades: Vec<Grade>,
     /// What the user should hear of it. Equal remarks are counted, in one note.
-    pub remarks: Vec<String>,
+    pub remarks: Vec<Remark>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -19,7 +19,7 @@ use super::summary::Recount;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::base::text::clipped;
-use crate::run::{CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
+use crate::run::{CaseTexts, Header, IdSource, Origin, Row, RowSource, Rows, Run, Span, Texts};
 
 const KEPT_IN_MEMORY: usize = 16 << 20;
 
@@ -28,20 +28,37 @@ pub struct Collector<'a> {
     pub origin: Origin,
     pub rows: Rows,
     pub findings: Findings,
-    spool: Spool,
+    spool: Arc<Spool>,
+    /// Never empty. Rows that are added now belong to the last.
+    sources: Vec<RowSource>,
     progress: &'a Progress,
 }
 
 impl<'a> Collector<'a> {
-    /// `identity` says what the ids are taken from, and `place_word` what a place counts if it is not lines.
-    pub fn new(input: &Input<'a>, identity: &str, place_word: Option<&'static str>) -> Self {
+    /// `place_word` says what a place counts, if it is not lines.
+    pub fn new(input: &Input<'a>, ids: IdSource, place_word: Option<&'static str>) -> Self {
+        let spool = Arc::new(Spool(Mutex::new(SpooledTempFile::new(KEPT_IN_MEMORY))));
         Self {
             header: Header::default(),
-            origin: Origin { identity: Some(identity.into()), ..input.origin(place_word) },
+            origin: Origin { ids, ..input.origin() },
             rows: Rows::default(),
             findings: Findings::default(),
-            spool: Spool(Mutex::new(SpooledTempFile::new(KEPT_IN_MEMORY))),
+            sources: vec![RowSource::whole(&input.argument, place_word, spool.clone())],
+            spool,
             progress: input.context.progress,
+        }
+    }
+
+    /// Makes the file of `records` the source of the rows that are added next.
+    fn start_source(&mut self, records: &Records) {
+        self.origin.unfinished |= records.unfinished;
+        let first_row = self.rows.len() as Row;
+        let last = self.sources.last_mut().expect("there is always a source");
+        if last.first_row == first_row {
+            last.path.clone_from(&records.path);
+        } else if last.path != records.path {
+            let next = RowSource { first_row, path: records.path.clone(), texts: self.spool.clone(), ..*last };
+            self.sources.push(next);
         }
     }
 
@@ -90,7 +107,7 @@ impl<'a> Collector<'a> {
         fields: &[&str],
         case_of: impl Fn(&Value) -> Result<Case, Problem> + Sync,
     ) -> Result<(), Problem> {
-        self.origin.unfinished |= records.unfinished;
+        self.start_source(records);
         self.add(chosen, |&record, _| {
             let case = case_of(&records.parse(record, |name| fields.contains(&name))?);
             placed(case, records, record)
@@ -105,7 +122,7 @@ impl<'a> Collector<'a> {
         wanted: impl Fn(&str) -> bool + Sync,
         case_of: impl Fn(&[Value]) -> Result<Case, Problem> + Sync,
     ) -> Result<(), Problem> {
-        self.origin.unfinished |= records.unfinished;
+        self.start_source(records);
         self.add(&groups.collect::<Vec<_>>(), |group, _| {
             let parsed: Result<Vec<_>, _> = group.iter().map(|&record| records.parse(record, &wanted)).collect();
             placed(case_of(&parsed?), records, group[0])
@@ -116,10 +133,16 @@ impl<'a> Collector<'a> {
         Recount { rows: &self.rows, counted: &self.findings.counted }
     }
 
+    /// Puts another reader in front of the copied texts of the latest source, for a format that has transcripts too.
+    pub fn wrap_texts(&mut self, wrap: impl FnOnce(Arc<dyn Texts>) -> Arc<dyn Texts>) {
+        let last = self.sources.last_mut().expect("there is always a source");
+        last.texts = wrap(last.texts.clone());
+    }
+
     pub fn finish(self) -> Result<Run, Problem> {
-        let Self { mut header, mut origin, mut rows, findings, spool, .. } = self;
+        let Self { mut header, mut origin, mut rows, findings, sources, .. } = self;
         findings.conclude(&mut header, &mut origin, &mut rows);
-        Run::new(header, origin, rows, Arc::new(spool))
+        Run::from_sources(header, origin, rows, sources)
     }
 }
 

@@ -6,8 +6,7 @@ use super::case::{Case, Outcome};
 use super::identity::sha256;
 use super::summary::Counted;
 use crate::base::problem::Problem;
-use crate::base::text::{counted, some_of};
-use crate::run::{Header, Origin, Row, Rows, Scale};
+use crate::run::{Header, Origin, ReaderNote, Remark, Row, Rows, Scale};
 
 /// A scorer with more settings than this, over all its cases, is known by their digest.
 const SETTINGS_SHOWN: usize = 16;
@@ -15,7 +14,7 @@ const SETTINGS_SHOWN: usize = 16;
 #[derive(Default)]
 pub struct Findings {
     scales: BTreeMap<String, Scale>,
-    remarks: BTreeMap<String, u64>,
+    remarks: BTreeMap<Remark, u64>,
     /// Each with the first few of its values in sorted order, which the order of the file cannot change.
     unaveraged: BTreeMap<String, BTreeSet<String>>,
     /// Whether every value of a score was a verdict by the format's definition.
@@ -93,16 +92,14 @@ impl Findings {
     pub fn conclude(self, header: &mut Header, origin: &mut Origin, rows: &mut Rows) {
         rows.retain_scores(|name, column| !self.unaveraged.contains_key(name) || column.has_values());
         let (partly, wholly): (Vec<_>, Vec<_>) =
-            self.unaveraged.keys().partition(|name| rows.scores().contains_key(*name));
+            self.unaveraged.keys().cloned().partition(|name| rows.scores().contains_key(name));
         if !wholly.is_empty() {
-            origin.notes.push(format!("left out, since their values cannot be averaged: {}", some_of(wholly, 8)));
+            origin.notes.push(ReaderNote::Unaveraged(wholly));
         }
         if !partly.is_empty() {
-            origin.notes.push(format!("values that cannot be averaged are missing in {}", some_of(partly, 8)));
+            origin.notes.push(ReaderNote::PartlyUnaveraged(partly));
         }
-        origin
-            .notes
-            .extend(self.remarks.iter().map(|(remark, &count)| format!("in {}, {remark}", counted(count, "row"))));
+        origin.notes.extend(self.remarks.iter().map(|(&remark, &rows)| ReaderNote::InRows { rows, remark }));
         header.scales.extend(self.scales);
         let left_out = self.unaveraged.into_iter().filter(|(name, _)| !rows.scores().contains_key(name));
         header.facts.unaveraged.extend(left_out.map(|(name, values)| (name, Vec::from_iter(values))));

@@ -117,8 +117,8 @@ impl<'a> Input<'a> {
         }
     }
 
-    pub fn origin(&self, place_word: Option<&'static str>) -> Origin {
-        Origin { path: self.argument.clone(), place_word, ..Origin::default() }
+    pub fn origin(&self) -> Origin {
+        Origin { path: self.argument.clone(), ..Origin::default() }
     }
 
     /// The folder itself, or the one that holds the file.

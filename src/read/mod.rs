@@ -73,6 +73,7 @@ pub fn run_each(paths: &[&Path], options: &Options, progress: &Progress) -> Resu
     let context = Context { options, suite: suite.as_ref(), progress };
     let read = |path: &&Path| {
         let mut run = formats::read(&Input::open(path, context)?).map_err(|problem| problem.in_file(path.display()))?;
+        run.origin.argument = path.into();
         context.suite.map_or(Ok(()), |suite| suite.impose_on(&mut run))?;
         Ok(run)
     };

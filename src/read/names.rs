@@ -1,4 +1,4 @@
-//! Ids for cases that have none, and names that differ only in how they were typed.
+//! Ids for cases that have none, made from their inputs.
 
 use std::collections::BTreeSet;
 
@@ -6,9 +6,7 @@ use serde_json::Value;
 
 use super::json;
 use crate::base::text::clipped;
-use crate::run::{Digest, Run, flattened};
-
-pub use crate::base::text::folded;
+use crate::run::{Digest, flattened};
 
 /// How much of an input is shown in an id made from it.
 const SHOWN: usize = 48;
@@ -42,10 +40,4 @@ fn words_of(input: &Value) -> String {
 
 fn with_digest(text: &str, digest: Digest) -> String {
     format!("{} #{:016x}", clipped(text.trim_start(), SHOWN).replace(char::is_control, " "), digest.bits())
-}
-
-/// Whether a run took its ids from the field of this name.
-pub fn is_identified_by(run: &Run, name: &str) -> bool {
-    let mut quoted = run.origin.identity.as_deref().unwrap_or("`id`").split('`').skip(1).step_by(2);
-    quoted.any(|field| folded(field) == folded(name))
 }

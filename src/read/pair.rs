@@ -5,20 +5,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::input::split_selector;
-use super::{Options, names, roles};
+use super::{Options, roles};
 use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::pairing::shared_timing;
-use crate::run::Run;
+use crate::run::{ReaderNote, Run};
 
 /// Checks that two runs can be compared, and gives them one spelling for each name.
 ///
 /// A run whose names all stand is returned as it is. The other kind is a renamed view that shares its columns.
 pub fn paired(runs: Sides<Arc<Run>>, options: &Options) -> Result<Sides<Arc<Run>>, Problem> {
-    let paths = runs.each_ref().map(|run| run.origin.path.as_str());
-    let Sides { candidate, baseline } = paths;
-    check_different_files(paths.map(Path::new))?;
-    if is_one_place(paths.map(Path::new)) && runs.candidate.origin.choice == runs.baseline.origin.choice {
+    let paths = runs.each_ref().map(|run| run.origin.argument.as_path());
+    let Sides { candidate, baseline } = paths.map(Path::display);
+    check_different_files(paths)?;
+    if is_one_place(paths) && runs.candidate.origin.choice == runs.baseline.origin.choice {
         return Err(same_run(format!("{candidate} and {baseline} are the same run")));
     }
     check_id([&runs.candidate, &runs.baseline], options)?;
@@ -29,7 +29,7 @@ pub fn paired(runs: Sides<Arc<Run>>, options: &Options) -> Result<Sides<Arc<Run>
     }
     if options.roles_are_by_position {
         let own_names = runs.each_ref().map(|run| run.header.name.as_deref().unwrap_or_default());
-        roles::check_order(&[paths.into_array(), own_names.into_array()])?;
+        roles::check_order(&[runs.each_ref().map(|run| run.origin.path.as_str()), own_names])?;
     }
     let reconciled = reconciled(runs.clone());
     match shared_timing(reconciled.each_ref().map(Arc::as_ref)) {
@@ -56,7 +56,7 @@ pub fn check_different_files(paths: Sides<&Path>) -> Result<(), Problem> {
 /// Fails unless some run took its ids from the field that `--id` names. A run with ids of its own can do without it.
 pub fn check_id<const N: usize>(runs: [&Run; N], options: &Options) -> Result<(), Problem> {
     match &options.id {
-        Some(chosen) if !runs.iter().any(|run| names::is_identified_by(run, chosen)) => Err(Problem::new(
+        Some(chosen) if !runs.iter().any(|run| run.origin.ids.uses_field(chosen)) => Err(Problem::new(
             format!("{} `{chosen}` for `--id`", if N == 1 { "the run has no" } else { "neither run has a" }),
             "check its spelling; it may be a table's column, a promptfoo variable or a key of an OpenAI item",
         )),
@@ -95,7 +95,7 @@ fn reconciled(mut runs: Sides<Arc<Run>>) -> Sides<Arc<Run>> {
             if keeps_ours { (Side::Baseline, theirs, ours) } else { (Side::Candidate, ours, theirs) };
         let view = Arc::make_mut(&mut runs[side]);
         view.rename(from, to);
-        view.origin.notes.push(format!("`{from}` is read as the other run's `{to}`"));
+        view.origin.notes.push(ReaderNote::Renamed { from: from.clone(), to: to.clone() });
     }
     runs
 }

@@ -90,15 +90,6 @@ impl Records {
     }
 
     pub fn locate(&self, record: Record, problem: Problem) -> Problem {
-        problem_at(&self.path, self.place_word, record.place, problem)
-    }
-}
-
-/// Gives a problem its place, unless it has one.
-pub fn problem_at(path: &str, place_word: Option<&str>, place: u32, problem: Problem) -> Problem {
-    match place_word {
-        _ if problem.file.is_some() => problem,
-        None => problem.in_file(path).at_line(place.into()),
-        Some(word) => problem.in_file(format_args!("{path}, {word} {place}")),
+        problem.at_place(&self.path, self.place_word, record.place.into())
     }
 }

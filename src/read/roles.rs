@@ -2,20 +2,32 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::metric::naming::words_of;
 
-/// For each role, the words that name it wherever they stand, and those that may mean something else, as in `bert-base`.
-const CANDIDATE: [&str; 2] =
-    ["candidate candidates challenger", "cand new after treatment proposed current next pr head experiment"];
-const BASELINE: [&str; 2] =
-    ["baseline baselines champion", "base old before control previous prev main master prod production reference"];
+/// The words that say that a run has a role.
+struct RoleWords {
+    /// These name the role wherever they stand.
+    sure: &'static str,
+    /// These may mean something else, as in `bert-base`.
+    possible: &'static str,
+}
+
+const CANDIDATE: RoleWords = RoleWords {
+    sure: "candidate candidates challenger",
+    possible: "cand new after treatment proposed current next pr head experiment",
+};
+const BASELINE: RoleWords = RoleWords {
+    sure: "baseline baselines champion",
+    possible: "base old before control previous prev main master prod production reference",
+};
 
 /// The words that end a file's name and say nothing of it.
 const ENDINGS: &str = "json jsonl ndjson csv tsv eval xml parquet gz zst run runs result results log logs report";
 
 /// How surely a name says that its run has a role: 2 settles it, and 1 needs the other name to agree.
-fn claim(own: &BTreeSet<String>, [sure, possible]: [&str; 2]) -> i32 {
+fn claim(own: &BTreeSet<String>, RoleWords { sure, possible }: RoleWords) -> i32 {
     let has = |list: &str| list.split(' ').any(|word| own.contains(word));
     // `old.jsonl` is surely the old one, though `current` or `main` alone could be either.
     let is_whole_name = own.len() == 1 && has("old new before after");
@@ -23,17 +35,18 @@ fn claim(own: &BTreeSet<String>, [sure, possible]: [&str; 2]) -> i32 {
 }
 
 /// Positive if the names say that the first is the baseline, and negative if they say that it is the candidate.
-fn lean(names: [&str; 2]) -> i32 {
+fn lean(names: Sides<&str>) -> i32 {
     let words = names.map(|name| {
         BTreeSet::from_iter(words_of(name).into_iter().filter(|word| ENDINGS.split(' ').all(|ending| ending != word)))
     });
-    let [first, second] = [&words[0] - &words[1], &words[1] - &words[0]];
+    let (first, second) = (&words.candidate - &words.baseline, &words.baseline - &words.candidate);
     claim(&first, BASELINE) + claim(&second, CANDIDATE) - claim(&first, CANDIDATE) - claim(&second, BASELINE)
 }
 
 /// `names` are the ways in which the two runs are known, the most telling first. The first that says anything decides.
-pub fn check_order(names: &[[&str; 2]]) -> Result<(), Problem> {
-    let Some(&[first, second]) = names.iter().find(|&&names| lean(names).abs() >= 2).filter(|&&names| lean(names) > 0)
+pub fn check_order(names: &[Sides<&str>]) -> Result<(), Problem> {
+    let Some(&Sides { candidate: first, baseline: second }) =
+        names.iter().find(|&&names| lean(names).abs() >= 2).filter(|&&names| lean(names) > 0)
     else {
         return Ok(());
     };
@@ -51,7 +64,7 @@ mod tests {
 
     #[test]
     fn only_names_that_say_so_are_the_wrong_way_round() {
-        let is_refused = |pair: &str| check_order(&[pair.split_once(' ').unwrap().into()]).is_err();
+        let is_refused = |pair: &str| check_order(&[<[_; 2]>::from(pair.split_once(' ').unwrap()).into()]).is_err();
         for wrong in [
             "baseline.jsonl candidate.jsonl",
             "baseline.csv gpt5.csv",

@@ -121,8 +121,3 @@ pub fn custom_figure(name: impl Into<String>, stated: f64, recomputed: &[f64]) -
         None => figure(name, stated, recomputed.iter().copied()),
     }
 }
-
-/// For a score whose only summary is an [`Aggregation::Other`].
-pub fn note_of_no_mean(score: &str, function: &str) -> String {
-    format!("the tool sums up `{score}` by `{function}`; the mean of its cases is compared, which is another figure")
-}

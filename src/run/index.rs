@@ -24,6 +24,12 @@ impl CaseKey {
     }
 }
 
+/// Two rows that claim to be the same attempt.
+pub(super) struct Repeat {
+    pub first: Row,
+    pub again: Row,
+}
+
 #[derive(Clone, Debug)]
 pub struct CaseIndex {
     /// One a case, rising.
@@ -101,12 +107,14 @@ impl CaseIndex {
 
     /// The earliest two rows that claim to be the same attempt at the same case. A row with no replicate number
     /// clashes with any other, since it may be a retry of it.
-    pub(super) fn first_repeat(&self, rows: &FixedColumns) -> Option<[Row; 2]> {
+    pub(super) fn first_repeat(&self, rows: &FixedColumns) -> Option<Repeat> {
         let cases = self.starts.windows(2).map(|ends| &self.rows[ends[0] as usize..ends[1] as usize]);
         let clashes =
             |pair: &&[Row]| rows.replicate(pair[0]).is_none_or(|first| rows.replicate(pair[1]) == Some(first));
         let repeats = cases.flat_map(|case| case.windows(2)).filter(clashes);
-        repeats.map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]).min_by_key(|pair| pair[1])
+        repeats
+            .map(|pair| Repeat { first: pair[0].min(pair[1]), again: pair[0].max(pair[1]) })
+            .min_by_key(|repeat| repeat.again)
     }
 }
 

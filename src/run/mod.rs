@@ -1,4 +1,4 @@
-//! One evaluation run, whatever file it came from: measurements in columns, long texts left behind offsets.
+//! One evaluation run, whatever files it came from: measurements in columns, long texts left behind offsets.
 
 mod amend;
 mod assemble;
@@ -8,18 +8,25 @@ mod digest;
 mod facts;
 mod index;
 mod judge;
+mod notes;
+mod origin;
 mod rows;
 mod sample;
 mod shared;
+mod sources;
 mod sparse;
 mod strings;
 mod texts;
+mod wording;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
+
 use crate::base::problem::Problem;
 use crate::stats::Interval;
+use index::Repeat;
 
 pub use cells::Cell;
 pub use column::Column;
@@ -27,13 +34,16 @@ pub use digest::Digest;
 pub use facts::{Reducer, Reduction, ScoreFacts, ToolFigure};
 pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};
+pub use notes::{IdSource, ReaderNote, Remark, TableLayout};
+pub use origin::Origin;
 pub use rows::{FixedColumns, Rows, Score, Usage};
 pub use sample::Sample;
 pub use shared::{NamedColumns, SharedRows};
+pub use sources::RowSource;
 pub use strings::StringColumn;
 pub use texts::{CaseTexts, Message, Span, Texts, display_text};
 
-/// A row is one attempt at one case. Rows are numbered in the order of the file.
+/// A row is one attempt at one case. Rows are numbered in the order of the sources, and of the records in each.
 pub type Row = u32;
 
 /// Which way a metric improves.
@@ -98,24 +108,6 @@ pub struct Header {
     pub facts: ScoreFacts,
 }
 
-/// Where a run was read from, and what its reader has to say about it.
-#[derive(Clone, Debug, Default)]
-pub struct Origin {
-    /// As the user gave it.
-    pub path: String,
-    /// What a row's place counts, when that is not lines of the file: `"row"`, `"sample"`.
-    pub place_word: Option<&'static str>,
-    pub notes: Vec<String>,
-    /// The last record was cut short, and has been left out.
-    pub unfinished: bool,
-    /// What the ids were taken from, with fields in backticks, unless it is the run format's own `id`.
-    pub identity: Option<String>,
-    /// Which of several runs in one place this is.
-    pub choice: Option<String>,
-    /// Its names are a table's headings, which people retype in another case or with other spacing.
-    pub has_headings: bool,
-}
-
 /// A clone shares every column with the original, so its cost does not grow with the number of rows.
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -123,23 +115,58 @@ pub struct Run {
     pub origin: Origin,
     pub rows: SharedRows,
     pub cases: Arc<CaseIndex>,
-    pub texts: Arc<dyn Texts>,
+    /// Never empty, and in the order of the rows.
+    sources: Arc<[RowSource]>,
 }
 
 impl Run {
+    /// A run with one source, whose places are lines. See [`Self::from_sources`].
+    pub fn new(header: Header, origin: Origin, rows: Rows, texts: Arc<dyn Texts>) -> Result<Self, Problem> {
+        let source = RowSource::whole(&origin.path, None, texts);
+        Self::from_sources(header, origin, rows, vec![source])
+    }
+
     /// Fails on an id that repeats with no replicate number to tell its rows apart.
-    pub fn new(header: Header, origin: Origin, mut rows: Rows, texts: Arc<dyn Texts>) -> Result<Self, Problem> {
+    ///
+    /// # Panics
+    ///
+    /// Unless `sources` are in the order of their rows, and the first starts at row 0.
+    pub fn from_sources(
+        header: Header,
+        origin: Origin,
+        mut rows: Rows,
+        sources: Vec<RowSource>,
+    ) -> Result<Self, Problem> {
+        assert!(sources.first().is_some_and(|source| source.first_row == 0), "every row needs a source");
+        assert!(sources.is_sorted_by_key(|source| source.first_row), "sources are in the order of their rows");
         rows.settle();
         let cases = CaseIndex::new(&rows, |row| CaseKey::of(rows.id(row).as_bytes()));
-        let run = Self { header, origin, rows: rows.into(), cases: Arc::new(cases), texts };
-        let Some([first, again]) = run.cases.first_repeat(&run.rows) else { return Ok(run) };
-        let word = run.origin.place_word.unwrap_or("line");
-        let [first_place, again_place] = [first, again].map(|row| run.rows.place(row));
-        Err(run.problem_at(
+        let run = Self { header, origin, rows: rows.into(), cases: Arc::new(cases), sources: sources.into() };
+        match run.cases.first_repeat(&run.rows) {
+            Some(repeat) => Err(run.repeated_id(repeat)),
+            None => Ok(run),
+        }
+    }
+
+    fn repeated_id(&self, Repeat { first, again }: Repeat) -> Problem {
+        let place = |row| format!("{} {}", self.source_of(row).place_word.unwrap_or("line"), self.rows.place(row));
+        let mut first_place = place(first);
+        if !std::ptr::eq(self.source_of(first), self.source_of(again)) {
+            first_place = format!("{first_place} of {}", self.source_of(first).path);
+        }
+        self.problem_at(
             again,
-            format!("the id `{}` is on {word} {first_place} and again on {word} {again_place}", run.rows.id(again)),
+            format!("the id `{}` is on {first_place} and again on {}", self.rows.id(again), place(again)),
             "keep one attempt; or, in a table or the run format, give each its own `replicate` number",
-        ))
+        )
+    }
+
+    pub fn sources(&self) -> &[RowSource] {
+        &self.sources
+    }
+
+    pub fn source_of(&self, row: Row) -> &RowSource {
+        &self.sources[self.sources.partition_point(|source| source.first_row <= row) - 1]
     }
 
     /// Gives a score or a metadata key another name, along with all that the header says of it.
@@ -161,23 +188,27 @@ impl Run {
         std::path::Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
     }
 
+    /// A problem that names the file of a row, and the row's place in it.
     pub fn problem_at(&self, row: Row, what: impl Into<String>, mend: impl Into<String>) -> Problem {
-        let place = self.rows.place(row);
-        match self.origin.place_word {
-            None => Problem::new(what, mend).in_file(&self.origin.path).at_line(place),
-            Some(word) => Problem::new(what, mend).in_file(format_args!("{}, {word} {place}", self.origin.path)),
-        }
+        let source = self.source_of(row);
+        Problem::new(what, mend).at_place(&source.path, source.place_word, self.rows.place(row))
     }
 
     /// Reads a row's long texts back from its file. The engine never does.
     pub fn texts_of(&self, row: Row) -> Result<CaseTexts, Problem> {
-        self.texts.read(self.rows.span(row)).map_err(|problem| problem.in_file(&self.origin.path))
+        let source = self.source_of(row);
+        source.texts.read(self.rows.span(row)).map_err(|problem| source.blame(problem))
+    }
+
+    /// Reads a row's whole line back, if its file is in marginal's own format.
+    pub fn line_of(&self, row: Row) -> Result<Option<Map<String, Value>>, Problem> {
+        let source = self.source_of(row);
+        source.texts.line(self.rows.span(row)).map_err(|problem| source.blame(problem))
     }
 
     /// Reads a row's transcript from its file, for a case that someone has opened. Most formats have none.
     pub fn transcript_of(&self, row: Row) -> Result<Vec<Message>, Problem> {
-        self.texts
-            .transcript(self.rows.place(row), self.rows.span(row))
-            .map_err(|problem| problem.in_file(&self.origin.path))
+        let source = self.source_of(row);
+        source.texts.transcript(self.rows.place(row), self.rows.span(row)).map_err(|problem| source.blame(problem))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::base::problem::Problem;
 
-/// Where a row's record is, in whatever terms its reader chose.
+/// Where a row's record is in its [`RowSource`](super::RowSource), in whatever terms that source's reader chose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
     pub start: u64,

@@ -11,7 +11,7 @@ use ulid::Ulid;
 use super::{REIMPORTED_FILE, RUN_FILE, SUMMARY_FILE, Store, Summary, put};
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
-use crate::run::Run;
+use crate::run::{ReaderNote, Run};
 use crate::write;
 
 /// How a staged run's folder starts. Nothing else is ever swept, whatever `MARGINAL_HOME` names.
@@ -57,7 +57,8 @@ impl Store {
             header.extend(source_id.map(|id| ("source_id".into(), id)));
             header.entry("name").or_insert(run.name().into());
             // Ignored fields are kept, so the note on them is made again at every reading.
-            let notes: Vec<_> = run.origin.notes.iter().filter(|note| !note.starts_with("ignored fields")).collect();
+            let lasting = run.origin.notes.iter().filter(|note| !matches!(note, ReaderNote::IgnoredFields(_)));
+            let notes: Vec<_> = lasting.map(ReaderNote::to_string).collect();
             header.extend((!notes.is_empty()).then(|| ("notes".into(), serde_json::json!(notes))));
             header.extend(run.origin.has_headings.then(|| ("has_headings".into(), true.into())));
             write::header_line(header)

@@ -46,8 +46,7 @@ pub fn header(header: &Header) -> Object {
 /// One row's line, with its texts read back from the run's file. Judges are written inline.
 pub fn case(run: &Run, row: Row) -> Result<Object, Problem> {
     // A line that is in the format already keeps all that it has, fields that mean nothing here included.
-    let Some(mut line) = run.texts.line(run.rows.span(row)).map_err(|problem| problem.in_file(&run.origin.path))?
-    else {
+    let Some(mut line) = run.line_of(row)? else {
         return converted(run, row);
     };
     for (name, score) in line.get_mut("scores").and_then(Value::as_object_mut).into_iter().flatten() {

@@ -7,6 +7,7 @@ mod inspect;
 mod meanings;
 mod outages;
 mod pairing;
+mod sources;
 mod summaries;
 mod tables;
 mod tools;
@@ -84,7 +85,11 @@ fn assert_refused(outcome: Result<Run, Problem>, parts: &[&str]) {
 
 #[track_caller]
 fn assert_noted(run: &Run, part: &str) {
-    assert!(run.origin.notes.iter().any(|note| note.contains(part)), "{part:?} is not in {:?}", run.origin.notes);
+    assert!(
+        run.origin.notes.iter().any(|note| note.to_string().contains(part)),
+        "{part:?} is not in {:?}",
+        run.origin.notes
+    );
 }
 
 fn rows(run: &Run) -> std::ops::Range<Row> {

@@ -25,13 +25,21 @@ pub struct Graded {
     pub verdicts: u64,
     /// How many are missing for each reason.
     pub missing: BTreeMap<String, u64>,
+    /// How many of those the judge gave no reply about.
+    unanswered: u64,
 }
 
 impl Graded {
     /// Whether the same command again could fill some of them in.
     pub fn has_unanswered(&self) -> bool {
-        self.missing.keys().any(|why| why.starts_with(NO_ANSWER))
+        self.unanswered > 0
     }
+}
+
+/// One score as the new run writes it.
+struct Regraded {
+    score: Value,
+    is_unanswered: bool,
 }
 
 pub(super) fn verdict_in(reply: &Reply, judge: &JudgeFile, case: &CaseTexts) -> Result<Value, String> {
@@ -53,8 +61,9 @@ impl Rescore<'_> {
                 return None;
             }
             for assignment in self.assignments.iter().filter(|assignment| assignment.rows.binary_search(&row).is_ok()) {
-                let score = self.score(assignment, row, &line, cache, answers);
+                let Regraded { score, is_unanswered } = self.score(assignment, row, &line, cache, answers);
                 let mut graded = graded.lock().expect("nothing panics while it is held");
+                graded.unanswered += u64::from(is_unanswered);
                 match score["error"].as_str() {
                     None => graded.verdicts += 1,
                     Some(why) => *graded.missing.entry(why.into()).or_default() += 1,
@@ -87,12 +96,12 @@ impl Rescore<'_> {
         header
     }
 
-    fn score(&self, assignment: &Assignment, row: Row, line: &Object, cache: &Cache, answers: &Answers) -> Value {
+    fn score(&self, assignment: &Assignment, row: Row, line: &Object, cache: &Cache, answers: &Answers) -> Regraded {
         let [input, expected, output] =
             ["input", "expected", "output"].map(|field| line.get(field).cloned().unwrap_or_default());
         let case = CaseTexts { input, expected, output, ..CaseTexts::default() };
         let mut identity = assignment.judge.as_ref().map_or(json!(HUMAN_REVIEW), |judge| json!(judge.identity));
-        let mut details = Vec::new();
+        let (mut details, mut is_unanswered) = (Vec::new(), false);
         let verdict = match &assignment.judge {
             _ if case.output.is_null() => Err("there is no output to grade".into()),
             None => self.labels.get(&(assignment.metric.clone(), row)).cloned().ok_or(AWAITING.into()),
@@ -100,7 +109,9 @@ impl Rescore<'_> {
                 let key = Key::new(&judge.judge(), &case);
                 let unanswered =
                     || answers.failures.get(&key).map_or(NO_ANSWER.into(), |why| format!("{NO_ANSWER}: {why}"));
-                cache.get(&key).ok_or_else(unanswered).and_then(|reply| {
+                let reply = cache.get(&key);
+                is_unanswered = reply.is_none();
+                reply.ok_or_else(unanswered).and_then(|reply| {
                     reply.served_model.iter().for_each(|model| identity[SERVED_MODEL] = json!(model));
                     details.push(("raw", json!(reply.text)));
                     details.extend(
@@ -112,6 +123,6 @@ impl Rescore<'_> {
         };
         let outcome = verdict
             .map_or_else(|why| vec![("value", Value::Null), ("error", json!(why))], |value| vec![("value", value)]);
-        outcome.into_iter().chain([("judge", identity)]).chain(details).collect()
+        Regraded { score: outcome.into_iter().chain([("judge", identity)]).chain(details).collect(), is_unanswered }
     }
 }

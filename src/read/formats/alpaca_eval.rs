@@ -8,7 +8,7 @@ use crate::read::case::{Case, Grade, Outcome, share};
 use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
-use crate::run::{Better, Run};
+use crate::run::{Better, IdSource, Run};
 
 pub const FORMAT: Format =
     Format::new("AlpacaEval", |input| input.records_have(&["instruction", "output_1", "output_2", "preference"]), read);
@@ -28,7 +28,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let records = input.records(None)?;
     let models = records.grouped(&["generator_2"], |row| row["generator_2"].label().unwrap_or_default())?;
     let chosen = input.choose("model", &(0..).zip(models.keys().cloned()).collect::<Vec<_>>())?;
-    let mut run = Collector::new(input, "`instruction`", records.place_word);
+    let mut run = Collector::new(input, IdSource::Field("instruction".into()), records.place_word);
     run.origin.choice = models.get_index(chosen).map(|(model, _)| model.clone()).filter(|model| !model.is_empty());
     run.add_records(&records, &models[chosen], &FIELDS, case)?;
     // Several people may have annotated one pair.

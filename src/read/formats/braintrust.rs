@@ -9,7 +9,7 @@ use crate::read::collector::Collector;
 use crate::read::identity::{canonical, decoding, panel, settings};
 use crate::read::input::Input;
 use crate::read::json::{Loosely, digest_of};
-use crate::run::{Digest, Run};
+use crate::run::{Digest, IdSource, Run};
 
 pub const FORMAT: Format =
     Format::new("Braintrust", |input| input.records_have(&MARKS) || input.list_with("events", &MARKS).is_some(), read);
@@ -32,7 +32,7 @@ const FIELDS: [&str; 11] = [
 fn read(input: &Input) -> Result<Run, Problem> {
     let records = input.records(input.list_with("events", &MARKS))?;
     let traces = records.grouped(&["root_span_id"], |span| span["root_span_id"].label())?;
-    let mut run = Collector::new(input, "dataset row or `input`", records.place_word);
+    let mut run = Collector::new(input, IdSource::DatasetRowOrInput, records.place_word);
     run.add_groups(&records, traces.into_values(), |name| FIELDS.contains(&name), case)?;
     run.rows.number_repeats();
     run.rows.miss_unattempted();

@@ -13,7 +13,7 @@ use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};
 use crate::read::outline::AS_WRITTEN;
 use crate::read::summary::figure;
-use crate::run::{Run, ToolFigure};
+use crate::run::{IdSource, Run, ToolFigure};
 
 pub const FORMAT: Format = Format::new("JUnit XML", recognises, read);
 
@@ -111,7 +111,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
             return Err(Problem::new(format!("not valid XML near byte {at}: it holds a NUL"), AS_WRITTEN));
         }
     }
-    let mut run = Collector::new(input, "`classname` and `name`", Some("testcase"));
+    let mut run = Collector::new(input, IdSource::ClassAndName, Some("testcase"));
     let properties = tests.iter().flat_map(|test| &test.properties);
     let scores = properties.filter(|(_, text)| score_in(text).is_some()).map(|(name, _)| name).collect();
     run.add(&tests, |test, place| Ok(case(test, place, &scores)))?;

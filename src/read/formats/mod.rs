@@ -16,8 +16,8 @@ mod tables;
 use super::input::{Input, Shape, names_in};
 use crate::base::limits;
 use crate::base::problem::Problem;
-use crate::base::text::{clipped, counted, some_of};
-use crate::run::Run;
+use crate::base::text::{clipped, some_of};
+use crate::run::{IdSource, Origin, ReaderNote, Run};
 
 const TOOLS: [Format; 10] = [
     inspect::FORMAT,
@@ -68,9 +68,9 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     };
     let mut run = (format.read)(input)?;
     if run.rows.is_empty() {
-        let mend = match run.origin.identity {
-            None => r#"write one case a line, such as {"id": "q1", "scores": {"correct": true}}"#,
-            Some(_) => "wait for the first case to finish, and have the tool log each case",
+        let mend = match run.origin.ids {
+            IdSource::RunFormat => r#"write one case a line, such as {"id": "q1", "scores": {"correct": true}}"#,
+            _ => "wait for the first case to finish, and have the tool log each case",
         };
         return Err(Problem::new("there are no cases in it", mend));
     }
@@ -80,16 +80,18 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     if let (Some(selector), None) = (&input.selector, &run.origin.choice) {
         return Err(Problem::new(format!("it holds one run, so `#{selector}` has nothing to pick"), "remove it"));
     }
-    if let Some(identity) = &run.origin.identity {
-        let chosen = run.origin.choice.as_ref().map_or(String::new(), |choice| format!(" ({})", clipped(choice, 80)));
-        let metrics = match run.rows.scores().len() {
-            0 => "no scores".into(),
-            _ => some_of(run.rows.scores().keys().collect::<std::collections::BTreeSet<_>>(), 8),
-        };
-        let cases = counted(run.cases.len() as u64, "case");
-        run.origin.notes.insert(0, format!("read as {}{chosen}: {cases} by {identity}, with {metrics}", format.name));
+    run.origin.format = format.name;
+    if run.origin.ids != IdSource::RunFormat {
+        run.origin.notes.insert(0, read_as(&run));
     }
     Ok(run)
+}
+
+fn read_as(run: &Run) -> ReaderNote {
+    let Origin { format, choice, ids, .. } = &run.origin;
+    let mut scores: Vec<_> = run.rows.scores().keys().cloned().collect();
+    scores.sort();
+    ReaderNote::ReadAs { format, choice: choice.clone(), cases: run.cases.len() as u64, ids: ids.clone(), scores }
 }
 
 fn first_of<'a>(formats: &'a [Format], input: &Input) -> Option<&'a Format> {

@@ -11,7 +11,7 @@ use crate::read::input::{Input, Shape};
 use crate::read::json::Loosely;
 use crate::read::outline::{AS_WRITTEN, Outline};
 use crate::read::summary::figure;
-use crate::run::{Run, Scale};
+use crate::run::{IdSource, ReaderNote, Remark, Run, Scale};
 use crate::stats::Interval;
 
 pub const FORMAT: Format = Format::new("an oloproof bundle", recognises, read);
@@ -44,7 +44,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let (specs, evaluators) = (member(outline.get("run"), "metric_specs")?, member(Some(outline), "evaluators")?);
 
     let records = if is_cases(input) { input.records(None)? } else { open(CASES)?.records(None)? };
-    let mut run = Collector::new(input, "`scenario.id`", records.place_word);
+    let mut run = Collector::new(input, IdSource::Field("scenario.id".into()), records.place_word);
     run.header.id = member(outline.get("run"), "id")?.label();
     run.header.created_at = member(outline.get("run"), "created_at")?.label();
     run.header.suite_size = member(outline.get("suite"), "scenario_count")?.as_u64();
@@ -54,10 +54,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
             run.header.scales.insert(criterion.clone(), Scale { range: Some(Interval::new(low, high)), better: None });
         }
         if spec["on_execution_error"].as_str().is_some_and(|fate| fate != "missing") {
-            let note = format!(
-                "errored cases are missing for `{criterion}`; `on_error: fail` in the policy counts them as oloproof did"
-            );
-            run.origin.notes.push(note);
+            run.origin.notes.push(ReaderNote::ErrorsWereScored { criterion });
         }
     }
     for evaluator in evaluators.items() {
@@ -126,7 +123,7 @@ fn case(line: &Value, evaluators: &[Value]) -> Case {
     }
     case.set_metadata(&scenario["metadata"]);
     if !line["link"]["extra"].items().is_empty() {
-        case.remarks.push("there were more replicates, but a bundle holds only the first".into());
+        case.remarks.push(Remark::OnlyFirstReplicate);
     }
     case
 }

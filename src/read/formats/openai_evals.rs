@@ -10,7 +10,7 @@ use crate::read::identity::{canonical, decoding, settings};
 use crate::read::input::Input;
 use crate::read::json::{Loosely, digest_of};
 use crate::read::table::id_rank;
-use crate::run::{Digest, Run};
+use crate::run::{Digest, IdSource, Run};
 
 pub const FORMAT: Format =
     Format::new("OpenAI Evals", |input| input.records_have(&MARKS) || input.list_with("data", &MARKS).is_some(), read);
@@ -35,7 +35,8 @@ fn read(input: &Input) -> Result<Run, Problem> {
     // `datasource_item_id` is only a position.
     let usual = keys().filter_map(|key| Some((id_rank(key)?, key))).min().map(|(_, key)| key);
     let id_key = keys().find(|key| Some(*key) == input.context.options.id.as_deref()).or(usual);
-    let mut run = Collector::new(input, &format!("`{}`", id_key.unwrap_or("datasource_item")), records.place_word);
+    let mut run =
+        Collector::new(input, IdSource::Field(id_key.unwrap_or("datasource_item").into()), records.place_word);
     run.add_records(&records, &records.all, &["datasource_item", "results", "sample"], |item| Ok(case(item, id_key)))?;
     run.rows.number_repeats();
     run.rows.miss_unattempted();

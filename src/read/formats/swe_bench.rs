@@ -6,14 +6,13 @@ use serde_json::Value;
 
 use super::Format;
 use crate::base::problem::Problem;
-use crate::base::text::counted;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::read::outline::Outline;
 use crate::read::summary::{Tally, figure};
-use crate::run::Run;
+use crate::run::{IdSource, ReaderNote, Run};
 
 pub const FORMAT: Format = Format::new("SWE-bench", |input| input.document().is_some_and(recognises), read);
 
@@ -47,7 +46,7 @@ fn is_per_instance(report: &Outline) -> bool {
 
 fn read(input: &Input) -> Result<Run, Problem> {
     let report = input.records(None).and_then(|records| records.parse(records.all[0], |_| true))?;
-    let mut run = Collector::new(input, "instance id", Some("instance"));
+    let mut run = Collector::new(input, IdSource::InstanceId, Some("instance"));
     if input.document().is_some_and(is_per_instance) {
         let instances: Vec<_> = report.entries().collect();
         run.add(&instances, |(id, instance), place| {
@@ -70,18 +69,14 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let mut unlisted = &list("submitted_ids") - &ids;
     let accounted = (ids.len() + report["incomplete_ids"].items().len()) as u64;
     if !unlisted.is_empty() && report["total_instances"].as_u64().is_some_and(|total| accounted >= total) {
-        let count = counted(unlisted.len() as u64, "submitted instance");
-        run.origin.notes.push(format!("{count} lay outside the {accounted} that the harness was asked for"));
+        let note = ReaderNote::SubmittedOutsideSuite { submitted: unlisted.len() as u64, asked_for: accounted };
+        run.origin.notes.push(note);
         unlisted.clear();
     } else if report.get("unresolved_ids").is_none() {
         ids.append(&mut unlisted);
     }
     if !list("error_ids").is_empty() {
-        run.origin.notes.push(
-            "a patch that does not apply is among the harness's errors, so it is missing; `on_error: fail` in the \
-             policy counts errors as the harness does"
-                .into(),
-        );
+        run.origin.notes.push(ReaderNote::UnappliedPatchIsError);
     }
     run.add(&Vec::from_iter(ids.union(&unlisted).copied()), |id, place| {
         let outage = outages.iter().find(|(ids, _)| ids.contains(id) && !resolved.contains(id));

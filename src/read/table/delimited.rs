@@ -17,7 +17,7 @@ use crate::read::Options;
 use crate::read::blocks::{self, BLOCK, Parsed};
 use crate::read::input::{Context, Input};
 use crate::read::source::{Source, not_utf8, span_of, too_long, utf8_start};
-use crate::run::{Run, Score, Span};
+use crate::run::{ReaderNote, Run, Score, Span};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 /// How far into a file its header may start, in rows, and end, in bytes.
@@ -53,11 +53,10 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
         let problem = Problem::new(format!("two columns are headed `{twice}`"), "rename or remove one");
         return Err(problem.at_line(table.lines_before.into()));
     }
-    let mut origin = input.origin(None);
-    origin.notes.extend(
-        table.has_title.then(|| format!("the text above the header on line {} is left out", table.lines_before)),
-    );
-    super::read(table, input, origin)
+    let title = table.has_title.then_some(ReaderNote::TitleLeftOut { header_line: table.lines_before });
+    let mut run = super::read(table, input, None)?;
+    run.origin.notes.splice(..0, title);
+    Ok(run)
 }
 
 fn filled(cells: &[(usize, Cell)]) -> usize {

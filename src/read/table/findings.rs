@@ -2,9 +2,8 @@
 
 use super::plan::{Plan, Role};
 use super::sheet::Seen;
-use crate::base::text::some_of;
 use crate::metric::naming::{is_spent, words_of};
-use crate::run::{Better, Header, Origin, Rows, ScoreFacts};
+use crate::run::{Better, Header, Origin, ReaderNote, Rows, ScoreFacts};
 use crate::stats::Interval;
 
 /// Under such a heading, `pass` and `fail` may be the right answers and not the system's results.
@@ -15,6 +14,7 @@ pub fn of_columns<'a>(
     columns: impl Iterator<Item = &'a Seen>,
     plan: &Plan,
     rows: &Rows,
+    place_word: Option<&'static str>,
     header: &mut Header,
     origin: &mut Origin,
 ) {
@@ -30,11 +30,11 @@ pub fn of_columns<'a>(
                 header.scales.entry(name.clone()).or_default().range = Some(Interval::new(0.0, 1.0));
             }
         } else if column.role == Role::Ignored {
-            plumbing.push(if name.is_empty() { "(no heading)" } else { name });
+            plumbing.push(name.clone());
         } else if column.is_explained || tally.is_expectation {
             // Its heading or its tool says what it is.
         } else if column.role == Role::Open && tally.is_blank() {
-            blank.push(name);
+            blank.push(name.clone());
             header.facts.unaveraged.insert(name.clone(), Vec::new());
         } else if let Some(labels) =
             rows.metadata().get(name).filter(|_| tally.words > 0 || column.role == Role::Metadata)
@@ -44,19 +44,16 @@ pub fn of_columns<'a>(
         }
     }
     if !blank.is_empty() && !plan.is_long() {
-        origin.notes.push(format!("left out, since every cell is empty: {}", some_of(blank, 8)));
+        origin.notes.push(ReaderNote::EmptyColumns(blank));
     }
     if !plumbing.is_empty() {
-        origin.notes.push(format!("left out, as row numbers or the tool's own records: {}", some_of(plumbing, 8)));
+        origin.notes.push(ReaderNote::BookkeepingColumns(plumbing));
     }
     for (name, word) in plan.texts.iter().take(8) {
-        let place_word = origin.place_word.unwrap_or("line");
-        origin.notes.extend(word.iter().map(|word| {
-            format!(
-                "`{name}` is read as words and not as a score, since it is `{}` on {place_word} {}",
-                word.text, word.place
-            )
-        }));
+        if let Some(word) = word {
+            let (column, place, word) = (name.clone(), word.place, word.text.clone());
+            origin.notes.push(ReaderNote::ColumnOfWords { column, word, place_word, place });
+        }
     }
 }
 

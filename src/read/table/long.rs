@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use crate::base::problem::Problem;
-use crate::base::text::{folded, some_of};
-use crate::run::{Cell, Column, Header, Judge, Origin, Row, Rows, Score, ScoreFacts, StringColumn, Usage};
+use crate::base::text::folded;
+use crate::run::{Cell, Column, Header, Judge, Origin, ReaderNote, Row, Rows, Score, ScoreFacts, StringColumn, Usage};
 use crate::stats::Interval;
 
 /// The columns that are about a row's one criterion.
@@ -80,8 +80,8 @@ impl<'a> Criteria<'a> {
             column.values().take(100).for_each(|value| ScoreFacts::add_example(examples, &value.to_string()));
         }
         if !spare.is_empty() {
-            let names = some_of(spare.iter().map(|(name, _)| name), 8);
-            origin.notes.push(format!("left out, since a long table has one score a row: {names}"));
+            let names = spare.iter().map(|&(name, _)| name.clone()).collect();
+            origin.notes.push(ReaderNote::SpareScoreColumns(names));
         }
     }
 

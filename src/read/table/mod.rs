@@ -20,12 +20,11 @@ use serde_json::Value;
 
 use super::blocks::Parsed;
 use super::input::{Context, Input};
-use super::records::problem_at;
 use crate::base::problem::Problem;
 use crate::base::text::folded;
-use crate::run::{CaseTexts, Header, Origin, Row, Rows, Run, Span, Texts};
+use crate::run::{CaseTexts, Header, IdSource, Origin, Row, RowSource, Rows, Run, Span, TableLayout, Texts};
 use cell::Cell;
-use plan::{Column, Content, Detail, Layout, Plan, Role};
+use plan::{Column, Content, Detail, Plan, Role};
 use sheet::Sheet;
 
 pub use alarm::Alarm;
@@ -45,9 +44,9 @@ trait Table: std::fmt::Debug + Send + Sync + 'static {
     fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem>;
 }
 
-fn read(table: impl Table, input: &Input, mut origin: Origin) -> Result<Run, Problem> {
-    let place_word = origin.place_word;
-    let locate = |(place, problem)| problem_at(&input.argument, place_word, place, problem);
+fn read(table: impl Table, input: &Input, place_word: Option<&'static str>) -> Result<Run, Problem> {
+    let mut origin = input.origin();
+    let locate = |(place, problem): (u32, Problem)| problem.at_place(&input.argument, place_word, place.into());
     let mut plan = Plan::new(table.headings(), input.context.options)?;
     let mut parsed = table.read(&plan, input.context)?;
     if let Some(revised) = tally::revised(&plan, &parsed.part, table.has_semicolons()).map_err(locate)? {
@@ -62,29 +61,22 @@ fn read(table: impl Table, input: &Input, mut origin: Origin) -> Result<Run, Pro
     };
     rows.retain_scores(|name, column| column.has_values() || !column.reasons.is_empty() && has_details(name));
     let (mut header, metrics) = (Header::default(), rows.scores().keys().cloned().collect());
-    findings::of_columns(columns.values(), &plan, &rows, &mut header, &mut origin);
+    findings::of_columns(columns.values(), &plan, &rows, place_word, &mut header, &mut origin);
     match plan.layout {
-        Layout::Long => rows = long::pivoted(&rows, &mut header, &mut origin).map_err(locate)?,
-        Layout::LangSmith => rows.number_repeats(),
-        Layout::Plain | Layout::Ragas | Layout::Mlflow => {}
+        TableLayout::Long => rows = long::pivoted(&rows, &mut header, &mut origin).map_err(locate)?,
+        TableLayout::LangSmith => rows.number_repeats(),
+        TableLayout::Plain | TableLayout::Ragas | TableLayout::Mlflow => {}
     }
     findings::of_scores(&rows, &mut header);
-    let origin =
-        Origin { unfinished: parsed.unfinished, has_headings: true, identity: Some(identity(&plan)), ..origin };
+    let origin = Origin { unfinished: parsed.unfinished, has_headings: true, ids: id_source(&plan), ..origin };
     let columns = columns.into_iter().map(|(heading, seen)| (heading, seen.column)).collect();
-    Run::new(header, origin, rows, Arc::new(TableTexts { table, columns, metrics }))
+    let source = RowSource::whole(&input.argument, place_word, Arc::new(TableTexts { table, columns, metrics }));
+    Run::from_sources(header, origin, rows, vec![source])
 }
 
-fn identity(plan: &Plan) -> String {
+fn id_source(plan: &Plan) -> IdSource {
     let heading = plan.heading_of(Role::Id).or(plan.heading_of(Role::Content(Content::Input))).unwrap_or("inputs.*");
-    let layout = match plan.layout {
-        Layout::Plain => "",
-        Layout::Long => " in the long form",
-        Layout::Ragas => " in Ragas's layout",
-        Layout::LangSmith => " in LangSmith's layout",
-        Layout::Mlflow => " in MLflow's layout",
-    };
-    format!("`{heading}`{layout}")
+    IdSource::Column { heading: heading.into(), layout: plan.layout }
 }
 
 /// A spreadsheet's last rows may sum up the others, and would pair as cases.

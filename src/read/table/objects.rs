@@ -28,11 +28,7 @@ struct Objects {
 pub fn read_lines(input: &Input) -> Result<Run, Problem> {
     let (source, mut sample) = (input.source()?, Sample::default());
     lines::peek(source, |_, line| sample.add(line))?;
-    super::read(
-        Objects { source: source.clone(), list: None, headings: Vec::from_iter(sample.headings) },
-        input,
-        input.origin(None),
-    )
+    super::read(Objects { source: source.clone(), list: None, headings: Vec::from_iter(sample.headings) }, input, None)
 }
 
 pub fn read_list(input: &Input, list: Records) -> Result<Run, Problem> {
@@ -42,11 +38,11 @@ pub fn read_list(input: &Input, list: Records) -> Result<Run, Problem> {
             break;
         }
     }
-    let origin = input.origin(list.place_word);
+    let place_word = list.place_word;
     super::read(
         Objects { source: list.source.clone(), list: Some(list), headings: Vec::from_iter(sample.headings) },
         input,
-        origin,
+        place_word,
     )
 }
 

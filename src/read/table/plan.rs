@@ -11,7 +11,7 @@ use crate::base::problem::{Problem, suggest};
 use crate::base::text::{folded, some_of};
 use crate::metric::naming::is_conversation_id;
 use crate::read::Options;
-use crate::run::Usage;
+use crate::run::{TableLayout, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
@@ -166,19 +166,9 @@ fn is_same_field(a: Role, b: Role) -> bool {
     matches!((a, b), (Role::Usage(a, _), Role::Usage(b, _)) if a == b) || a == b
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    Plain,
-    /// One row for each case and criterion.
-    Long,
-    Ragas,
-    LangSmith,
-    Mlflow,
-}
-
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub layout: Layout,
+    pub layout: TableLayout,
     /// The heading that won each field.
     fields: Vec<(Role, String)>,
     /// Those of the first rows, where the rows are JSON.
@@ -197,15 +187,15 @@ impl Plan {
     pub fn new(headings: &[String], options: &Options) -> Result<Self, Problem> {
         let has = |name: &str| headings.iter().any(|heading| folded(heading) == name);
         let layout = if (has("criterion") || has("metric")) && (has("passed") || has("score") || has("value")) {
-            Layout::Long
+            TableLayout::Long
         } else if has("traceid") && headings.iter().any(|heading| heading.ends_with("/value")) {
-            Layout::Mlflow
+            TableLayout::Mlflow
         } else if headings.iter().any(|heading| heading.starts_with("feedback.")) && has("exampleid") {
-            Layout::LangSmith
+            TableLayout::LangSmith
         } else if has("userinput") && (has("response") || has("reference")) {
-            Layout::Ragas
+            TableLayout::Ragas
         } else {
-            Layout::Plain
+            TableLayout::Plain
         };
         let verdicts = options.verdicts.clone();
         let mut plan = Self {
@@ -260,7 +250,7 @@ impl Plan {
     }
 
     pub fn is_long(&self) -> bool {
-        self.layout == Layout::Long
+        self.layout == TableLayout::Long
     }
 
     pub fn heading_of(&self, field: Role) -> Option<&str> {
@@ -277,7 +267,7 @@ impl Plan {
             Role::Open => blame.as_ref().is_some_and(|blame| {
                 self.headings.iter().any(|other| other != heading && blame.falls_on(other)) || blame.on == Blamed::Case
             }),
-            Role::Status => self.layout == Layout::Mlflow,
+            Role::Status => self.layout == TableLayout::Mlflow,
             Role::Metadata => !is_spare_field,
             _ => true,
         };
@@ -300,14 +290,14 @@ impl Plan {
             return score;
         }
         let role = match (field_of(heading), name.as_str(), self.layout) {
-            (Some((Role::Id, _)), "id", Layout::LangSmith) => Role::Ignored,
+            (Some((Role::Id, _)), "id", TableLayout::LangSmith) => Role::Ignored,
             // A key that the sampled lines of JSON lacked.
             (Some((role, _)), ..) if role != Role::Id && self.heading_of(role).is_none() => role,
             (Some((Role::Id | Role::Content(_) | Role::Replicate, _)), ..) => Role::Metadata,
             (Some((role @ (Role::Error | Role::Status), _)), ..) => role,
-            (_, "trace", Layout::Mlflow) => Role::Trace,
-            (_, name, Layout::Mlflow) if MLFLOW_PLUMBING.contains(&name) => Role::Ignored,
-            (_, "criterion" | "metric" | "judge" | "judgeversion", Layout::Long) => Role::Metadata,
+            (_, "trace", TableLayout::Mlflow) => Role::Trace,
+            (_, name, TableLayout::Mlflow) if MLFLOW_PLUMBING.contains(&name) => Role::Ignored,
+            (_, "criterion" | "metric" | "judge" | "judgeversion", TableLayout::Long) => Role::Metadata,
             (_, name, _) if JUDGES.contains(&name) => Role::Judge,
             (_, "judgeversion", _) => Role::Metadata,
             _ if is_conversation_id(heading) => Role::Metadata,

@@ -15,7 +15,7 @@ use crate::read::json::{self, Loosely};
 use crate::read::outline::Outline;
 use crate::read::records::Records;
 use crate::read::summary::{Tally, figure};
-use crate::run::{Digest, Run};
+use crate::run::{Digest, IdSource, Run};
 
 pub const FORMAT: Format = Format::new("DeepEval", recognises, read);
 
@@ -61,7 +61,8 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let items: Vec<_> = LISTS.iter().filter_map(|list| test_run.list(list)).flatten().copied().collect();
     let records = input.records(Some(&items))?;
     let by_name = input.context.options.id.as_deref() != Some("input") && are_named(&records)?;
-    let mut run = Collector::new(input, if by_name { "`name`" } else { "`input`" }, records.place_word);
+    let mut run =
+        Collector::new(input, IdSource::Field(if by_name { "name" } else { "input" }.into()), records.place_word);
     run.add_records(&records, &records.all, &FIELDS, |test| {
         Ok(Case { id: test["name"].label().filter(|_| by_name), ..case(test) })
     })?;

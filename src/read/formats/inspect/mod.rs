@@ -21,9 +21,8 @@ use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};
 use crate::read::json::{self, Loosely};
 use crate::read::outline::{AS_WRITTEN, Extent, Outline};
-use crate::read::records::problem_at;
 use crate::read::source::{Source, changed, span_of};
-use crate::run::{CaseTexts, Message, Run, Span, Texts};
+use crate::run::{CaseTexts, IdSource, Message, ReaderNote, Run, Span, Texts};
 use archive::Archive;
 use task::Task;
 
@@ -87,23 +86,21 @@ fn read(input: &Input) -> Result<Run, Problem> {
 
 fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) -> Result<Run, Problem> {
     let spec = &header["eval"];
-    let mut run = Collector::new(input, "sample `id`", Some("sample"));
+    let mut run = Collector::new(input, IdSource::SampleId, Some("sample"));
     let cluster = coarsest(results::cluster_keys(header), &samples)?;
-    run.origin
-        .notes
-        .extend(cluster.iter().map(|key| format!("cases are grouped by `{key}`, as the log's clusters are")));
+    run.origin.notes.extend(cluster.iter().map(|key| ReaderNote::GroupedByCluster { key: key.clone() }));
     let task = Task::new(header, reductions, cluster);
     run.header.created_at = spec["created"].label();
     run.header.suite_size = planned_size(header);
     if header["status"] != "success" {
         let status = header["status"].as_str().unwrap_or("started");
-        run.origin.notes.push(format!("the run did not finish; its status is `{status}`"));
+        run.origin.notes.push(ReaderNote::DidNotFinish { status: status.into() });
     }
     run.add(&Vec::from_iter(0..samples.len()), |&index, place| {
         let case = samples
             .bytes(index)
             .and_then(|bytes| Ok(Case { place, check: span_of(0, &bytes).check, ..sample::case(&bytes, &task)? }));
-        case.map_err(|problem| problem_at(&input.argument, Some("sample"), place, problem))
+        case.map_err(|problem| problem.at_place(&input.argument, Some("sample"), place.into()))
     })?;
     if header["status"] != "success" {
         add_unreached_epochs(&mut run, task.epochs())?;
@@ -122,8 +119,8 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
     results::add_figures(&mut run, header);
     results::add_reductions(&mut run, &task);
     run.rows.miss_unattempted();
-    let run = run.finish()?;
-    Ok(Run { texts: Arc::new(WithTranscripts { texts: run.texts, samples }), ..run })
+    run.wrap_texts(|texts| Arc::new(WithTranscripts { texts, samples }));
+    run.finish()
 }
 
 /// A case has one group, so of several keys it is the one with the fewest values, which claims the least.

@@ -8,8 +8,8 @@ use super::task::Task;
 use super::value::parts;
 use crate::read::collector::Collector;
 use crate::read::json::Loosely;
-use crate::read::summary::{Aggregation, custom_figure, figure, note_of_no_mean};
-use crate::run::{Cell, Reducer, Reduction, Row, Rows};
+use crate::read::summary::{Aggregation, custom_figure, figure};
+use crate::run::{Cell, ReaderNote, Reducer, Reduction, Row, Rows};
 
 /// The keys of the metadata that any metric clusters its standard error by.
 pub fn cluster_keys(header: &Value) -> BTreeSet<&str> {
@@ -46,7 +46,7 @@ pub fn add_figures(run: &mut Collector, header: &Value) {
         match (chosen, of_kind(Aggregation::Other).next()) {
             (Some(figure), _) => _ = run.header.facts.tool_figures.insert(metric, figure),
             (None, Some((function, _))) if recount.total(&metric).weight > 0.0 => {
-                run.origin.notes.push(note_of_no_mean(&metric, function));
+                run.origin.notes.push(ReaderNote::SummaryIsNoMean { score: metric, function: function.to_string() });
             }
             (None, _) => {}
         }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::events::Call;
 use crate::read::case::{Case, milliseconds};
 use crate::read::json::Loosely;
+use crate::run::Remark;
 
 /// The time worked, and the tokens of the model under test without those that it spent as a judge.
 pub fn add(sample: &Value, spec: &Value, calls: &[Call], case: &mut Case) {
@@ -18,7 +19,7 @@ pub fn add(sample: &Value, spec: &Value, calls: &[Call], case: &mut Case) {
     }
     let as_grader = if grader["model"].or(grader) == model { &sample["role_usage"]["grader"] } else { &Value::Null };
     if as_grader.is_null() && case.grades.iter().any(|grade| grade.judge["model"] == *model) {
-        return case.remarks.push("the model graded itself, so its own tokens cannot be told from its judge's".into());
+        return case.remarks.push(Remark::GradedItself);
     }
     let [all, grading] = [&sample["model_usage"][model.as_str().unwrap_or_default()], as_grader].map(spent);
     for (own, (all, grading)) in case.usage[1..].iter_mut().zip(all.into_iter().zip(grading)) {

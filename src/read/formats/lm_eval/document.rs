@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::base::problem::Problem;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::json::Loosely;
-use crate::run::{Better, Scale};
+use crate::run::{Better, Remark, Scale};
 
 /// Every other field of a line is a metric. Its own `metrics` list leaves some out.
 const NOT_METRICS: [&str; 11] = [
@@ -55,7 +55,7 @@ impl Documents<'_> {
                 let mut is_higher = self.higher_is_better[metric].as_bool();
                 if metric == "perplexity" {
                     is_higher = Some(true);
-                    case.remarks.push("`perplexity` is the document's log-likelihood, so higher is better".into());
+                    case.remarks.push(Remark::PerplexityIsLogLikelihood);
                 }
                 let scale =
                     Scale { range: None, better: is_higher.map(|is| if is { Better::Higher } else { Better::Lower }) };
@@ -77,7 +77,7 @@ impl Documents<'_> {
         if has_empty && self.has_outage {
             case.texts.error = "a response is empty, like over a tenth of its task's".into();
         } else if has_empty {
-            case.remarks.push("a response is empty; the harness scores a failed request as a wrong answer".into());
+            case.remarks.push(Remark::EmptyResponse);
         }
         case.set_short_metadata(&first["doc"]);
         case.texts.metadata.extend(self.task.map(|task| ("task".into(), task.into())));

@@ -8,12 +8,11 @@ use serde_json::Value;
 
 use super::Format;
 use crate::base::problem::Problem;
-use crate::base::text::{grouped, some_of};
 use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::read::records::Record;
-use crate::run::{Row, Run};
+use crate::run::{IdSource, ReaderNote, Row, Run};
 use document::{Documents, empty_responses};
 use files::{is_folder, is_results, is_samples};
 use results::Task;
@@ -28,7 +27,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
         None if is_results(input) => parse_results(input)?,
         None => Value::Null,
     };
-    let mut run = Collector::new(input, "task and `doc_id`", None);
+    let mut run = Collector::new(input, IdSource::TaskAndDocId, None);
     let (own_task, mut tasks) = (files::task_of(&input.path), Vec::new());
     if is_samples(input) {
         if let Some(task) = own_task.as_ref().filter(|_| input.selector.is_some()) {
@@ -64,8 +63,7 @@ fn parse_results(file: &Input) -> Result<Value, Problem> {
 /// Fills in what is known of the run as a whole.
 fn describe(run: &mut Collector, results: &Value, tasks: &[Task]) {
     if results.is_null() {
-        let note = "no results file is beside it, so its metrics' directions, scorers and totals are not known";
-        run.origin.notes.push(note.into());
+        run.origin.notes.push(ReaderNote::NoResultsFile);
     }
     run.header.facts.empty_output_may_be_outage = true;
     results::add_scorers(run, results, tasks);
@@ -79,7 +77,7 @@ fn add_lost_tasks<'a>(run: &mut Collector, results: &'a Value, is_found: impl Fn
         run.header.suite_size = Some(lost.iter().filter_map(|(_, count)| count["effective"].as_u64()).sum());
         run.origin
             .notes
-            .push(format!("there is no samples file for {}", some_of(lost.iter().map(|(task, _)| task), 8)));
+            .push(ReaderNote::NoSamplesFile { tasks: lost.iter().map(|&(task, _)| task.clone()).collect() });
     }
     lost.into_iter().map(|(name, _)| Task { name, rows: 0..0, is_complete: false }).collect()
 }
@@ -100,11 +98,7 @@ fn add_task<'a>(
     let (name, found) = (task.unwrap_or_default(), lines.len() as u64);
     let planned = results["n-samples"][name]["effective"].as_u64().unwrap_or(found);
     if found < planned {
-        run.origin.notes.push(format!(
-            "the samples file of `{name}` has only {} of its {} documents",
-            grouped(found),
-            grouped(planned)
-        ));
+        run.origin.notes.push(ReaderNote::FewerDocuments { task: name.into(), found, planned });
     }
     *run.header.suite_size.get_or_insert(0) += planned.max(found);
     let documents = Documents {

@@ -11,8 +11,8 @@ use super::document::metric_name;
 use crate::read::collector::Collector;
 use crate::read::identity::{canonical, redacted, settings};
 use crate::read::json::Loosely;
-use crate::read::summary::{Aggregation, Recount, Tally, custom_figure, figure, note_of_no_mean};
-use crate::run::{Row, ToolFigure};
+use crate::read::summary::{Aggregation, Recount, Tally, custom_figure, figure};
+use crate::run::{ReaderNote, Row, ToolFigure};
 
 pub const FIELDS: [&str; 6] = ["results", "group_subtasks", "configs", "versions", "higher_is_better", "n-samples"];
 
@@ -117,7 +117,7 @@ fn aggregation<'a>(results: &'a Value, task: &str, metric: &'a str) -> &'a str {
 
 /// Each metric gets the first figure of a task or a group that does not come out, or else that of all its tasks.
 pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[Task]) {
-    let (mut by_metric, mut notes) = (BTreeMap::<_, BTreeMap<_, _>>::new(), BTreeSet::new());
+    let (mut by_metric, mut notes) = (BTreeMap::<_, BTreeMap<_, _>>::new(), Vec::new());
     let recount = run.recount();
     for task in tasks {
         for (metric, filter, stated) in figures_of(results, task.name) {
@@ -133,7 +133,7 @@ pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[Task]) {
                 Aggregation::Mean => figure(label, stated, mean),
                 Aggregation::Custom => custom_figure(label, stated, mean.as_slice()),
                 Aggregation::Other | Aggregation::Spread => {
-                    notes.insert(note_of_no_mean(&name, function));
+                    notes.push(ReaderNote::SummaryIsNoMean { score: name, function: function.into() });
                     continue;
                 }
             };
@@ -160,6 +160,9 @@ pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[Task]) {
         figures.extend(chosen.map(|figure| (metric_name(metric, filter), figure)));
     }
     run.header.facts.tool_figures = figures;
+    // Tasks that share a metric give the same note.
+    notes.sort_by_cached_key(ReaderNote::to_string);
+    notes.dedup();
     run.origin.notes.extend(notes);
 }
 

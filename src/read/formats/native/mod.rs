@@ -12,12 +12,11 @@ use serde_json::Value;
 
 use super::Format;
 use crate::base::problem::Problem;
-use crate::base::text::some_of;
 use crate::read::input::{Context, Input, Shape};
 use crate::read::json::{self, Loosely};
 use crate::read::source::Source;
 use crate::read::{lines, table};
-use crate::run::{CaseTexts, Origin, Rows, Run, ScoreFacts, Span, Texts, display_text};
+use crate::run::{CaseTexts, Origin, ReaderNote, Rows, Run, ScoreFacts, Span, Texts, display_text};
 use case::CaseParser;
 use field::Field;
 
@@ -68,15 +67,14 @@ fn read(input: &Input) -> Result<Run, Problem> {
             false => cases.parse(line, rows),
         }
     })?;
-    let mut origin = Origin { unfinished: parsed.unfinished, ..input.origin(None) };
+    let mut origin = Origin { unfinished: parsed.unfinished, ..input.origin() };
     // What a stored run's first reader knew of it.
     if let Some((_, line)) = &header_line {
-        origin.notes.extend(line["run"]["notes"].items().iter().filter_map(|note| note.label()));
+        origin.notes.extend(line["run"]["notes"].items().iter().filter_map(Value::label).map(ReaderNote::Verbatim));
         origin.has_headings = line["run"]["has_headings"] == true;
     }
     if !parsed.part.ignored_fields.is_empty() {
-        let fields = some_of(&parsed.part.ignored_fields, 8);
-        origin.notes.push(format!("ignored fields that are not part of the run format: {fields}"));
+        origin.notes.push(ReaderNote::IgnoredFields(parsed.part.ignored_fields.iter().cloned().collect()));
     }
     let mut header = header.clone()?.0;
     header.facts.unaveraged.extend(ignored_values(source, &parsed.part.ignored_fields)?);

@@ -9,13 +9,12 @@ use serde_json::Value;
 
 use super::Format;
 use crate::base::problem::Problem;
-use crate::base::text::counted;
 use crate::read::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::read::outline::Outline;
 use crate::read::summary::{Tally, figure};
-use crate::run::Run;
+use crate::run::{IdSource, ReaderNote, Run};
 
 pub const FORMAT: Format = Format::new(
     "promptfoo",
@@ -44,15 +43,17 @@ fn headings(input: &Input) -> Result<Value, Problem> {
 fn read(input: &Input) -> Result<Run, Problem> {
     let (records, headings) =
         (input.records(summary(input).and_then(|summary| summary.list("results")))?, headings(input)?);
-    let mut run = Collector::new(input, "variables and description", records.place_word);
+    let mut run = Collector::new(input, IdSource::VariablesAndDescription, records.place_word);
     let Some(column) = columns::chosen(input, &records, headings.items())? else { return run.finish() };
     run.origin.choice = Some(format!("#{} {}", column.number, column.label));
     if column.retried > 0 {
-        run.origin.notes.push(format!("retries supersede {}", counted(column.retried, "error row")));
+        run.origin.notes.push(ReaderNote::RetriesSupersede { error_rows: column.retried });
     }
     let first = records.parse(column.rows[0], |name| row::FIELDS.contains(&name))?;
     let id_key = input.context.options.id.as_deref().filter(|key| row::field_of(&first, key).is_some());
-    run.origin.identity = id_key.map(|key| format!("`{key}`")).or(run.origin.identity);
+    if let Some(key) = id_key {
+        run.origin.ids = IdSource::Field(key.into());
+    }
     run.add_records(&records, &column.rows, &row::FIELDS, |row| row::case(row, id_key))?;
     // Where tests differ in the assertions behind a named score, adding a test would pass for a change of scorer.
     run.findings.settings.retain(|_, all| all.len() == 1);

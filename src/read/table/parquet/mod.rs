@@ -30,7 +30,6 @@ use crate::read::blocks::{self, Parsed, Part};
 use crate::read::input::{Context, Input};
 use crate::read::json::Token;
 use crate::read::outline::AS_WRITTEN;
-use crate::read::records::problem_at;
 use crate::read::source::{Source, changed, too_large, unreadable};
 use crate::run::{Run, Span};
 use schema::Member;
@@ -84,7 +83,7 @@ fn read_table(input: &Input) -> Result<Run, Problem> {
     if input.context.options.live {
         table.copy()?;
     }
-    super::read(table, input, input.origin(PLACE_WORD))
+    super::read(table, input, PLACE_WORD)
 }
 
 fn open(source: &Source) -> Result<(SerializedFileReader<Chunks>, Vec<Member>), Problem> {
@@ -148,7 +147,7 @@ impl Table for Parquet {
                     })?;
                     (parser.split(&nested, place, (&mut sheet, plan), &mut cells))
                         .and_then(|()| sheet.add(place, Span { start: index, ..Span::default() }, &cells, plan))
-                        .map_err(|problem| problem_at(&self.path, PLACE_WORD, place, problem))?;
+                        .map_err(|problem| problem.at_place(&self.path, PLACE_WORD, place.into()))?;
                 }
             }
             Ok(sheet)

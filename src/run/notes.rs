@@ -1,0 +1,153 @@
+//! What a reader has to tell the user about a run, as values. `wording.rs` puts them into words.
+
+use crate::base::text::folded;
+
+/// Displays as a clause with no capital and no full stop, to follow the run's path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ReaderNote {
+    /// How a file that is not in marginal's own format was understood.
+    ReadAs {
+        format: &'static str,
+        choice: Option<String>,
+        cases: u64,
+        ids: IdSource,
+        scores: Vec<String>,
+    },
+    /// A note from a run's header, where `import` stored the words of its first reader.
+    Verbatim(String),
+    /// Fields of marginal's own format that mean nothing to it.
+    IgnoredFields(Vec<String>),
+    /// A name was given the spelling that the other run of a pair has.
+    Renamed {
+        from: String,
+        to: String,
+    },
+
+    /// Scores that were left out, since none of their values is a number or a verdict.
+    Unaveraged(Vec<String>),
+    /// Scores that lost only those values.
+    PartlyUnaveraged(Vec<String>),
+    /// The tool's only summary of a score is a `function` other than the mean.
+    SummaryIsNoMean {
+        score: String,
+        function: String,
+    },
+    InRows {
+        rows: u64,
+        remark: Remark,
+    },
+
+    /// A delimited file has text above its header.
+    TitleLeftOut {
+        header_line: u32,
+    },
+    EmptyColumns(Vec<String>),
+    /// Columns of row numbers, or of a tool's own bookkeeping.
+    BookkeepingColumns(Vec<String>),
+    /// A column with some numbers or verdicts is no score, because of the `word` at `place`.
+    ColumnOfWords {
+        column: String,
+        word: String,
+        place_word: Option<&'static str>,
+        place: u32,
+    },
+    /// Columns of numbers that a long table has besides its one score.
+    SpareScoreColumns(Vec<String>),
+
+    /// Inspect clusters its standard errors by this metadata key.
+    GroupedByCluster {
+        key: String,
+    },
+    /// An Inspect log's status is not `success`.
+    DidNotFinish {
+        status: String,
+    },
+    /// lm-evaluation-harness's samples have no results file beside them.
+    NoResultsFile,
+    /// Its results file lists tasks that have no samples file.
+    NoSamplesFile {
+        tasks: Vec<String>,
+    },
+    /// One of its samples files is short of documents.
+    FewerDocuments {
+        task: String,
+        found: u64,
+        planned: u64,
+    },
+    /// promptfoo ran some errored tests again.
+    RetriesSupersede {
+        error_rows: u64,
+    },
+    /// oloproof scored the errored cases of a criterion, which are missing here.
+    ErrorsWereScored {
+        criterion: String,
+    },
+    /// A SWE-bench report lists submissions that the harness was not asked to run.
+    SubmittedOutsideSuite {
+        submitted: u64,
+        asked_for: u64,
+    },
+    /// SWE-bench counts a patch that does not apply as an error.
+    UnappliedPatchIsError,
+}
+
+/// What a reader noticed of one row. Equal remarks are counted in one note, and the notes come in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Remark {
+    PerplexityIsLogLikelihood,
+    EmptyResponse,
+    GradedItself,
+    OnlyFirstReplicate,
+}
+
+/// What the ids of a run's cases were taken from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum IdSource {
+    /// The `id` of marginal's own format.
+    #[default]
+    RunFormat,
+    /// One field of each of a tool's records.
+    Field(String),
+    Column {
+        heading: String,
+        layout: TableLayout,
+    },
+    /// Inspect's `id` of a sample.
+    SampleId,
+    /// lm-evaluation-harness's task and `doc_id`.
+    TaskAndDocId,
+    /// Braintrust's dataset row, or else the `input`.
+    DatasetRowOrInput,
+    /// SWE-bench lists its instances by id, so no field holds it.
+    InstanceId,
+    /// JUnit's `classname` and `name`.
+    ClassAndName,
+    /// promptfoo's variables and description of a test.
+    VariablesAndDescription,
+}
+
+impl IdSource {
+    /// Whether the ids come from a field of this name, however it is typed.
+    pub fn uses_field(&self, name: &str) -> bool {
+        let is = |field: &str| folded(field) == folded(name);
+        match self {
+            Self::RunFormat | Self::SampleId => is("id"),
+            Self::Field(field) | Self::Column { heading: field, .. } => is(field),
+            Self::TaskAndDocId => is("doc_id"),
+            Self::DatasetRowOrInput => is("input"),
+            Self::ClassAndName => is("classname") || is("name"),
+            Self::InstanceId | Self::VariablesAndDescription => false,
+        }
+    }
+}
+
+/// The conventions that a table's headings follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TableLayout {
+    Plain,
+    /// One row for each case and criterion.
+    Long,
+    Ragas,
+    LangSmith,
+    Mlflow,
+}

@@ -1,0 +1,24 @@
+//! Where a run was read from, and what its reader found out about it.
+
+use std::path::PathBuf;
+
+use super::notes::{IdSource, ReaderNote};
+
+/// What holds for a run as a whole. What holds for one of its files is in a [`RowSource`](super::RowSource).
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// The file or folder that the user named, with any `#` selector.
+    pub argument: PathBuf,
+    /// The run's name in messages. It is the argument, unless that was a folder of just one file.
+    pub path: String,
+    /// The name of the format that it was read as.
+    pub format: &'static str,
+    pub ids: IdSource,
+    /// Which of several runs in one place this is.
+    pub choice: Option<String>,
+    pub notes: Vec<ReaderNote>,
+    /// The last record was cut short, and has been left out.
+    pub unfinished: bool,
+    /// Its names are a table's headings, which people retype in another case or with other spacing.
+    pub has_headings: bool,
+}

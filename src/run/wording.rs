@@ -1,0 +1,119 @@
+//! The words for everything that a reader says of a run. `import` stores them, so they are part of a stored run.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::notes::{IdSource, ReaderNote, Remark, TableLayout};
+use crate::base::text::{clipped, counted, grouped, some_of};
+
+impl Display for ReaderNote {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let list = |names: &[String]| some_of(names, 8);
+        match self {
+            Self::ReadAs { format, choice, cases, ids, scores } => {
+                write!(f, "read as {format}")?;
+                if let Some(choice) = choice {
+                    write!(f, " ({})", clipped(choice, 80))?;
+                }
+                let scores = if scores.is_empty() { "no scores".into() } else { list(scores) };
+                write!(f, ": {} by {ids}, with {scores}", counted(*cases, "case"))
+            }
+            Self::Verbatim(words) => f.write_str(words),
+            Self::IgnoredFields(fields) => {
+                write!(f, "ignored fields that are not part of the run format: {}", list(fields))
+            }
+            Self::Renamed { from, to } => write!(f, "`{from}` is read as the other run's `{to}`"),
+            Self::Unaveraged(scores) => write!(f, "left out, since their values cannot be averaged: {}", list(scores)),
+            Self::PartlyUnaveraged(scores) => {
+                write!(f, "values that cannot be averaged are missing in {}", list(scores))
+            }
+            Self::SummaryIsNoMean { score, function } => write!(
+                f,
+                "the tool sums up `{score}` by `{function}`; the mean of its cases is compared, which is another figure"
+            ),
+            Self::InRows { rows, remark } => write!(f, "in {}, {remark}", counted(*rows, "row")),
+            Self::TitleLeftOut { header_line } => {
+                write!(f, "the text above the header on line {header_line} is left out")
+            }
+            Self::EmptyColumns(columns) => write!(f, "left out, since every cell is empty: {}", list(columns)),
+            Self::BookkeepingColumns(columns) => {
+                let names = columns.iter().map(|name| if name.is_empty() { "(no heading)" } else { name });
+                write!(f, "left out, as row numbers or the tool's own records: {}", some_of(names, 8))
+            }
+            Self::ColumnOfWords { column, word, place_word, place } => {
+                let place_word = place_word.unwrap_or("line");
+                write!(
+                    f,
+                    "`{column}` is read as words and not as a score, since it is `{word}` on {place_word} {place}"
+                )
+            }
+            Self::SpareScoreColumns(columns) => {
+                write!(f, "left out, since a long table has one score a row: {}", list(columns))
+            }
+            Self::GroupedByCluster { key } => write!(f, "cases are grouped by `{key}`, as the log's clusters are"),
+            Self::DidNotFinish { status } => write!(f, "the run did not finish; its status is `{status}`"),
+            Self::NoResultsFile => f.write_str(
+                "no results file is beside it, so its metrics' directions, scorers and totals are not known",
+            ),
+            Self::NoSamplesFile { tasks } => write!(f, "there is no samples file for {}", list(tasks)),
+            Self::FewerDocuments { task, found, planned } => {
+                write!(
+                    f,
+                    "the samples file of `{task}` has only {} of its {} documents",
+                    grouped(*found),
+                    grouped(*planned)
+                )
+            }
+            Self::RetriesSupersede { error_rows } => {
+                write!(f, "retries supersede {}", counted(*error_rows, "error row"))
+            }
+            Self::ErrorsWereScored { criterion } => write!(
+                f,
+                "errored cases are missing for `{criterion}`; `on_error: fail` in the policy counts them as oloproof did"
+            ),
+            Self::SubmittedOutsideSuite { submitted, asked_for } => {
+                let submitted = counted(*submitted, "submitted instance");
+                write!(f, "{submitted} lay outside the {asked_for} that the harness was asked for")
+            }
+            Self::UnappliedPatchIsError => f.write_str(
+                "a patch that does not apply is among the harness's errors, so it is missing; `on_error: fail` in the \
+                 policy counts errors as the harness does",
+            ),
+        }
+    }
+}
+
+impl Display for Remark {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::PerplexityIsLogLikelihood => "`perplexity` is the document's log-likelihood, so higher is better",
+            Self::EmptyResponse => "a response is empty; the harness scores a failed request as a wrong answer",
+            Self::GradedItself => "the model graded itself, so its own tokens cannot be told from its judge's",
+            Self::OnlyFirstReplicate => "there were more replicates, but a bundle holds only the first",
+        })
+    }
+}
+
+impl Display for IdSource {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::RunFormat => f.write_str("`id`"),
+            Self::Field(field) => write!(f, "`{field}`"),
+            Self::Column { heading, layout } => {
+                let layout = match layout {
+                    TableLayout::Plain => "",
+                    TableLayout::Long => " in the long form",
+                    TableLayout::Ragas => " in Ragas's layout",
+                    TableLayout::LangSmith => " in LangSmith's layout",
+                    TableLayout::Mlflow => " in MLflow's layout",
+                };
+                write!(f, "`{heading}`{layout}")
+            }
+            Self::SampleId => f.write_str("sample `id`"),
+            Self::TaskAndDocId => f.write_str("task and `doc_id`"),
+            Self::DatasetRowOrInput => f.write_str("dataset row or `input`"),
+            Self::InstanceId => f.write_str("instance id"),
+            Self::ClassAndName => f.write_str("`classname` and `name`"),
+            Self::VariablesAndDescription => f.write_str("variables and description"),
+        }
+    }
+}
