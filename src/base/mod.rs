@@ -5,3 +5,4 @@ pub mod pairs;
 pub mod problem;
 pub mod progress;
 pub mod text;
+pub mod yes_no;

@@ -4,6 +4,7 @@ use serde_yaml::Value;
 
 use crate::base::problem::{Problem, suggest};
 use crate::base::text::clipped;
+use crate::base::yes_no;
 use crate::stats::Interval;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -155,11 +156,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn flag(&self) -> Result<bool, Refusal> {
-        match scalar(self.value).unwrap_or_default().to_lowercase().as_str() {
-            "true" | "yes" | "on" => Ok(true),
-            "false" | "no" | "off" => Ok(false),
-            _ => Err(self.wrong("true or false")),
-        }
+        yes_no::POLICY_FLAG.parse(&scalar(self.value).unwrap_or_default()).ok_or_else(|| self.wrong("true or false"))
     }
 
     /// The choice that `word` names.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{Assignment, Rescore};
 use crate::base::problem::Problem;
 use crate::base::text::{clipped, inert};
+use crate::base::yes_no;
 use crate::grading::sha256;
 use crate::run::{CaseTexts, Row, display_text};
 use crate::stats::Interval;
@@ -125,10 +126,8 @@ fn scale(range: Option<Interval>) -> String {
 }
 
 fn verdict(written: &str, range: Option<Interval>) -> Option<Value> {
-    match (range, written.to_lowercase().as_str()) {
-        (Some(range), number) => number.parse().ok().filter(|&score| range.contains(score)).map(Value::from),
-        (None, "pass" | "true" | "yes" | "1") => Some(true.into()),
-        (None, "fail" | "false" | "no" | "0") => Some(false.into()),
-        _ => None,
+    match range {
+        Some(range) => written.parse().ok().filter(|&score| range.contains(score)).map(Value::from),
+        None => yes_no::REVIEW_SHEET.parse(written).map(Value::from),
     }
 }

@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::reduction;
 use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
+use crate::base::yes_no;
 use crate::metric::{Metric, Statistic};
 use crate::pairing::matching::{BLOCK, Case};
 use crate::pairing::paired::Pairing;
@@ -408,12 +409,7 @@ impl<'a> Pairs<'a> {
     /// Whether a case is a positive of this ROC-AUC.
     pub fn label(&self, case: Case) -> Result<Option<bool>, Problem> {
         static WORDS: LazyLock<Vec<(Digest, bool)>> = LazyLock::new(|| {
-            let spellings =
-                [["0", "1"], ["false", "true"], ["False", "True"], ["FALSE", "TRUE"], ["no", "yes"], ["No", "Yes"]];
-            spellings
-                .iter()
-                .flat_map(|[no, yes]| [(Digest::of_text(no), false), (Digest::of_text(yes), true)])
-                .collect()
+            yes_no::CLASS_LABEL.words().map(|(word, is_yes)| (Digest::of_text(word), is_yes)).collect()
         });
         let Statistic::RocAuc(label) = &self.metric.statistic else { return Ok(None) };
         let mut seen = [false; 2];

@@ -8,6 +8,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::Format;
 use crate::base::problem::Problem;
+use crate::base::yes_no;
 use crate::read::case::{Case, Grade, Outcome};
 use crate::read::collector::Collector;
 use crate::read::input::{Input, Shape};
@@ -146,11 +147,7 @@ fn enter(element: &BytesStart, open: &mut Option<Test>) -> Result<(), quick_xml:
 }
 
 fn score_in(property: &str) -> Option<Outcome> {
-    match property {
-        "True" | "true" => Some(Outcome::Verdict(true)),
-        "False" | "false" => Some(Outcome::Verdict(false)),
-        _ => property.parse().ok().map(Outcome::Number),
-    }
+    yes_no::JUNIT_PROPERTY.parse(property).map(Outcome::Verdict).or_else(|| property.parse().ok().map(Outcome::Number))
 }
 
 /// `scores` names the properties that are a number or a verdict in any test.

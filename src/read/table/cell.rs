@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::split::unquoted;
+use crate::base::yes_no;
 use crate::read::json::{self, Kind, Token};
 use crate::read::source::utf8_start;
 use crate::read::windows::Scratch;
@@ -128,33 +129,9 @@ pub fn is_null(text: &str) -> bool {
     text.len() <= 4 && is_among(text, &WORDS)
 }
 
-/// With the words that spreadsheets in other languages write for TRUE and FALSE.
 #[inline]
 pub fn verdict(text: &str) -> Option<bool> {
-    const YES: [&str; 14] = [
-        "true",
-        "yes",
-        "y",
-        "pass",
-        "passed",
-        "correct",
-        "✓",
-        "✅",
-        "wahr",
-        "vrai",
-        "verdadero",
-        "verdadeiro",
-        "vero",
-        "waar",
-    ];
-    const NO: [&str; 12] =
-        ["false", "no", "n", "fail", "failed", "incorrect", "✗", "❌", "falsch", "faux", "falso", "onwaar"];
-    match text {
-        "true" | "True" | "TRUE" => Some(true),
-        "false" | "False" | "FALSE" => Some(false),
-        _ if is_among(text, &YES) => Some(true),
-        _ => is_among(text, &NO).then_some(false),
-    }
+    yes_no::TABLE_CELL.parse(text)
 }
 
 /// Whether a verdict is written as the outcome of a check, which is good to pass whatever the check is for. A true or

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::base::yes_no;
 use crate::read::case::{Outcome, share};
 use crate::read::json::Loosely;
 use crate::run::Scale;
@@ -17,12 +18,11 @@ pub fn parts(value: &Value) -> Vec<(String, &Value)> {
 /// As Inspect converts it, except that Inspect makes 0 of a text that it does not know.
 pub fn graded(value: &Value) -> (Outcome, Scale) {
     let Some(text) = value.as_str() else { return (Outcome::of(value), Scale::default()) };
-    match (text, text.to_lowercase().as_str()) {
+    match (text, yes_no::INSPECT_SCORE.parse(text)) {
         ("C", _) => (Outcome::Verdict(true), share(None)),
         ("P", _) => (Outcome::Number(0.5), share(None)),
         ("I" | "N", _) => (Outcome::Verdict(false), share(None)),
-        (_, "yes" | "true") => (Outcome::Verdict(true), Scale::default()),
-        (_, "no" | "false") => (Outcome::Verdict(false), Scale::default()),
+        (_, Some(passed)) => (Outcome::Verdict(passed), Scale::default()),
         _ => (text.trim().parse().map_or_else(|_| Outcome::unaveraged(value), Outcome::Number), Scale::default()),
     }
 }
