@@ -30,7 +30,6 @@ pub fn data_frames(seed: u64) {
     for (name, workload) in [
         ("1,000,000", million),
         ("1,000,000, as CSV", Workload { form: Form::Csv, ..million }),
-        ("1,000,000, with each line's keys shuffled", Workload { form: Form::ShuffledLines, ..million }),
         ("20,000, with 12 KB texts", Workload { cases: 20_000, text_bytes: 12_000, ..million }),
     ] {
         let (folder, kind) = (workload.write(), workload.extension());

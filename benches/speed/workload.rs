@@ -26,8 +26,6 @@ const WORDS: [&str; 14] = [
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Lines,
-    /// Each line has its keys in an order of its own.
-    ShuffledLines,
     Csv,
     /// A row for each case and score, which is what oloproof imports.
     LongCsv,
@@ -70,7 +68,7 @@ impl Workload {
     }
 
     pub fn extension(self) -> &'static str {
-        if matches!(self.form, Form::Lines | Form::ShuffledLines) { "jsonl" } else { "csv" }
+        if self.form == Form::Lines { "jsonl" } else { "csv" }
     }
 
     pub fn write(self) -> TempDir {
@@ -98,16 +96,12 @@ impl Workload {
             (BufWriter::new(File::create(path).unwrap()), ChaCha8Rng::seed_from_u64(self.seed + run));
         let mut keys = ["id", "input", "output", "error", "replicate", "latency_ms", "cost_usd", "scores", "metadata"];
         keys.shuffle(&mut rng);
-        let mut order = rng.clone();
         // A prime stride reorders the rows with no list of them, which would count toward each child's peak memory.
         let stride = [1, 2_147_483_647, 1][run as usize];
         let rows =
             (0..cases * self.replicates).map(|row| self.case(row * stride % cases, row / cases, run, texts, &mut rng));
         match self.form {
-            Form::Lines | Form::ShuffledLines => rows.for_each(|case| {
-                if self.form == Form::ShuffledLines {
-                    keys.shuffle(&mut order);
-                }
+            Form::Lines => rows.for_each(|case| {
                 let members = keys.iter().filter_map(|&key| Some(format!("\"{key}\": {}", case.get(key)?)));
                 writeln!(file, "{{{}}}", Vec::from_iter(members).join(", ")).unwrap();
             }),

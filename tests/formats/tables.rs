@@ -260,3 +260,22 @@ fn no_column_is_dropped_without_being_named() {
         import.status.code() == Some(2) && String::from_utf8_lossy(&import.stderr).contains("no `nmae` for `--id`")
     );
 }
+
+#[test]
+fn keys_may_come_in_a_new_order_on_every_line() {
+    use rand::SeedableRng;
+    use rand::seq::SliceRandom;
+
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    for (before, after) in [(r#""scores": {"n": "#, "}"), (r#""n": "#, "")] {
+        let line = |row| {
+            let texts = ["id", "input", "output", "expected"].map(|key| format!(r#""{key}": "{key} {row}""#));
+            let mut members = [&texts[..], &[format!("{before}{row}{after}")]].concat();
+            members.shuffle(&mut rng);
+            format!("{{{}}}\n", members.join(", "))
+        };
+        let run = parse((0..200).map(line).collect::<String>());
+        assert_eq!(ids(&run), Vec::from_iter((0..200).map(|row| format!("id {row}"))));
+        assert_eq!(cells(&run, "n"), Vec::from_iter((0..200).map(|row| Cell::Value(row.into()))));
+    }
+}

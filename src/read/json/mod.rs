@@ -1,6 +1,5 @@
 //! JSON as evaluation tools write it, which includes Python's `NaN` and halves of emoji.
 
-mod known;
 mod stencil;
 mod string;
 mod token;

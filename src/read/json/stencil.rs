@@ -9,7 +9,6 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use jiter::{Jiter, Peek};
 
-use super::known::Known;
 use super::token::{Kind, Token};
 use super::{Depth, members, mended, not_an_object, parser, value};
 use crate::base::problem::Problem;
@@ -35,10 +34,10 @@ pub enum Take<K> {
     Opened(K),
 }
 
-pub(super) struct Found<K> {
-    pub key: K,
+struct Found<K> {
+    key: K,
     /// `None` where it only marks the end of an opened object.
-    pub value: Option<(Kind, Range<usize>)>,
+    value: Option<(Kind, Range<usize>)>,
 }
 
 struct Hole {
@@ -62,26 +61,11 @@ struct Stencil<K> {
 pub struct Splitter<K> {
     stencils: Vec<Stencil<K>>,
     path: String,
-    /// How many records in a row none has fitted.
-    misses: usize,
-    /// Learnt only while stencils keep missing.
-    known: Known<K>,
-    /// How many records `known` has been tried on.
-    tried: usize,
-    /// The last record's values, if no stencil holds them.
-    unstencilled: Vec<Found<K>>,
 }
 
 impl<K> Default for Splitter<K> {
     fn default() -> Self {
-        Self {
-            stencils: Vec::new(),
-            path: String::new(),
-            misses: 0,
-            known: Known::default(),
-            tried: 0,
-            unstencilled: Vec::new(),
-        }
+        Self { stencils: Vec::new(), path: String::new() }
     }
 }
 
@@ -95,20 +79,10 @@ impl<K: Copy> Splitter<K> {
     ) -> Result<(), Problem> {
         let fits =
             |stencil: &mut Stencil<K>| dispatch!(Level::new(), simd => stencil.fit(simd, record.as_bytes()).is_some());
-        self.unstencilled.clear();
-        // A program that writes its keys in a random order is not worth trying stencils on each time.
-        if self.is_irregular() && !self.misses.is_multiple_of(64) && self.split_known(record) {
-            self.misses += 1;
-            return Ok(());
-        }
-        let Some(fitting) = self.stencils.iter_mut().position(fits) else {
-            self.misses += 1;
-            return self.cut(record, take);
-        };
+        let Some(fitting) = self.stencils.iter_mut().position(fits) else { return self.cut(record, take) };
         if fitting > 0 {
             self.stencils[..=fitting].rotate_right(1);
         }
-        self.misses = 0;
         Ok(())
     }
 
@@ -116,22 +90,7 @@ impl<K: Copy> Splitter<K> {
     #[inline]
     pub fn values<'a>(&self, record: &'a str) -> impl Iterator<Item = (K, Option<Token<'a>>)> {
         let token = |(kind, range): (Kind, Range<usize>)| Token { kind, written: &record[range] };
-        let found = if self.unstencilled.is_empty() { &self.stencils[0].found } else { &self.unstencilled };
-        found.iter().map(move |found| (found.key, found.value.clone().map(token)))
-    }
-
-    fn is_irregular(&self) -> bool {
-        self.misses > KEPT
-    }
-
-    #[inline(never)]
-    fn split_known(&mut self, record: &str) -> bool {
-        self.tried += 1;
-        let found = &mut self.unstencilled;
-        if dispatch!(Level::new(), simd => self.known.split(simd, record.as_bytes(), self.tried, found)).is_none() {
-            found.clear();
-        }
-        !found.is_empty()
+        self.stencils[0].found.iter().map(move |found| (found.key, found.value.clone().map(token)))
     }
 
     #[inline(never)]
@@ -140,7 +99,6 @@ impl<K: Copy> Splitter<K> {
             self.stencils.push(Stencil { text: Vec::new(), holes: Vec::new(), found: Vec::new(), tail: None });
         }
         self.stencils.rotate_right(1);
-        let known = self.is_irregular().then_some(&mut self.known);
         let stencil = &mut self.stencils[0];
         stencil.text.clear();
         stencil.holes.clear();
@@ -155,7 +113,7 @@ impl<K: Copy> Splitter<K> {
             return Err(not_an_object());
         }
         let mut cutter = Cutter { record: record.as_bytes(), copied: 0, stencil, path: &mut self.path, take };
-        cutter.object(&mut json, None, Depth::FIELD, known)?;
+        cutter.object(&mut json, None, Depth::FIELD)?;
         json.finish()?;
         cutter.stencil.tail = Some(cutter.copy_until(record.len()));
 
@@ -206,13 +164,7 @@ struct Cutter<'a, K, T> {
 }
 
 impl<K: Copy, T: FnMut(Member<K>) -> Result<Take<K>, Problem>> Cutter<'_, K, T> {
-    fn object(
-        &mut self,
-        json: &mut Jiter,
-        within: Option<K>,
-        depth: Depth,
-        mut known: Option<&mut Known<K>>,
-    ) -> Result<(), Problem> {
+    fn object(&mut self, json: &mut Jiter, within: Option<K>, depth: Depth) -> Result<(), Problem> {
         let prefix = self.path.len();
         let name = |this: &mut Self, name: &str| {
             this.path.truncate(prefix);
@@ -222,12 +174,10 @@ impl<K: Copy, T: FnMut(Member<K>) -> Result<Take<K>, Problem>> Cutter<'_, K, T> 
         members(json, self, name, |this, (), json, peek| {
             let is_object = peek == Peek::Object;
             let member = Member { within, name: &this.path[prefix..], path: this.path, is_object };
-            let take = (this.take)(member)?;
-            let known = known.as_mut().and_then(|known| known.learn(&this.path[prefix..], is_object, take));
-            let (before, found) = match take {
+            let (before, found) = match (this.take)(member)? {
                 Take::Opened(key) => {
                     this.path.push('.');
-                    this.object(json, Some(key), depth.inside()?, known)?;
+                    this.object(json, Some(key), depth.inside()?)?;
                     (0..0, Found { key, value: None })
                 }
                 Take::Whole(key) => {
