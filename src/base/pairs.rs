@@ -110,6 +110,11 @@ named_pair! {
     JudgeSwap { new, old }
 }
 
+named_pair! {
+    /// The two ends of some values.
+    Extremes { least, greatest }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
     Candidate,

@@ -107,7 +107,7 @@ fn on_pairing(pairing: &Pairing, notes: &mut Vec<String>) {
         ));
     }
     for side in Side::BOTH.into_iter().filter(|&side| pairing.cases_in(side).has_replicates()) {
-        let [fewest, most] = pairing.cases_in(side).replicate_counts;
+        let [fewest, most] = pairing.cases_in(side).replicate_counts.into_array();
         notes.extend((fewest < most).then(|| {
             format!("The {side}'s cases have from {fewest} to {most} replicates. One with fewer than the other run has of it is taken to have lost the rest.")
         }));

@@ -15,7 +15,7 @@ use crate::judge::{
 use crate::metric::Statistic;
 use crate::pairing::Observation;
 use crate::policy::{Declaration, Judging, Policy, PolicyFile, Scope};
-use crate::run::{Cell, Column, Judge, Row, Run, Sample, Scale, Usage};
+use crate::run::{CaseSample, Cell, Column, Judge, Row, Run, Scale, Usage};
 use crate::stats::Interval;
 
 /// A note is read by people and kept in a repository, so it lists no more changed verdicts than this.
@@ -98,7 +98,7 @@ fn unverified_outputs(JudgeSwap { new, old }: JudgeSwap<Grades>) -> Result<u64, 
 /// Only a sample that the seed draws again is known not to have been picked by outcome. The cases that any other
 /// subset leaves out are missing.
 fn is_sample(new: &Run, old: &Run, seed: u64) -> bool {
-    let drawn = || Sample { size: new.cases.len(), seed }.rows(old);
+    let drawn = || CaseSample { size: new.cases.len(), seed }.rows(old);
     new.cases.len() < old.cases.len() && drawn().ones().all(|row| counterpart(new, old, row as Row).is_some())
 }
 

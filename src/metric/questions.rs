@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::definition::{Measure, Metric};
 use super::naming;
-use crate::base::pairs::Sides;
+use crate::base::pairs::{Extremes, Sides};
 use crate::policy::{Label, Policy};
 use crate::run::{Run, Usage};
 
@@ -75,7 +75,7 @@ pub fn could_be_scores(runs: &Sides<Arc<Run>>) -> BTreeSet<&str> {
 /// The scores that say how good an output is, as far as the policy tells.
 pub fn quality_scores(runs: &Sides<Arc<Run>>, policy: &Policy) -> BTreeSet<String> {
     let is_quality = |name: &&str| {
-        runs.iter().any(|run| run.rows.scores().contains_key(*name)) && !naming::is_spent(name) && !policy.ignores(name)
+        runs.iter().any(|run| run.rows.scores().contains_key(name)) && !naming::is_spent(name) && !policy.ignores(name)
     };
     could_be_scores(runs).into_iter().filter(is_quality).map(String::from).collect()
 }
@@ -93,10 +93,12 @@ fn is_bookkeeping(run: &Run, name: &str) -> bool {
         {
             false
         }
-        (Some(column), _) => column.extremes.filter(|_| column.has_numbers).is_some_and(|[least, greatest]| {
-            let could_be_ids = least.fract() == 0.0 && greatest.fract() == 0.0 && [least, greatest] != [0.0, 1.0];
-            could_be_ids && naming::is_id(name) || least >= EARLIEST_MOMENT && naming::is_about_a_moment(name)
-        }),
+        (Some(column), _) => {
+            column.extremes.filter(|_| column.has_numbers).is_some_and(|Extremes { least, greatest }| {
+                let could_be_ids = least.fract() == 0.0 && greatest.fract() == 0.0 && [least, greatest] != [0.0, 1.0];
+                could_be_ids && naming::is_id(name) || least >= EARLIEST_MOMENT && naming::is_about_a_moment(name)
+            })
+        }
         (None, Some(examples)) => {
             let is_late = |text: &str| text.parse().is_ok_and(|seconds: f64| seconds >= EARLIEST_MOMENT);
             let is_moment =

@@ -66,7 +66,7 @@ fn only_value(run: &Run, name: &str) -> Option<String> {
         Some(labels) if labels.names().len() == 1 => labels.names().next().map(String::from),
         Some(_) => None,
         None => {
-            let [least, greatest] = run.rows.scores().get(name)?.extremes?;
+            let [least, greatest] = run.rows.scores().get(name)?.extremes?.into_array();
             (least == greatest && naming::is_version(name)).then(|| least.to_string())
         }
     }

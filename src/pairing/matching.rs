@@ -114,8 +114,9 @@ impl Matching {
     pub fn planned_replicates(&self, case: Case, side: Side) -> usize {
         let [own, other] = [side, side.other()].map(|side| self.rows(case, side).len());
         let (ours, theirs) = (self.cases_in(side), self.cases_in(side.other()));
-        let is_uneven = ours.replicate_counts[0] < ours.replicate_counts[1];
-        let is_numbered_as_far = theirs.most_are_whole && theirs.replicate_counts[1] as usize == ours.replicate_numbers;
+        let is_uneven = ours.replicate_counts.least < ours.replicate_counts.greatest;
+        let is_numbered_as_far =
+            theirs.most_are_whole && theirs.replicate_counts.greatest as usize == ours.replicate_numbers;
         if is_uneven || is_numbered_as_far { own.max(other) } else { own }
     }
 

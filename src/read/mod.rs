@@ -1,27 +1,17 @@
 //! Files in, runs out. Nothing downstream knows what format a run came from.
 //!
 //! An argument is opened as an [`input::Input`], and the first of [`formats`] that recognises it reads it. The run
-//! format and [`table`]s go straight into columns; other tools' records go through a [`collector::Collector`].
+//! format and [`table`]s go straight into columns, and other tools' records go through [`attempts`]. Then [`pair`]
+//! checks two runs against each other. Each folder uses only those before it in this list: `bytes`, `json`, `input`,
+//! `attempts`, `table`, `formats`, `pair`.
 
-mod blocks;
-mod case;
-mod collector;
-mod findings;
+mod attempts;
+mod bytes;
 mod formats;
-mod identity;
 mod input;
 mod json;
-mod lines;
-mod names;
-mod outline;
 mod pair;
-mod records;
-mod roles;
-mod source;
-mod suite;
-mod summary;
 mod table;
-mod windows;
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};
@@ -36,9 +26,9 @@ use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::policy::PolicyFile;
 use crate::run::Run;
-use input::{Context, Input, split_selector};
+use input::suite::SuiteIds;
+use input::{Input, ReadContext, split_selector};
 pub use pair::{check_different_files, check_id, paired};
-use suite::Suite;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -69,8 +59,8 @@ pub fn run(path: &Path, options: &Options, progress: &Progress) -> Result<Run, P
 
 /// Like [`run`] for several paths at the same time. The suite is read only once, since it may be a pipe.
 pub fn run_each(paths: &[&Path], options: &Options, progress: &Progress) -> Result<Vec<Run>, Problem> {
-    let suite = options.suite.as_deref().map(Suite::read).transpose()?;
-    let context = Context { options, suite: suite.as_ref(), progress };
+    let suite = options.suite.as_deref().map(SuiteIds::read).transpose()?;
+    let context = ReadContext { options, suite: suite.as_ref(), progress };
     let read = |path: &&Path| {
         let mut run = formats::read(&Input::open(path, context)?).map_err(|problem| problem.in_file(path.display()))?;
         run.origin.argument = path.into();

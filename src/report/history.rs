@@ -6,6 +6,7 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Notation, json};
+use crate::base::pairs::JudgeSwap;
 use crate::base::text::{clipped, grouped, visible};
 use crate::store::{Level, Summary, Trend};
 
@@ -42,8 +43,8 @@ pub fn judge_changes(trends: &[Trend], run: &str) -> Vec<String> {
         _ => level.judges.values().cloned().collect::<Vec<_>>().join(" + "),
     };
     let change = |trend: &Trend| {
-        let [from, to] = trend.change_at(run)?.map(models);
-        let how = if from == to { format!("{to}, set up differently") } else { format!("{from} → {to}") };
+        let JudgeSwap { old, new } = trend.change_at(run)?.map(models);
+        let how = if old == new { format!("{new}, set up differently") } else { format!("{old} → {new}") };
         Some(format!("judge changed for {}: {how}", trend.score))
     };
     trends.iter().filter_map(change).collect()

@@ -19,7 +19,7 @@ impl Rows {
         [&mut self.fixed.inputs, &mut self.fixed.expecteds, &mut self.fixed.outputs, &mut self.fixed.transcripts]
             .into_iter()
             .for_each(|digests| make_room(digests, times));
-        self.scores.values_mut().chain(&mut self.fixed.usage).for_each(|column| column.make_room(times));
+        self.scores.values_mut().chain(&mut self.fixed.usage.0).for_each(|column| column.make_room(times));
         self.metadata.values_mut().chain([&mut self.fixed.groups]).for_each(|labels| labels.make_room(times));
     }
 
@@ -49,7 +49,7 @@ impl Rows {
             let own = self.score_column(&name)?;
             self.scores[own].append(column, first, &judges);
         }
-        for (own, column) in self.fixed.usage.iter_mut().zip(part.fixed.usage) {
+        for (own, column) in self.fixed.usage.0.iter_mut().zip(part.fixed.usage.0) {
             own.append(column, first, &[]);
         }
         self.fixed.judging_cost.append(part.fixed.judging_cost, first, &[]);
@@ -67,9 +67,9 @@ impl Rows {
     /// an exclusion, so that it is bounded rather than dropped.
     pub(super) fn settle(&mut self) {
         for &row in &self.fixed.cached {
-            self.fixed.usage[Usage::Latency as usize].set(row, Cell::Unscored);
+            self.fixed.usage[Usage::Latency].set(row, Cell::Unscored);
         }
-        let columns: Vec<_> = self.scores.values_mut().chain(&mut self.fixed.usage).collect();
+        let columns: Vec<_> = self.scores.values_mut().chain(&mut self.fixed.usage.0).collect();
         columns.into_par_iter().for_each(|column| {
             for (rows, cell) in [(&self.fixed.exclusions, Cell::Excluded), (&self.fixed.errors, Cell::CaseFailed)] {
                 rows.entries().for_each(|(row, _)| column.set(row, cell));

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::cells::Cells;
 use super::sparse::{append_at, make_room, put};
 use super::{Cell, Row, StringColumn};
+use crate::base::pairs::Extremes;
 
 #[derive(Clone, Debug, Default)]
 pub struct Column {
@@ -17,8 +18,8 @@ pub struct Column {
     pub has_numbers: bool,
     /// Some value is neither 0 nor 1.
     pub has_fractions: bool,
-    /// The least and the greatest value.
-    pub extremes: Option<[f64; 2]>,
+    /// `None` if no row has a value.
+    pub extremes: Option<Extremes<f64>>,
     mean: OnceLock<Option<f64>>,
 }
 
@@ -99,7 +100,7 @@ impl Column {
         let (least, greatest) =
             (least.into_iter().fold(f64::INFINITY, f64::min), greatest.into_iter().fold(f64::NEG_INFINITY, f64::max));
         (self.has_fractions, self.mean) = (has_fractions, OnceLock::new());
-        self.extremes = (least <= greatest).then_some([least, greatest]);
+        self.extremes = (least <= greatest).then_some(Extremes { least, greatest });
     }
 
     pub fn total(&self) -> Option<f64> {
@@ -109,7 +110,7 @@ impl Column {
     /// Sums in fixed point, so that the order of the rows cannot change the last bit.
     pub fn mean(&self) -> Option<f64> {
         *self.mean.get_or_init(|| {
-            let [least, greatest] = self.extremes?;
+            let Extremes { least, greatest } = self.extremes?;
             let unit = (least.abs().max(greatest.abs()) / (1u64 << 62) as f64).max(f64::MIN_POSITIVE);
             let (sum, count) =
                 self.values().fold((0, 0), |(sum, count), value| (sum + i128::from((value / unit) as i64), count + 1));

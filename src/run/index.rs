@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use twox_hash::XxHash3_128;
 
 use super::{FixedColumns, Row};
+use crate::base::pairs::Extremes;
 
 /// 96 bits of a hash of what identifies a case. At the largest size allowed, two collide once in 10¹³ runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,14 +33,14 @@ pub(super) struct Repeat {
 
 #[derive(Clone, Debug)]
 pub struct CaseIndex {
-    /// One a case, rising.
+    /// The key of each case, in rising order.
     keys: Vec<CaseKey>,
     rows: Vec<Row>,
     /// Where each case starts in `rows`, and where the last ends. Empty when every case is one row.
     starts: Vec<u32>,
     /// The fewest and the most rows that a case has.
-    pub replicate_counts: [u32; 2],
-    /// Over half of the cases have that most.
+    pub replicate_counts: Extremes<u32>,
+    /// Whether over half of the cases have the largest replicate count.
     pub most_are_whole: bool,
     /// How many different replicate numbers its rows have.
     pub replicate_numbers: usize,
@@ -60,11 +61,19 @@ impl CaseIndex {
             keys.shrink_to_fit();
         }
         let replicate_numbers = foldhash::HashSet::from_iter(rows.replicates.iter().flatten()).len();
-        let mut index =
-            Self { replicate_numbers, keys, rows: order, starts, replicate_counts: [1; 2], most_are_whole: true };
+        let mut index = Self {
+            replicate_numbers,
+            keys,
+            rows: order,
+            starts,
+            replicate_counts: Extremes::both(1),
+            most_are_whole: true,
+        };
         let counts = || index.starts.windows(2).map(|ends| ends[1] - ends[0]);
-        index.replicate_counts = [counts().min(), counts().max()].map(|count| count.unwrap_or(1));
-        index.most_are_whole = 2 * counts().filter(|&count| count < index.replicate_counts[1]).count() < index.len();
+        index.replicate_counts =
+            Extremes { least: counts().min(), greatest: counts().max() }.map(|count| count.unwrap_or(1));
+        index.most_are_whole =
+            2 * counts().filter(|&count| count < index.replicate_counts.greatest).count() < index.len();
         index
     }
 
@@ -135,7 +144,7 @@ fn sorted(by_row: &[CaseKey]) -> (Vec<CaseKey>, Vec<Row>) {
     (keys, rows)
 }
 
-/// The keys all start with the same `shared` bits.
+/// Sorts one pile, whose keys all start with the same `shared` bits.
 fn sort_pile(keys: &mut [CaseKey], rows: &mut [Row], shared: u32) {
     let (mut entries, bits) = (vec![0; keys.len()], bit_length(2 * keys.len()).min(16));
     let packed =

@@ -17,6 +17,7 @@ mod sources;
 mod sparse;
 mod strings;
 mod texts;
+mod usage;
 mod wording;
 
 use std::collections::BTreeMap;
@@ -36,12 +37,13 @@ pub use index::{CaseIndex, CaseKey};
 pub use judge::{Judge, flattened};
 pub use notes::{IdSource, ReaderNote, Remark, TableLayout};
 pub use origin::Origin;
-pub use rows::{FixedColumns, Rows, Score, Usage};
-pub use sample::Sample;
+pub use rows::{FixedColumns, Rows, Score};
+pub use sample::CaseSample;
 pub use shared::{NamedColumns, SharedRows};
 pub use sources::RowSource;
 pub use strings::StringColumn;
 pub use texts::{CaseTexts, Message, Span, Texts, display_text};
+pub use usage::Usage;
 
 /// A row is one attempt at one case. Rows are numbered in the order of the sources, and of the records in each.
 pub type Row = u32;
@@ -101,7 +103,7 @@ pub struct Header {
     /// How many cases were planned, where the file says.
     pub suite_size: Option<u64>,
     /// The part of the suite that the run set out to cover, where that is a sample.
-    pub sample: Option<Sample>,
+    pub sample: Option<CaseSample>,
     pub scales: BTreeMap<String, Scale>,
     /// For a metric that a program scored: the program and its settings, in any words.
     pub scorers: BTreeMap<String, String>,

@@ -7,43 +7,11 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::sparse::{gather, put};
+use super::usage::{ByUsage, Usage};
 use super::{Cell, Column, Digest, Judge, Row, Span, StringColumn};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::text::grouped;
-
-/// What running a case took. Less is better for all of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Usage {
-    Latency,
-    Cost,
-    InputTokens,
-    OutputTokens,
-}
-
-impl Usage {
-    /// The metric that is its mean, such as `cost_mean`.
-    pub fn mean_name(self) -> String {
-        format!("{}_mean", self.stem())
-    }
-
-    pub fn of_mean(metric: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|usage| metric.strip_suffix("_mean") == Some(usage.stem()))
-    }
-
-    pub const ALL: [Self; 4] = [Self::Latency, Self::Cost, Self::InputTokens, Self::OutputTokens];
-
-    /// How the names of its metrics start.
-    pub fn stem(self) -> &'static str {
-        ["latency", "cost", "input_tokens", "output_tokens"][self as usize]
-    }
-
-    /// Its key in the run format.
-    pub fn field(self) -> &'static str {
-        const FIELDS: &[&str; 4] = &["latency_ms", "cost_usd", "input_tokens", "output_tokens"];
-        FIELDS[self as usize]
-    }
-}
 
 /// A score as a file gives it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,7 +61,7 @@ pub struct FixedColumns {
     pub(super) outputs: Vec<Option<Digest>>,
     pub(super) transcripts: Vec<Option<Digest>>,
     pub(super) cached: Vec<Row>,
-    pub(super) usage: [Column; 4],
+    pub(super) usage: ByUsage<Column>,
     judges: IndexSet<Judge, RandomState>,
     /// What the judges charged, in USD, for all of a row's scores.
     pub judging_cost: Column,
@@ -175,7 +143,7 @@ impl FixedColumns {
         *self.outputs.get(row as usize)?
     }
 
-    /// Of the steps that led to the output, where the file has them.
+    /// A digest of the steps that led to the output, where the file has them.
     pub fn transcript(&self, row: Row) -> Option<Digest> {
         *self.transcripts.get(row as usize)?
     }
@@ -185,7 +153,7 @@ impl FixedColumns {
     }
 
     pub fn usage(&self, usage: Usage) -> &Column {
-        &self.usage[usage as usize]
+        &self.usage[usage]
     }
 
     pub fn judges(&self) -> &IndexSet<Judge, RandomState> {
@@ -285,7 +253,7 @@ impl Rows {
             return Err(negative(value, usage));
         }
         let row = self.current();
-        self.fixed.usage[usage as usize].set(row, Cell::Value(finite(value, usage.field())?));
+        self.fixed.usage[usage].set(row, Cell::Value(finite(value, usage.field())?));
         Ok(())
     }
 
@@ -341,7 +309,7 @@ impl Rows {
         self.scores[column].set_judge(row, judge);
     }
 
-    /// For each of the row's values that names no judge of its own.
+    /// Gives this judge to each of the row's values that names none of its own.
     pub fn set_judge_of_rest(&mut self, judge: usize) {
         let row = self.current();
         let is_unnamed =

@@ -10,12 +10,12 @@ use twox_hash::XxHash3_64;
 use super::Run;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Sample {
+pub struct CaseSample {
     pub size: usize,
     pub seed: u64,
 }
 
-impl Sample {
+impl CaseSample {
     pub const DEFAULT_SEED: u64 = 0;
 
     /// Every replicate of each case that is drawn.

@@ -20,7 +20,7 @@ pub(super) fn append_at<T: Copy>(column: &mut Vec<T>, first_row: Row, more: &[T]
     }
 }
 
-/// For `times` its length in all. A guess that is too large to have is no loss.
+/// Reserves room for `times` its length in all. That is a guess, so a failure to allocate it is ignored.
 pub(super) fn make_room<T>(column: &mut Vec<T>, times: f64) {
     column.try_reserve_exact((column.len() as f64 * (times - 1.0)) as usize).ok();
 }

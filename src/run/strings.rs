@@ -15,9 +15,9 @@ const LONGEST: usize = 300;
 pub struct StringColumn {
     /// For each row that has a text, in rising order of row, the index of that text.
     codes: Vec<u32>,
-    /// The first so many rows all have one.
+    /// How many rows from the start all have a text, and so need not be listed.
     unbroken: Row,
-    /// The later rows that do.
+    /// The rows after those that have a text, in rising order.
     later: Vec<Row>,
     names: IndexSet<Box<str>, foldhash::fast::RandomState>,
 }

@@ -158,7 +158,8 @@ impl Proposal {
             self.make(Edit::Ignore { column: name.into() });
         } else if !runs.baseline.rows.mostly_has(usage) {
             self.unruled.push((usage, Unruled::MostlyAbsent));
-        } else if runs.iter().all(|run| run.rows.usage(usage).extremes.is_none_or(|[_, most]| most == 0.0)) {
+        } else if runs.iter().all(|run| run.rows.usage(usage).extremes.is_none_or(|extremes| extremes.greatest == 0.0))
+        {
             self.unruled.push((usage, Unruled::Zero));
         } else {
             let rule = spending_rule(&self.policy, usage);
@@ -263,7 +264,7 @@ fn baseline_alone(runs: &Sides<Arc<Run>>, policy: &Policy, fates: &[(&str, Fate)
         ..Policy::default()
     };
     alone.pairing = crate::policy::PairingRules { suite_size: None, ..policy.pairing.clone() };
-    for (column, fate) in fates.iter().filter(|(column, _)| baseline.rows.scores().contains_key(*column)) {
+    for (column, fate) in fates.iter().filter(|(column, _)| baseline.rows.scores().contains_key(column)) {
         if let Fate::Bounded(_, range) = fate {
             alone.metrics.entry((*column).into()).or_default().scale.range = *range;
         }

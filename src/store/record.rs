@@ -14,11 +14,11 @@ pub struct Record {
     pub made_by: Option<String>,
     /// The candidate and the baseline: a stored run's id, or an absolute path.
     pub runs: [PathBuf; 2],
-    /// The size and age of each, to say which of them has changed.
+    /// The size and age of each run's file, to say which of them has changed.
     pub stamps: [String; 2],
     pub id_column: Option<String>,
     pub suite: Option<PathBuf>,
-    /// Its absolute path, and the text that it had.
+    /// The policy's absolute path, and the text that it had.
     pub policy: Option<(PathBuf, String)>,
 }
 
@@ -30,7 +30,7 @@ impl Store {
         write().map_err(|error| self.failed("write to", &error))
     }
 
-    /// By its id or a unique start of it, with or without `sha256:`.
+    /// Finds a record by its id or a unique start of it, with or without `sha256:`.
     pub fn recall(&self, id: &str) -> Result<Record, Problem> {
         let start = id.trim_start_matches("sha256:").to_ascii_lowercase();
         let names =

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use ulid::Ulid;
 
+use crate::base::pairs::JudgeSwap;
 use crate::run::{Cell, Column, Row, Run};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -12,7 +13,7 @@ pub struct Summary {
     pub id: String,
     pub name: String,
     pub cases: u64,
-    /// Of the run's content, by which a second import of it is known.
+    /// A digest of the run's content, by which a second import of it is known.
     pub digest: String,
     pub scores: BTreeMap<String, Level>,
 }
@@ -100,8 +101,8 @@ impl<'a> Trend<'a> {
     }
 
     /// The levels on both sides of the change of judge that came with this run, if one did.
-    pub fn change_at(&self, run: &str) -> Option<[&'a Level; 2]> {
+    pub fn change_at(&self, run: &str) -> Option<JudgeSwap<&'a Level>> {
         let pair = self.stretches.windows(2).find(|pair| pair[1][0].0.id == run)?;
-        Some([pair[0].last()?.1, pair[1][0].1])
+        Some(JudgeSwap { old: pair[0].last()?.1, new: pair[1][0].1 })
     }
 }

@@ -98,7 +98,9 @@ fn converted(run: &Run, row: Row) -> Result<Object, Problem> {
             .metadata
             .keys()
             .any(|written| key.strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
-        texts.metadata.extend(labels.get(row).filter(|_| !is_written).map(|label| (key.clone(), label.into())));
+        if !is_written && let Some(label) = labels.get(row) {
+            texts.metadata.insert(key.clone(), label.into());
+        }
     }
     let error = rows.errors.get(row).map(|short| match texts.error {
         Value::String(whole) if !whole.is_empty() => whole.into(),

@@ -1,16 +1,16 @@
 //! Reading runs: each format's fixture, the forms that files are saved in, and the inputs that trip other tools.
 
-mod containers;
-mod damage;
-mod identity;
+mod file_handling;
+mod fuzz_seeds;
+mod hidden_outages;
 mod inspect;
-mod meanings;
-mod outages;
 mod pairing;
+mod scorer_identity;
 mod sources;
-mod summaries;
 mod tables;
-mod tools;
+mod tool_figures;
+mod tool_fixtures;
+mod tool_quirks;
 
 use std::path::{Path, PathBuf};
 

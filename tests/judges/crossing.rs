@@ -9,7 +9,7 @@ use marginal::compare::Comparison;
 use marginal::grading::migrate::{self, Request};
 use marginal::judge::JudgeEvidence;
 use marginal::policy::{PolicyFile, State};
-use marginal::run::{CaseTexts, Digest, Header, Judge, Origin, Rows, Run, Sample, Score, Span};
+use marginal::run::{CaseSample, CaseTexts, Digest, Header, Judge, Origin, Rows, Run, Score, Span};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -76,7 +76,7 @@ fn passes(rng: &mut ChaCha8Rng, draw: Draw, design: Design, margin: f64) -> bool
     let cases: Vec<_> = inputs.iter().map(|&input| draws[input]).collect();
     let whole = |judge, index: usize| run(judge, &inputs, cases.iter().map(|case| Some(case[index])).enumerate());
     let (candidate, baseline) = (whole("new", 0), whole("old", 2));
-    let drawn = Sample { size: 60, seed: 1 }.rows(&baseline);
+    let drawn = CaseSample { size: 60, seed: 1 }.rows(&baseline);
     let again = cases.iter().enumerate().filter_map(|(index, &[_, new, old])| match regraded {
         Regraded::All => Some((index, Some(new))),
         Regraded::Sampled => drawn.contains(index).then_some((index, Some(new))),

@@ -61,5 +61,7 @@ fn assert_no_circle(module: &str) {
 
 #[test]
 fn no_files_of_the_engine_import_one_another_in_a_circle() {
-    ["stats", "metric", "pairing", "judge", "compare", "plan", "starter"].into_iter().for_each(assert_no_circle);
+    ["stats", "metric", "pairing", "judge", "compare", "plan", "starter", "read"]
+        .into_iter()
+        .for_each(assert_no_circle);
 }

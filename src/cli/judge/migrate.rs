@@ -12,7 +12,7 @@ use crate::cli::reading::ReadingArgs;
 use crate::grading::migrate::{self, Request};
 use crate::read;
 use crate::report::judges;
-use crate::run::Sample;
+use crate::run::CaseSample;
 use crate::stats::Interval;
 
 #[derive(clap::Args)]
@@ -73,7 +73,7 @@ pub fn run(args: &MigrateArgs) -> Result<(), Problem> {
         reason: &args.reason,
         family_key: args.family.as_deref(),
         range: args.range,
-        seed: args.seed.or(recorded_seed).unwrap_or(Sample::DEFAULT_SEED),
+        seed: args.seed.or(recorded_seed).unwrap_or(CaseSample::DEFAULT_SEED),
         policy: policy.as_ref(),
         candidate: inputs.get(2..4).map(both_ways).transpose()?,
         wrong_decision_cost: args.wrong_decision_cost,

@@ -14,7 +14,7 @@ use crate::grading::{self, Cache};
 use crate::policy::State;
 use crate::read;
 use crate::report::judges;
-use crate::run::{Run, Sample};
+use crate::run::{CaseSample, Run};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("grader").required(true).multiple(true))]
@@ -85,8 +85,8 @@ impl RescoreArgs {
     fn plan<'a>(&self, run: &'a Run, inputs: &mut Vec<PathBuf>) -> Result<Rescore<'a>, Problem> {
         let mut rescore = match &self.judge {
             Some(judge) => {
-                let seed = self.seed.unwrap_or(Sample::DEFAULT_SEED);
-                Rescore::by(JudgeFile::read(judge)?, run, self.sample.map(|size| Sample { size: size.get(), seed }))
+                let seed = self.seed.unwrap_or(CaseSample::DEFAULT_SEED);
+                Rescore::by(JudgeFile::read(judge)?, run, self.sample.map(|size| CaseSample { size: size.get(), seed }))
             }
             None => {
                 let file = named_policy(self.route.as_deref().unwrap_or(Path::new(DEFAULT_POLICY)))?;

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::config::JudgeFile;
 use crate::base::problem::Problem;
-use crate::run::{Cell, Row, Run, Sample};
+use crate::run::{CaseSample, Cell, Row, Run};
 use crate::stats::Interval;
 
 pub use calls::{Batch, Estimate};
@@ -25,7 +25,7 @@ pub struct Rescore<'a> {
     /// Who grades which rows again.
     assignments: Vec<Assignment>,
     /// The sample, and the rows in it. The other rows are left out of the new run.
-    sample: Option<(Sample, FixedBitSet)>,
+    sample: Option<(CaseSample, FixedBitSet)>,
     /// Only some families are graded again, so the rest keep their scores and the run keeps its scale.
     pub routes: Option<BTreeMap<String, String>>,
     /// The verdicts from a review sheet, by metric and row.
@@ -49,7 +49,7 @@ impl<'a> Rescore<'a> {
     }
 
     /// Every case, or a sample of them, by one judge.
-    pub fn by(judge: JudgeFile, run: &'a Run, sample: Option<Sample>) -> Self {
+    pub fn by(judge: JudgeFile, run: &'a Run, sample: Option<CaseSample>) -> Self {
         let sample = sample.filter(|sample| sample.size < run.cases.len()).map(|sample| (sample, sample.rows(run)));
         let is_drawn = |&row: &Row| sample.as_ref().is_none_or(|(_, rows)| rows.contains(row as usize));
         let rows = gradable(run, &judge.metric).filter(is_drawn).collect();

@@ -14,7 +14,7 @@ fn transcripts_differ(runs: Sides<&Run>, rows: Sides<Row>) -> bool {
     let digests = Sides::from_fn(|side| runs[side].rows.transcript(rows[side]));
     let labels_differ = |key: &&str| {
         let Sides { candidate: ours, baseline: theirs } =
-            Sides::from_fn(|side| runs[side].rows.metadata().get(*key)?.get(rows[side]));
+            Sides::from_fn(|side| runs[side].rows.metadata().get(key)?.get(rows[side]));
         ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs)
     };
     digests.candidate.zip(digests.baseline).is_some_and(|(ours, theirs)| ours != theirs)

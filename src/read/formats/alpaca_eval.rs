@@ -2,16 +2,19 @@
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome, share};
-use crate::read::collector::Collector;
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue, share};
+use crate::read::attempts::collector::Collector;
 use crate::read::input::Input;
 use crate::read::json::Loosely;
 use crate::run::{Better, IdSource, Run};
 
-pub const FORMAT: Format =
-    Format::new("AlpacaEval", |input| input.records_have(&["instruction", "output_1", "output_2", "preference"]), read);
+pub const FORMAT: FileFormat = FileFormat::new(
+    "AlpacaEval",
+    |input| input.records_have(&["instruction", "output_1", "output_2", "preference"]),
+    read,
+);
 
 const FIELDS: [&str; 8] = [
     "instruction",
@@ -36,17 +39,17 @@ fn read(input: &Input) -> Result<Run, Problem> {
     run.finish()
 }
 
-fn case(row: &Value) -> Result<Case, Problem> {
+fn case(row: &Value) -> Result<Attempt, Problem> {
     let outcome = match (&row["preference"], row["preference"].as_f64()) {
-        (Value::Null, _) => Outcome::Failed("the judge gave no readable preference".into()),
+        (Value::Null, _) => GradeValue::Failed("the judge gave no readable preference".into()),
         // How older files write a tie.
-        (_, Some(0.0)) => Outcome::Number(0.5),
-        (_, Some(preference @ 1.0..=2.0)) => Outcome::Number(preference - 1.0),
+        (_, Some(0.0)) => GradeValue::Number(0.5),
+        (_, Some(preference @ 1.0..=2.0)) => GradeValue::Number(preference - 1.0),
         (other, _) => {
             return Err(Problem::new(format!("`preference` is {other}"), "write a number from 1 to 2, or null"));
         }
     };
-    let mut case = Case::default();
+    let mut case = Attempt::default();
     case.texts.input = row["instruction"].clone();
     // Preferences against different references are different measurements.
     case.texts.expected = row["output_1"].clone();

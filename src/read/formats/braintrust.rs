@@ -2,17 +2,20 @@
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome, share};
-use crate::read::collector::Collector;
-use crate::read::identity::{canonical, decoding, panel, settings};
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue, Spent, share};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::scorer::{canonical, decoding, panel, settings};
 use crate::read::input::Input;
 use crate::read::json::{Loosely, digest_of};
 use crate::run::{Digest, IdSource, Run};
 
-pub const FORMAT: Format =
-    Format::new("Braintrust", |input| input.records_have(&MARKS) || input.list_with("events", &MARKS).is_some(), read);
+pub const FORMAT: FileFormat = FileFormat::new(
+    "Braintrust",
+    |input| input.records_have(&MARKS) || input.list_with("events", &MARKS).is_some(),
+    read,
+);
 
 const MARKS: [&str; 3] = ["span_id", "root_span_id", "span_attributes"];
 const FIELDS: [&str; 11] = [
@@ -50,7 +53,7 @@ fn scorer_of<'a>(span: &'a Value, spans: &'a [Value]) -> Option<&'a Value> {
     std::iter::successors(Some(span), parent).take(spans.len()).find(|span| is_a(span, "score"))
 }
 
-fn case(spans: &[Value]) -> Result<Case, Problem> {
+fn case(spans: &[Value]) -> Result<Attempt, Problem> {
     let mut roots = spans.iter().filter(|span| span["span_parents"].items().is_empty());
     let (Some(root), None) = (roots.next(), roots.next()) else {
         let mend = "export the whole experiment once it has finished, with each span once";
@@ -63,12 +66,17 @@ fn case(spans: &[Value]) -> Result<Case, Problem> {
     let task = spans.iter().find(|span| is_a(span, "task")).map_or(&Value::Null, |task| &task["metrics"]);
     let latency = task["end"].as_f64().zip(task["start"].as_f64()).map(|(end, start)| (end - start) * 1000.0);
 
-    let mut case = Case {
+    let mut case = Attempt {
         id: root["origin"]["id"].label(),
-        usage: [latency, total("estimated_cost"), total("prompt_tokens"), total("completion_tokens")],
+        usage: Spent {
+            latency_ms: latency,
+            cost_usd: total("estimated_cost"),
+            input_tokens: total("prompt_tokens"),
+            output_tokens: total("completion_tokens"),
+        },
         cached: total("cached") > Some(0.0),
         transcript: steps(spans),
-        ..Case::default()
+        ..Attempt::default()
     };
     for span in spans {
         let calls =
@@ -114,12 +122,13 @@ fn steps(spans: &[Value]) -> Option<Digest> {
     spans.iter().filter(is_step).filter_map(digest).reduce(Digest::and)
 }
 
-fn outcomes(span: &Value) -> Vec<(String, Outcome)> {
+fn outcomes(span: &Value) -> Vec<(String, GradeValue)> {
     match (span["span_attributes"]["name"].label(), span["error"].label()) {
-        (Some(name), Some(error)) if is_a(span, "score") => vec![(name, Outcome::Failed(error))],
+        (Some(name), Some(error)) if is_a(span, "score") => vec![(name, GradeValue::Failed(error))],
         _ => {
-            let outcome =
-                |score: &Value| if score.is_null() { Outcome::Excluded("skipped".into()) } else { Outcome::of(score) };
+            let outcome = |score: &Value| {
+                if score.is_null() { GradeValue::Excluded("skipped".into()) } else { GradeValue::of(score) }
+            };
             span["scores"].entries().map(|(name, score)| (name.clone(), outcome(score))).collect()
         }
     }

@@ -6,17 +6,17 @@ use std::io::BufReader;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
 use crate::base::yes_no;
-use crate::read::case::{Case, Grade, Outcome};
-use crate::read::collector::Collector;
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::summary::figure;
+use crate::read::input::outline::AS_WRITTEN;
 use crate::read::input::{Input, Shape};
-use crate::read::outline::AS_WRITTEN;
-use crate::read::summary::figure;
 use crate::run::{IdSource, Run, ToolFigure};
 
-pub const FORMAT: Format = Format::new("JUnit XML", recognises, read);
+pub const FORMAT: FileFormat = FileFormat::new("JUnit XML", recognises, read);
 
 fn recognises(input: &Input) -> bool {
     let start = || input.source().and_then(|source| source.start(4096)).unwrap_or_default();
@@ -25,7 +25,7 @@ fn recognises(input: &Input) -> bool {
 
 /// A `testcase` element. Each outcome holds its message.
 #[derive(Default)]
-struct Test {
+struct TestElement {
     id: String,
     seconds: Option<f64>,
     failure: Option<String>,
@@ -36,16 +36,16 @@ struct Test {
 
 /// The failures and errors that the suites count, beside the elements that show them.
 #[derive(Default)]
-struct Counts {
+struct FailureCounts {
     stated: Option<u64>,
     elements: u64,
     /// The depth of the open suite whose counts were taken. They include those of the suites within it.
     counted_at: Option<usize>,
-    /// Some test is in no suite that counts.
+    /// Some test is outside every suite that states its counts, so `stated` is not the whole.
     is_partial: bool,
 }
 
-impl Counts {
+impl FailureCounts {
     fn enter(&mut self, element: &BytesStart, depth: usize) {
         let count = |name: &str| element.try_get_attribute(name).ok()??.value.parse::<u64>().ok();
         match element.name().as_ref() {
@@ -62,9 +62,12 @@ impl Counts {
 
     /// Runners count a test with several faults once or once for each, and some leave errors out, so any count from
     /// the failed tests to all the faults comes out.
-    fn figure(&self, tests: &[Test]) -> Option<ToolFigure> {
-        let count = |is: fn(&Test) -> bool| tests.iter().filter(|test| is(test)).count() as u64;
-        let (stated, run) = (self.stated.filter(|_| !self.is_partial)?, count(|test| test.skipped.is_none()).max(1));
+    fn figure(&self, tests: &[TestElement]) -> Option<ToolFigure> {
+        let count = |is: fn(&TestElement) -> bool| tests.iter().filter(|test| is(test)).count() as u64;
+        if self.is_partial {
+            return None;
+        }
+        let (stated, run) = (self.stated?, count(|test| test.skipped.is_none()).max(1));
         let nearest = stated.min(self.elements).max(count(|test| test.failure.is_some()));
         let at_fault = count(|test| test.failure.is_some() || test.error.is_some());
         let passing = |faults: u64| 1.0 - faults as f64 / run as f64;
@@ -78,9 +81,9 @@ impl Counts {
 fn read(input: &Input) -> Result<Run, Problem> {
     let mut xml = Reader::from_reader(BufReader::with_capacity(64 << 10, input.source()?.cursor(0)));
     xml.config_mut().expand_empty_elements = true;
-    let (mut tests, mut failed) = (Vec::<Test>::new(), HashSet::new());
+    let (mut tests, mut failed) = (Vec::<TestElement>::new(), HashSet::new());
     let (mut buffer, mut open, mut depth) = (Vec::new(), None, 0);
-    let mut counts = Counts::default();
+    let mut counts = FailureCounts::default();
     loop {
         buffer.clear();
         let at = xml.buffer_position();
@@ -122,7 +125,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     run.finish()
 }
 
-fn enter(element: &BytesStart, open: &mut Option<Test>) -> Result<(), quick_xml::Error> {
+fn enter(element: &BytesStart, open: &mut Option<TestElement>) -> Result<(), quick_xml::Error> {
     let attribute = |name: &str| match element.try_get_attribute(name)? {
         Some(found) => found.normalized_value(XmlVersion::Implicit1_0).map(String::from),
         None => Ok(String::new()),
@@ -131,7 +134,7 @@ fn enter(element: &BytesStart, open: &mut Option<Test>) -> Result<(), quick_xml:
         ("testcase", _) => {
             let (class, name) = (attribute("classname")?, attribute("name")?);
             let id = if class.is_empty() { name } else { format!("{class}::{name}") };
-            *open = Some(Test { id, seconds: attribute("time")?.parse().ok(), ..Test::default() });
+            *open = Some(TestElement { id, seconds: attribute("time")?.parse().ok(), ..TestElement::default() });
             // GoogleTest marks a disabled test only here.
             if attribute("status")? == "notrun" {
                 open.iter_mut().for_each(|test| test.skipped = Some("not run".into()));
@@ -146,27 +149,31 @@ fn enter(element: &BytesStart, open: &mut Option<Test>) -> Result<(), quick_xml:
     Ok(())
 }
 
-fn score_in(property: &str) -> Option<Outcome> {
-    yes_no::JUNIT_PROPERTY.parse(property).map(Outcome::Verdict).or_else(|| property.parse().ok().map(Outcome::Number))
+fn score_in(property: &str) -> Option<GradeValue> {
+    yes_no::JUNIT_PROPERTY
+        .parse(property)
+        .map(GradeValue::Verdict)
+        .or_else(|| property.parse().ok().map(GradeValue::Number))
 }
 
 /// `scores` names the properties that are a number or a verdict in any test.
-fn case(test: &Test, place: u32, scores: &BTreeSet<&String>) -> Case {
-    let mut case = Case { id: Some(test.id.clone()).filter(|id| !id.is_empty()), place, ..Case::default() };
+fn case(test: &TestElement, place: u32, scores: &BTreeSet<&String>) -> Attempt {
+    let mut case = Attempt { id: Some(test.id.clone()).filter(|id| !id.is_empty()), place, ..Attempt::default() };
     let outcome = match (&test.failure, &test.error, &test.skipped) {
-        (Some(_), ..) => Outcome::Verdict(false),
+        (Some(_), ..) => GradeValue::Verdict(false),
         (None, Some(error), _) => {
             case.texts.error = if error.is_empty() { "error" } else { error }.into();
-            Outcome::Unscored
+            GradeValue::Unscored
         }
         (None, None, Some(why)) => {
             case.excluded = Some(if why.is_empty() { "skipped" } else { why }.into());
-            Outcome::Unscored
+            GradeValue::Unscored
         }
-        (None, None, None) => Outcome::Verdict(true),
+        (None, None, None) => GradeValue::Verdict(true),
     };
     // A skipped test takes no time, which says nothing of the system.
-    case.usage[0] = test.seconds.map(|seconds| if test.skipped.is_some() { f64::NAN } else { seconds * 1000.0 });
+    case.usage.latency_ms =
+        test.seconds.map(|seconds| if test.skipped.is_some() { f64::NAN } else { seconds * 1000.0 });
     case.texts.output = test.failure.as_deref().or(test.skipped.as_deref()).into();
     case.grades.push(Grade::check("outcome", outcome));
     for (name, text) in test.properties.iter().filter(|(name, _)| !scores.contains(name)) {
@@ -176,8 +183,8 @@ fn case(test: &Test, place: u32, scores: &BTreeSet<&String>) -> Case {
     let stopped = test.failure.is_some() || test.skipped.is_some();
     for &name in scores {
         let outcome = match test.properties.iter().rfind(|(own, _)| own == name) {
-            Some((_, text)) => score_in(text).unwrap_or_else(|| Outcome::unaveraged(&text.as_str().into())),
-            None if stopped => Outcome::Unscored,
+            Some((_, text)) => score_in(text).unwrap_or_else(|| GradeValue::unaveraged(&text.as_str().into())),
+            None if stopped => GradeValue::Unscored,
             None => continue,
         };
         case.grades.push(Grade::new(name, outcome));

@@ -13,13 +13,13 @@ mod promptfoo;
 mod swe_bench;
 mod tables;
 
-use super::input::{Input, Shape, names_in};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::text::{clipped, some_of};
+use crate::read::input::{Input, Shape, names_in};
 use crate::run::{IdSource, Origin, ReaderNote, Run};
 
-const TOOLS: [Format; 10] = [
+const TOOLS: [FileFormat; 10] = [
     inspect::FORMAT,
     lm_eval::FORMAT,
     promptfoo::FORMAT,
@@ -32,16 +32,16 @@ const TOOLS: [Format; 10] = [
     junit::FORMAT,
 ];
 /// These are tried last, since a tool's lines would also pass for a table.
-const GENERAL: [Format; 4] = [native::FORMAT, tables::JSON, tables::DELIMITED, tables::PARQUET];
+const GENERAL: [FileFormat; 4] = [native::FORMAT, tables::JSON, tables::DELIMITED, tables::PARQUET];
 
-pub struct Format {
+pub struct FileFormat {
     name: &'static str,
-    /// By content, since names and extensions mislead.
+    /// Whether an input is in this format. It goes by content, since names and extensions mislead.
     recognises: fn(&Input) -> bool,
     read: fn(&Input) -> Result<Run, Problem>,
 }
 
-impl Format {
+impl FileFormat {
     const fn new(name: &'static str, recognises: fn(&Input) -> bool, read: fn(&Input) -> Result<Run, Problem>) -> Self {
         Self { name, recognises, read }
     }
@@ -94,7 +94,7 @@ fn read_as(run: &Run) -> ReaderNote {
     ReaderNote::ReadAs { format, choice: choice.clone(), cases: run.cases.len() as u64, ids: ids.clone(), scores }
 }
 
-fn first_of<'a>(formats: &'a [Format], input: &Input) -> Option<&'a Format> {
+fn first_of<'a>(formats: &'a [FileFormat], input: &Input) -> Option<&'a FileFormat> {
     formats.iter().find(|format| (format.recognises)(input))
 }
 

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome};
-use crate::read::collector::Collector;
-use crate::read::identity::{canonical, decoding, settings};
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue, Spent};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::scorer::{canonical, decoding, settings};
+use crate::read::attempts::summary::figure;
+use crate::read::input::outline::{AS_WRITTEN, Outline};
 use crate::read::input::{Input, Shape};
 use crate::read::json::Loosely;
-use crate::read::outline::{AS_WRITTEN, Outline};
-use crate::read::summary::figure;
 use crate::run::{IdSource, ReaderNote, Remark, Run, Scale};
 use crate::stats::Interval;
 
-pub const FORMAT: Format = Format::new("an oloproof bundle", recognises, read);
+pub const FORMAT: FileFormat = FileFormat::new("an oloproof bundle", recognises, read);
 
 const RUN: &str = "run.json";
 const CASES: &str = "cases.jsonl";
@@ -92,28 +92,33 @@ fn add_figures(run: &mut Collector, specs: &Value, metrics: &Value, is_complete:
         let is_whole = is_complete && metric["n_total"] == run.rows.len() && metric["replicates"].as_u64() <= Some(1);
         let read = run.recount().total(&criterion);
         let recomputed = match spec["on_execution_error"].as_str() {
+            _ if !is_whole => None,
             Some("missing") => read.mean(),
             // An errored case is then among those observed, as a failure.
             _ if spec["type"] == "BINARY_RATE" => metric["n_observed"].as_f64().map(|observed| read.sum / observed),
             _ => None,
         };
-        run.header.facts.tool_figures.insert(criterion, figure("estimate", stated, recomputed.filter(|_| is_whole)));
+        run.header.facts.tool_figures.insert(criterion, figure("estimate", stated, recomputed));
     }
 }
 
-fn case(line: &Value, evaluators: &[Value]) -> Case {
+fn case(line: &Value, evaluators: &[Value]) -> Attempt {
     let (scenario, execution, usage) = (&line["scenario"], &line["execution"], &line["execution"]["usage"]);
-    let mut case = Case {
+    let mut case = Attempt {
         id: scenario["id"].label(),
         group: scenario["group_id"].label(),
-        usage: [&execution["latency_ms"], &usage["cost_usd"], &usage["input_tokens"], &usage["output_tokens"]]
-            .map(Value::as_f64),
+        usage: Spent {
+            latency_ms: execution["latency_ms"].as_f64(),
+            cost_usd: usage["cost_usd"].as_f64(),
+            input_tokens: usage["input_tokens"].as_f64(),
+            output_tokens: usage["output_tokens"].as_f64(),
+        },
         cached: line["link"]["execution_from_cache"] == true,
         grades: line["judgments"]
             .entries()
             .map(|(criterion, judgment)| grade(criterion, judgment, evaluators))
             .collect(),
-        ..Case::default()
+        ..Attempt::default()
     };
     case.texts.input = scenario["input"].clone();
     case.texts.expected = scenario["expected"].clone();
@@ -131,11 +136,11 @@ fn case(line: &Value, evaluators: &[Value]) -> Case {
 fn grade(criterion: &str, judgment: &Value, evaluators: &[Value]) -> Grade {
     let result = &judgment["outcome"];
     let outcome = match judgment["status"].as_str() {
-        Some("OK") => Outcome::of(result["passed"].or(&result["score"])),
+        Some("OK") => GradeValue::of(result["passed"].or(&result["score"])),
         Some("NOT_APPLICABLE") => {
-            Outcome::Excluded(judgment["not_applicable_reason"].label().unwrap_or("not applicable".into()))
+            GradeValue::Excluded(judgment["not_applicable_reason"].label().unwrap_or("not applicable".into()))
         }
-        _ => Outcome::Failed(judgment["status"].label().unwrap_or_default()).unless(&judgment["error"]),
+        _ => GradeValue::Failed(judgment["status"].label().unwrap_or_default()).unless(&judgment["error"]),
     };
     let evaluator = evaluators.iter().find(|evaluator| evaluator["id"] == judgment["evaluator_version_id"]);
     let judge = evaluator.filter(|evaluator| !evaluator["model"].is_null()).map(|evaluator| {

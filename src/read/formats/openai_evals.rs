@@ -2,18 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome};
-use crate::read::collector::Collector;
-use crate::read::identity::{canonical, decoding, settings};
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue, Spent};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::scorer::{canonical, decoding, settings};
 use crate::read::input::Input;
 use crate::read::json::{Loosely, digest_of};
 use crate::read::table::id_rank;
 use crate::run::{Digest, IdSource, Run};
 
-pub const FORMAT: Format =
-    Format::new("OpenAI Evals", |input| input.records_have(&MARKS) || input.list_with("data", &MARKS).is_some(), read);
+pub const FORMAT: FileFormat = FileFormat::new(
+    "OpenAI Evals",
+    |input| input.records_have(&MARKS) || input.list_with("data", &MARKS).is_some(),
+    read,
+);
 
 const MARKS: [&str; 2] = ["datasource_item", "results"];
 /// The fields of a grader's sample that tell of one call, and not of the grader.
@@ -43,15 +46,19 @@ fn read(input: &Input) -> Result<Run, Problem> {
     run.finish()
 }
 
-fn case(item: &Value, id_key: Option<&str>) -> Case {
+fn case(item: &Value, id_key: Option<&str>) -> Attempt {
     let (row, sample) = (&item["datasource_item"], &item["sample"]);
 
-    let mut case = Case {
+    let mut case = Attempt {
         id: id_key.and_then(|key| row[key].label()),
-        usage: [None, None, sample["usage"]["prompt_tokens"].as_f64(), sample["usage"]["completion_tokens"].as_f64()],
+        usage: Spent {
+            input_tokens: sample["usage"]["prompt_tokens"].as_f64(),
+            output_tokens: sample["usage"]["completion_tokens"].as_f64(),
+            ..Spent::default()
+        },
         grades: item["results"].items().iter().flat_map(grades).collect(),
         transcript: steps(sample),
-        ..Case::default()
+        ..Attempt::default()
     };
     case.texts.input = row.clone();
     case.texts.output = said(sample);
@@ -93,7 +100,7 @@ fn grades(result: &Value) -> impl Iterator<Item = Grade> {
         is_check: value.is_boolean(),
         judge: judge.clone().into(),
         settings: vec![scorer.clone()],
-        ..Grade::new(name, Outcome::of(value).unless(&error_of(grader)))
+        ..Grade::new(name, GradeValue::of(value).unless(&error_of(grader)))
     };
     let is_verdict = result["type"] == "string_check" || result["type"] == "label_model";
     let passed = (!is_verdict).then(|| grade(format!("{name}.passed"), &result["passed"]));

@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome};
-use crate::read::collector::Collector;
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::summary::{WeightedSum, figure};
 use crate::read::input::Input;
+use crate::read::input::outline::Outline;
 use crate::read::json::Loosely;
-use crate::read::outline::Outline;
-use crate::read::summary::{Tally, figure};
 use crate::run::{IdSource, ReaderNote, Run};
 
-pub const FORMAT: Format = Format::new("SWE-bench", |input| input.document().is_some_and(recognises), read);
+pub const FORMAT: FileFormat = FileFormat::new("SWE-bench", |input| input.document().is_some_and(recognises), read);
 
 /// Lists of instances on which the harness reached no verdict, and why.
 const OUTAGES: [(&str, &str); 6] = [
@@ -51,7 +51,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
         let instances: Vec<_> = report.entries().collect();
         run.add(&instances, |(id, instance), place| {
             let outage = (instance["infra_failure"] == true).then(|| "the machine failed".into());
-            Ok(case(id, place, Outcome::of(&instance["resolved"]), outage))
+            Ok(case(id, place, GradeValue::of(&instance["resolved"]), outage))
         })?;
         return run.finish();
     }
@@ -82,21 +82,21 @@ fn read(input: &Input) -> Result<Run, Problem> {
         let outage = outages.iter().find(|(ids, _)| ids.contains(id) && !resolved.contains(id));
         let why = outage.map(|(_, why)| report["failure_reasons"][id].label().unwrap_or((*why).into()));
         let why = why.or_else(|| unlisted.contains(id).then(|| "it was submitted, and has no verdict".into()));
-        Ok(case(id, place, Outcome::Verdict(resolved.contains(id)), why))
+        Ok(case(id, place, GradeValue::Verdict(resolved.contains(id)), why))
     })?;
     if let [Some(resolved), Some(unresolved), empty, errors] = COUNTS.map(|name| report[name].as_f64()) {
         let stated =
-            Tally { sum: resolved, weight: resolved + unresolved + empty.unwrap_or(0.0) + errors.unwrap_or(0.0) };
-        let recomputed = run.recount().mean_with_zeros("resolved").filter(|_| unlisted.is_empty());
+            WeightedSum { sum: resolved, weight: resolved + unresolved + empty.unwrap_or(0.0) + errors.unwrap_or(0.0) };
+        let recomputed = if unlisted.is_empty() { run.recount().mean_with_zeros("resolved") } else { None };
         let figure = stated.mean().map(|stated| figure("share resolved", stated, recomputed));
         run.header.facts.tool_figures.extend(figure.map(|figure| ("resolved".into(), figure)));
     }
     run.finish()
 }
 
-fn case(id: &str, place: u32, resolved: Outcome, error: Option<String>) -> Case {
+fn case(id: &str, place: u32, resolved: GradeValue, error: Option<String>) -> Attempt {
     let grades = vec![Grade { is_beyond_output: true, ..Grade::check("resolved", resolved) }];
-    let mut case = Case { id: Some(id.into()), place, grades, ..Case::default() };
+    let mut case = Attempt { id: Some(id.into()), place, grades, ..Attempt::default() };
     case.texts.error = error.into();
     case.texts.metadata.extend(id.rsplit_once('-').map(|(repo, _)| ("repo".into(), repo.replace("__", "/").into())));
     case

@@ -1,21 +1,22 @@
 //! Tables: CSV, TSV, flat JSON Lines, JSON lists and Parquet.
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
+use crate::read::input::outline::Extent;
 use crate::read::input::{Input, Shape};
-use crate::read::outline::Extent;
 use crate::read::table::{self, delimited, objects, parquet};
 use crate::run::Run;
 
-pub const DELIMITED: Format = Format::new(
+pub const DELIMITED: FileFormat = FileFormat::new(
     "CSV or TSV",
     |input| matches!(input.shape, Shape::Text) && delimited::has_header(input),
     delimited::read,
 );
 
-pub const JSON: Format = Format::new("a JSON table", is_json_table, read_json);
+pub const JSON: FileFormat = FileFormat::new("a JSON table", is_json_table, read_json);
 
-pub const PARQUET: Format = Format::new("Parquet", |input| matches!(input.shape, Shape::Parquet), parquet::read);
+pub const PARQUET: FileFormat =
+    FileFormat::new("Parquet", |input| matches!(input.shape, Shape::Parquet), parquet::read);
 
 fn is_json_table(input: &Input) -> bool {
     match &input.shape {
@@ -36,7 +37,8 @@ fn is_one_row(input: &Input) -> bool {
 /// The rows of `{"results": [...]}`, if it has just one list of objects.
 fn wrapped_list<'a>(input: &'a Input) -> Option<&'a [Extent]> {
     let mut lists = input.document()?.members.keys().filter_map(|name| input.list_with(name, &[]));
-    lists.next().filter(|_| lists.next().is_none())
+    let first = lists.next()?;
+    lists.next().is_none().then_some(first)
 }
 
 fn read_json(input: &Input) -> Result<Run, Problem> {

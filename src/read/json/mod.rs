@@ -16,7 +16,7 @@ use crate::base::problem::Problem;
 use crate::run::{Digest, display_text};
 
 pub use stencil::{Member, Splitter, Take};
-pub use token::{Kind, Token};
+pub use token::{Token, TokenKind};
 
 fn parser(bytes: &[u8]) -> Jiter<'_> {
     Jiter::new(bytes).with_allow_inf_nan()

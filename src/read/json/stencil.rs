@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use jiter::{Jiter, Peek};
 
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 use super::{Depth, members, mended, not_an_object, parser, value};
 use crate::base::problem::Problem;
 
@@ -37,21 +37,21 @@ pub enum Take<K> {
 struct Found<K> {
     key: K,
     /// `None` where it only marks the end of an opened object.
-    value: Option<(Kind, Range<usize>)>,
+    value: Option<(TokenKind, Range<usize>)>,
 }
 
 struct Hole {
     /// Where the text before its value is, in the stencil's.
     before: Range<usize>,
     depth: Depth,
-    /// An object here would not be opened.
+    /// Whether an object here is taken whole. If not, a record with one here needs another stencil.
     takes_object: bool,
 }
 
 struct Stencil<K> {
     text: Vec<u8>,
     holes: Vec<Hole>,
-    /// One a hole, from the last record.
+    /// What the last record had in each of `holes`.
     found: Vec<Found<K>>,
     /// Where the text after the last value is. A stencil whose record was not valid has none, and fits nothing.
     tail: Option<Range<usize>>,
@@ -89,7 +89,7 @@ impl<K: Copy> Splitter<K> {
     /// The values of the record that was split last; after a problem, those that came before it.
     #[inline]
     pub fn values<'a>(&self, record: &'a str) -> impl Iterator<Item = (K, Option<Token<'a>>)> {
-        let token = |(kind, range): (Kind, Range<usize>)| Token { kind, written: &record[range] };
+        let token = |(kind, range): (TokenKind, Range<usize>)| Token { kind, written: &record[range] };
         self.stencils[0].found.iter().map(move |found| (found.key, found.value.clone().map(token)))
     }
 
@@ -182,7 +182,7 @@ impl<K: Copy, T: FnMut(Member<K>) -> Result<Take<K>, Problem>> Cutter<'_, K, T> 
                 }
                 Take::Whole(key) => {
                     let start = json.current_index();
-                    let value = Some((Kind::read(json, peek, depth)?, start..json.current_index()));
+                    let value = Some((TokenKind::read(json, peek, depth)?, start..json.current_index()));
                     let before = this.copy_until(start);
                     this.copied = json.current_index();
                     (before, Found { key, value })

@@ -4,12 +4,12 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::Kind;
-use crate::read::windows::{Escaping, Scratch, WIDTH, Window};
+use super::TokenKind;
+use crate::read::bytes::simd::{Escaping, Scratch, WIDTH, Window};
 
 /// Where the string that opens at `start` has ended, if it is valid. Half a character counts as valid.
 #[inline(always)]
-pub fn end(simd: impl Simd, bytes: &[u8], start: usize) -> Option<(usize, Kind)> {
+pub fn end(simd: impl Simd, bytes: &[u8], start: usize) -> Option<(usize, TokenKind)> {
     let (mut escaping, mut any_hidden, mut any_long, mut digits_owed) = (Escaping::default(), 0, false, 0);
     let mut at = start + 1;
     loop {
@@ -29,14 +29,17 @@ pub fn end(simd: impl Simd, bytes: &[u8], start: usize) -> Option<(usize, Kind)>
         if faults & inside != 0 {
             return None;
         } else if closing != 0 {
-            let light = if any_hidden == 0 { Kind::Text } else { Kind::LightlyEscaped };
-            return Some((at + closing.trailing_zeros() as usize + 1, if any_long { Kind::Escaped } else { light }));
+            let light = if any_hidden == 0 { TokenKind::Text } else { TokenKind::LightlyEscaped };
+            return Some((
+                at + closing.trailing_zeros() as usize + 1,
+                if any_long { TokenKind::Escaped } else { light },
+            ));
         }
         at += WIDTH;
     }
 }
 
-/// What stands between the quotes of a [`Kind::LightlyEscaped`] string, decoded.
+/// What stands between the quotes of a [`TokenKind::LightlyEscaped`] string, decoded.
 #[inline]
 pub fn unescaped<'a>(level: Level, inner: &[u8], scratch: &'a mut Scratch) -> &'a [u8] {
     let mut escaping = Escaping::default();
@@ -54,8 +57,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::read::bytes::simd::levels;
     use crate::read::json::{mended, parser};
-    use crate::read::windows::levels;
 
     fn soup() -> impl Strategy<Value = String> {
         let piece = prop_oneof![
@@ -82,8 +85,8 @@ mod tests {
                 let Some(((end, kind), decoded)) = found.zip(decoded.as_ref()) else { continue };
                 let (inner, scratch) = (&text[before.len() + 1..end - 1], &mut Scratch::default());
                 match kind {
-                    Kind::Text => prop_assert_eq!(inner, decoded),
-                    Kind::LightlyEscaped => prop_assert_eq!(unescaped(level, inner.as_bytes(), scratch), decoded.as_bytes()),
+                    TokenKind::Text => prop_assert_eq!(inner, decoded),
+                    TokenKind::LightlyEscaped => prop_assert_eq!(unescaped(level, inner.as_bytes(), scratch), decoded.as_bytes()),
                     _ => prop_assert!(inner.contains("\\u")),
                 }
             }

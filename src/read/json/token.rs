@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::{Depth, digest_of_written, number_text, parse, skip, string, text, whole};
 use crate::base::problem::Problem;
-use crate::read::windows::Scratch;
+use crate::read::bytes::simd::Scratch;
 use crate::run::Digest;
 
-/// With no more than a float in it, so that it stays in registers.
+/// The type of a JSON value. It holds no more than a float, so that it stays in registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Null,
     False,
     True,
@@ -28,7 +28,7 @@ pub enum Kind {
     Nested,
 }
 
-impl Kind {
+impl TokenKind {
     /// Checks a value and moves past it.
     #[inline(always)]
     pub(super) fn read(json: &mut Jiter, peek: Peek, depth: Depth) -> Result<Self, Problem> {
@@ -49,39 +49,43 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub written: &'a str,
 }
 
 impl<'a> Token<'a> {
-    pub const NULL: Self = Self { kind: Kind::Null, written: "null" };
+    pub const NULL: Self = Self { kind: TokenKind::Null, written: "null" };
 
     pub fn of_bool(flag: bool) -> Self {
-        if flag { Self { kind: Kind::True, written: "true" } } else { Self { kind: Kind::False, written: "false" } }
+        if flag {
+            Self { kind: TokenKind::True, written: "true" }
+        } else {
+            Self { kind: TokenKind::False, written: "false" }
+        }
     }
 
     fn inner(self) -> &'a str {
         &self.written[1..self.written.len() - 1]
     }
 
-    /// As [`text`] gives it.
+    /// The value as a label, just as [`text`] would give it.
     #[inline(always)]
     pub fn text(self) -> Option<Cow<'a, str>> {
         match self.kind {
-            Kind::Null => None,
-            Kind::Text => Some(self.inner().into()),
-            Kind::True | Kind::False => Some(self.written.into()),
-            Kind::Number(number) => (!number.is_nan()).then(|| number_text(self.written.into())),
-            Kind::LightlyEscaped | Kind::Escaped | Kind::Nested => decoded(self.written).map(Cow::from),
+            TokenKind::Null => None,
+            TokenKind::Text => Some(self.inner().into()),
+            TokenKind::True | TokenKind::False => Some(self.written.into()),
+            TokenKind::Number(number) => (!number.is_nan()).then(|| number_text(self.written.into())),
+            TokenKind::LightlyEscaped | TokenKind::Escaped | TokenKind::Nested => decoded(self.written).map(Cow::from),
         }
     }
 
-    /// As [`digest`](super::digest) gives it.
+    /// The same digest as [`digest`](super::digest) would give.
     #[inline]
     pub fn digest(self, scratch: &mut Scratch) -> Option<Digest> {
         match self.kind {
-            Kind::Text => Some(Digest::of_text(self.inner())),
-            Kind::LightlyEscaped => {
+            TokenKind::Text => Some(Digest::of_text(self.inner())),
+            TokenKind::LightlyEscaped => {
                 Some(Digest::of_text(string::unescaped(Level::new(), self.inner().as_bytes(), scratch)))
             }
             _ => digest_of_written(self.written.as_bytes()).ok()?,

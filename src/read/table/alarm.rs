@@ -1,9 +1,9 @@
 //! The ways in which people write that something went wrong.
 
-use super::cell::{Cell, Reading, is_null, verdict};
-use super::plan::{JUDGES, Role, field_of};
+use super::cell::{CellReading, TableCell, is_null, verdict};
+use super::headings::{JUDGES, Role, field_of};
 use crate::base::text::folded;
-use crate::read::json::{self, Kind, Token};
+use crate::read::json::{self, Token, TokenKind};
 use crate::run::Score;
 
 /// A heading that keeps a score from being taken at its face, and so is heeded in the run format too.
@@ -25,10 +25,12 @@ impl Alarm {
 
     /// The error that a value under it tells of. Most numbers are counts of mistakes, and an object is no status.
     pub fn error(self, token: Token) -> Option<String> {
-        let cell = Cell::Json(token);
+        let cell = TableCell::Json(token);
         match self {
             Self::Error if !is_measurement(cell) => reason(cell, "error"),
-            Self::Status if token.kind != Kind::Nested => Some(cell.text().into_owned()).filter(|text| is_outage(text)),
+            Self::Status if token.kind != TokenKind::Nested => {
+                Some(cell.text().into_owned()).filter(|text| is_outage(text))
+            }
             _ => None,
         }
     }
@@ -36,7 +38,7 @@ impl Alarm {
 
 /// What an error, an exclusion or a flag says, unless it says no.
 #[inline]
-pub fn reason(cell: Cell, unexplained: &str) -> Option<String> {
+pub fn reason(cell: TableCell, unexplained: &str) -> Option<String> {
     let text = cell.label()?;
     match (verdict(&text), text.parse::<f64>()) {
         (Some(true), _) => Some(unexplained.into()),
@@ -53,9 +55,9 @@ fn is_all_clear(text: &str) -> bool {
 
 /// The error of an output that is an object with one, as a server's failed response is.
 #[inline]
-pub fn error_inside(output: Cell) -> Option<String> {
-    let Cell::Json(token) = output else { return None };
-    if token.kind != Kind::Nested || !token.written.contains("\"error\"") {
+pub fn error_inside(output: TableCell) -> Option<String> {
+    let TableCell::Json(token) = output else { return None };
+    if token.kind != TokenKind::Nested || !token.written.contains("\"error\"") {
         return None;
     }
     let output = token.value();
@@ -70,8 +72,8 @@ pub fn is_http_failure(code: f64) -> bool {
 }
 
 /// A number that is neither a flag nor a status code: the column may hold a regression's error, not an outage.
-pub fn is_measurement(cell: Cell) -> bool {
-    matches!(cell.reading(false), Reading::Value(Score::Number(number), _) if number != 0.0 && number != 1.0 && !is_http_failure(number))
+pub fn is_measurement(cell: TableCell) -> bool {
+    matches!(cell.reading(false), CellReading::Value(Score::Number(number), _) if number != 0.0 && number != 1.0 && !is_http_failure(number))
 }
 
 pub fn http_status(text: &str) -> Option<f64> {

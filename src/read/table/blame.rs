@@ -1,8 +1,8 @@
 //! Columns that say that something broke down, and whose scores they take away.
 
 use super::alarm::{is_http_failure, is_outage, reason};
-use super::cell::{Cell, Reading};
-use super::plan::{Role, field_of};
+use super::cell::{CellReading, TableCell};
+use super::headings::{Role, field_of};
 use crate::base::text::folded;
 use crate::metric::naming::words_of;
 use crate::run::Score;
@@ -26,11 +26,11 @@ pub struct Blame {
 pub enum Blamed {
     Case,
     EveryScore,
-    /// With what its heading starts with, in lower case.
+    /// The scores whose headings start with this text, which is in lower case.
     Score(String),
 }
 
-/// How a column says it.
+/// The way in which a column's cells say that something broke down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Sign {
     /// Any text, a true, or an HTTP failure's code. With `one_is_true`, a 1 too; otherwise that is a measurement.
@@ -81,7 +81,7 @@ impl Blame {
         Some(Self { on, sign: Sign::Message { one_is_true } })
     }
 
-    /// `accuracy_error`, `judge_failed`, `api_timeout`
+    /// For a heading that is not nested, such as `accuracy_error`, `judge_failed` or `api_timeout`.
     fn of_flat(heading: &str) -> Option<Self> {
         let words = words_of(heading);
         let own_words = words_of(heading.rsplit('.').next()?).len();
@@ -99,20 +99,23 @@ impl Blame {
                 if is_scorer { Some(Blamed::EveryScore) } else { is_among(&owner, PLUMBING).then_some(Blamed::Case) };
             Some(Self { on: on?, sign })
         });
-        found.filter(|_| !is_among(heading.split('.').next().unwrap_or_default(), CONTENTS)).or_else(|| {
-            let lower = heading.to_lowercase();
-            let stem = lower.trim_end_matches("_message").strip_suffix("error")?.strip_suffix(['_', ' '])?;
-            Some(Self { on: Blamed::Score(stem.into()), sign: Sign::Message { one_is_true: false } })
-        })
+        if found.is_some() && !is_among(heading.split('.').next().unwrap_or_default(), CONTENTS) {
+            return found;
+        }
+        let lower = heading.to_lowercase();
+        let stem = lower.trim_end_matches("_message").strip_suffix("error")?.strip_suffix(['_', ' '])?;
+        Some(Self { on: Blamed::Score(stem.into()), sign: Sign::Message { one_is_true: false } })
     }
 
     /// What a cell says went wrong, if it says that anything did.
-    pub fn told_by(&self, cell: Cell) -> Option<String> {
+    pub fn told_by(&self, cell: TableCell) -> Option<String> {
         let is_told = match (self.sign, cell.reading(false)) {
-            (_, Reading::Missing) => false,
+            (_, CellReading::Missing) => false,
             (Sign::Status, _) => is_outage(&cell.trimmed()),
-            (Sign::Flag, reading) => matches!(reading, Reading::Value(Score::Verdict(true) | Score::Number(1.0), _)),
-            (Sign::Message { one_is_true }, Reading::Value(Score::Number(code), _)) => {
+            (Sign::Flag, reading) => {
+                matches!(reading, CellReading::Value(Score::Verdict(true) | Score::Number(1.0), _))
+            }
+            (Sign::Message { one_is_true }, CellReading::Value(Score::Number(code), _)) => {
                 is_http_failure(code) || code == 1.0 && one_is_true
             }
             (Sign::Message { .. }, _) => true,

@@ -2,18 +2,19 @@
 
 use std::borrow::Cow;
 
+use fearless_simd::{Level, dispatch};
 use serde_json::Value;
 
-use super::split::unquoted;
+use crate::base::text::clipped;
 use crate::base::yes_no;
-use crate::read::json::{self, Kind, Token};
-use crate::read::source::utf8_start;
-use crate::read::windows::Scratch;
+use crate::read::bytes::file::utf8_start;
+use crate::read::bytes::simd::{Escaping, Scratch};
+use crate::read::json::{self, Token, TokenKind};
 use crate::run::{Digest, Score};
 
 /// As it stands in the file. Most cells are never looked at, so none is decoded until it is.
 #[derive(Clone, Copy, Debug)]
-pub enum Cell<'a> {
+pub enum TableCell<'a> {
     /// Delimited text, without its quotes.
     Plain(&'a str),
     /// The same, with doubled quotes or line breaks in it.
@@ -24,8 +25,8 @@ pub enum Cell<'a> {
     Number(f64),
 }
 
-impl<'a> Cell<'a> {
-    /// Null is empty.
+impl<'a> TableCell<'a> {
+    /// The decoded text, which is empty for a null.
     #[inline]
     pub fn text(self) -> Cow<'a, str> {
         match self {
@@ -38,7 +39,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// Unless it is empty or a null word.
+    /// The trimmed text, unless it is empty or a word for null such as `n/a`.
     #[inline]
     pub fn label(self) -> Option<Cow<'a, str>> {
         Some(self.trimmed()).filter(|text| !is_null(text))
@@ -74,7 +75,7 @@ impl<'a> Cell<'a> {
         let text = match self {
             Self::Json(token) => return token.digest(scratch),
             Self::Text(text) => return Some(Digest::of_text(text)),
-            Self::Number(_) => return Cell::Plain(&self.text()).digest(scratch),
+            Self::Number(_) => return TableCell::Plain(&self.text()).digest(scratch),
             Self::Plain(text) => text.as_bytes(),
             Self::Quoted(text) => unquoted(text, scratch),
         };
@@ -85,29 +86,54 @@ impl<'a> Cell<'a> {
         parsed.or_else(|| (!text.is_empty()).then(|| Digest::of_text(whole.unwrap_or(text))))
     }
 
-    /// For a cell that reads as a number, which has no other use for the sign.
+    /// Whether a number is written as a percentage. Ask only about a cell that reads as a number.
     #[inline(always)]
     pub fn is_percent(self) -> bool {
         match self {
-            Self::Number(_) | Self::Json(Token { kind: Kind::Number(_), .. }) => false,
+            Self::Number(_) | Self::Json(Token { kind: TokenKind::Number(_), .. }) => false,
             Self::Plain(text) => trim(text).ends_with('%'),
             _ => self.text().contains('%'),
         }
     }
 
     #[inline(always)]
-    pub fn reading(self, commas_group: bool) -> Reading {
+    pub fn reading(self, commas_group: bool) -> CellReading {
         match self {
-            Self::Number(number) | Self::Json(Token { kind: Kind::Number(number), .. }) => {
-                Reading::of_number(number, Mark::None)
+            Self::Number(number) | Self::Json(Token { kind: TokenKind::Number(number), .. }) => {
+                CellReading::of_number(number, Mark::None)
             }
-            Self::Plain(text) => Reading::of(trim(text), commas_group),
-            _ => Reading::of(trim(&self.text()), commas_group),
+            Self::Plain(text) => CellReading::of(trim(text), commas_group),
+            _ => CellReading::of(trim(&self.text()), commas_group),
         }
     }
 }
 
-/// Few cells need it, and finding that out by bytes is several times quicker.
+/// A cell to name in a message.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    pub place: u32,
+    pub text: String,
+}
+
+impl Sighting {
+    #[cold]
+    pub fn of(place: u32, cell: TableCell) -> Self {
+        Self { place, text: clipped(&cell.trimmed(), 60).into() }
+    }
+}
+
+/// What stands between a cell's quotes, decoded. A CR or a CRLF in it is only how that file's lines end.
+#[inline]
+pub fn unquoted<'a>(inner: &str, scratch: &'a mut Scratch) -> &'a [u8] {
+    let (mut quotes, mut follows_return) = (Escaping::default(), 0);
+    dispatch!(Level::new(), simd => scratch.decoded(simd, inner.as_bytes(), #[inline(always)] |window| {
+        let returns = window.any_of(*b"\r");
+        let feeds = window.any_of(*b"\n") & (returns << 1 | std::mem::replace(&mut follows_return, returns >> 63));
+        (window.replacing(b'\r', b'\n', returns), quotes.next(window.any_of(*b"\"")).1 | feeds)
+    }))
+}
+
+/// Few cells need trimming, and looking at their end bytes first is several times quicker than `str::trim`.
 #[inline]
 fn trim(text: &str) -> &str {
     let is_tight = |end: Option<&u8>| end.is_none_or(u8::is_ascii_graphic);
@@ -163,13 +189,13 @@ pub enum Mark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
+pub enum CellReading {
     Missing,
     Value(Score<'static>, Mark),
     Word,
 }
 
-impl Reading {
+impl CellReading {
     fn of_number(number: f64, mark: Mark) -> Self {
         if number.is_nan() { Self::Missing } else { Self::Value(Score::Number(number), mark) }
     }

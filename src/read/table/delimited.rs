@@ -5,18 +5,19 @@
 
 use std::collections::HashSet;
 
-use super::Table;
-use super::cell::{Cell, Reading};
-use super::plan::{Plan, identifies};
+use super::TableFile;
+use super::cell::{CellReading, TableCell};
+use super::headings::identifies;
+use super::mapping::ColumnMapping;
 use super::sheet::Sheet;
 use super::split::{Dialect, Fault, next_line};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::text::counted;
 use crate::read::Options;
-use crate::read::blocks::{self, BLOCK, Parsed};
-use crate::read::input::{Context, Input};
-use crate::read::source::{Source, not_utf8, span_of, too_long, utf8_start};
+use crate::read::bytes::blocks::{self, BLOCK, Parsed};
+use crate::read::bytes::file::{OpenFile, not_utf8, span_of, too_long, utf8_start};
+use crate::read::input::{Input, ReadContext};
 use crate::run::{ReaderNote, Run, Score, Span};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
@@ -28,7 +29,7 @@ const OVERHANG: u64 = 16 << 10;
 
 #[derive(Debug)]
 struct Delimited {
-    source: Source,
+    source: OpenFile,
     dialect: Dialect,
     headings: Vec<String>,
     /// The offset after the header.
@@ -59,7 +60,7 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     Ok(run)
 }
 
-fn filled(cells: &[(usize, Cell)]) -> usize {
+fn filled(cells: &[(usize, TableCell)]) -> usize {
     cells.iter().filter(|(_, cell)| !cell.is_blank()).count()
 }
 
@@ -72,7 +73,7 @@ struct Block {
 
 impl Delimited {
     /// The header that names an id or an input; failing that, the first row if the next is as wide.
-    fn find(source: &Source, options: &Options) -> Option<Self> {
+    fn find(source: &OpenFile, options: &Options) -> Option<Self> {
         let start = source.start(HEADER_BYTES).ok()?;
         let text = String::from_utf8_lossy(&start);
         let widest = |names_case| {
@@ -83,7 +84,7 @@ impl Delimited {
         widest(Some(options)).or_else(|| widest(None))
     }
 
-    fn header(source: &Source, text: &str, delimiter: u8, names_case: Option<&Options>) -> Option<Self> {
+    fn header(source: &OpenFile, text: &str, delimiter: u8, names_case: Option<&Options>) -> Option<Self> {
         let mut dialect = Dialect { delimiter, is_padded: false };
         let (mut at, mut lines_before, mut widest_above, mut cells) = (0, 0, 0, Vec::new());
         for _ in 0..HEADER_ROWS {
@@ -91,7 +92,7 @@ impl Delimited {
             (at, lines_before) = (at + row.length, lines_before + row.lines);
             let headings: Vec<_> = cells.iter().map(|(_, cell)| cell.text().trim().to_owned()).collect();
             let has_values =
-                || cells.iter().any(|(_, cell)| matches!(cell.reading(false), Reading::Value(Score::Number(_), _)));
+                || cells.iter().any(|(_, cell)| matches!(cell.reading(false), CellReading::Value(Score::Number(_), _)));
             // A title is narrower than the header, and a case that happens to hold the word `id` is not.
             let is_header = filled(&cells) > widest_above.max(1)
                 && match names_case {
@@ -133,7 +134,7 @@ impl Delimited {
         self.source.fill(start, &mut buffer[..length])?;
         let is_last = start + length as u64 == self.source.length;
         // A character cut by the end of the window is left for a longer one.
-        let boundary = (0..length).rev().take(4).find(|&at| buffer[at] & 0xC0 != 0x80).filter(|_| !is_last);
+        let boundary = if is_last { None } else { (0..length).rev().take(4).find(|&at| buffer[at] & 0xC0 != 0x80) };
         let bytes = &buffer[..boundary.unwrap_or(length)];
         let text = utf8_start(bytes);
         // A crash leaves zeros in place of whole blocks, which would join the start of one row to the end of another.
@@ -154,7 +155,7 @@ impl Delimited {
             (0..2).all(|_| {
                 let row = self.dialect.split(&text[at..], &mut cells).inspect(|row| at += row.length);
                 // From inside a first cell of several lines, the rest of its row is as wide as any.
-                let is_inside = matches!(cells.first(), Some((_, Cell::Plain(text))) if text.ends_with('"'));
+                let is_inside = matches!(cells.first(), Some((_, TableCell::Plain(text))) if text.ends_with('"'));
                 row.is_ok() && cells.len() == self.headings.len() && !is_inside
             })
         });
@@ -162,9 +163,16 @@ impl Delimited {
     }
 
     /// The rows that start from `start` until `until`.
-    fn parse(&self, start: u64, until: u64, buffer: &mut Vec<u8>, plan: &Plan, live: bool) -> Result<Block, Problem> {
+    fn parse(
+        &self,
+        start: u64,
+        until: u64,
+        buffer: &mut Vec<u8>,
+        mapping: &ColumnMapping,
+        live: bool,
+    ) -> Result<Block, Problem> {
         let mut block = Block { start, end: start, parsed: Parsed::default() };
-        let columns: Vec<_> = self.headings.iter().map(|heading| block.parsed.part.column(heading, plan)).collect();
+        let columns: Vec<_> = self.headings.iter().map(|heading| block.parsed.part.column(heading, mapping)).collect();
         let mut window = until.saturating_sub(start) + OVERHANG;
         while block.end < until {
             let (mut text, flaw) = self.text(block.end, window, buffer)?;
@@ -193,7 +201,11 @@ impl Delimited {
                 let (row, rest) = text.split_at(reach.length);
                 if cells.iter().any(|(_, cell)| !cell.is_blank()) {
                     self.fit(&mut cells, &columns).map_err(|problem| located(problem.quoting(row)))?;
-                    block.parsed.part.add(place, span_of(block.end, row.as_bytes()), &cells, plan).map_err(located)?;
+                    block
+                        .parsed
+                        .part
+                        .add(place, span_of(block.end, row.as_bytes()), &cells, mapping)
+                        .map_err(located)?;
                 }
                 (text, block.end) = (rest, block.end + row.len() as u64);
                 block.parsed.advance(reach.lines, block.end - start);
@@ -204,7 +216,7 @@ impl Delimited {
 
     /// Gives each cell its column. With a cell too few or too many, the rest may be under the wrong headings.
     #[inline]
-    fn fit(&self, cells: &mut Vec<(usize, Cell)>, columns: &[usize]) -> Result<(), Problem> {
+    fn fit(&self, cells: &mut Vec<(usize, TableCell)>, columns: &[usize]) -> Result<(), Problem> {
         let is_short =
             cells.len() < columns.len() && self.headings[cells.len()..].iter().any(|heading| !heading.is_empty());
         if is_short || cells.len() > columns.len() && filled(&cells[columns.len()..]) > 0 {
@@ -235,7 +247,7 @@ fn misquoted(fault: Fault) -> Problem {
     Problem::new(what, r#"close it, and double each quote inside a quoted cell, as in "a ""b"" c""#)
 }
 
-impl Table for Delimited {
+impl TableFile for Delimited {
     fn headings(&self) -> &[String] {
         &self.headings
     }
@@ -244,11 +256,11 @@ impl Table for Delimited {
         self.dialect.delimiter == b';'
     }
 
-    fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
+    fn read(&self, mapping: &ColumnMapping, context: ReadContext) -> Result<Parsed<Sheet>, Problem> {
         let (mut whole, mut end) = (Parsed::default(), self.body);
         whole.lines = self.lines_before;
         let parse = |start, from: u64, buffer: &mut _| {
-            self.parse(start, (from + BLOCK).min(self.source.length), buffer, plan, context.options.live)
+            self.parse(start, (from + BLOCK).min(self.source.length), buffer, mapping, context.options.live)
         };
         let guess = |from, buffer: &mut Vec<u8>| {
             let start = if from == self.body {
@@ -266,7 +278,7 @@ impl Table for Delimited {
         Ok(whole)
     }
 
-    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem> {
+    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, TableCell)) -> Result<(), Problem> {
         let (record, mut cells) = (self.source.record(span)?, Vec::new());
         let row = String::from_utf8_lossy(&record);
         self.dialect.split(&row, &mut cells).map_err(misquoted)?;

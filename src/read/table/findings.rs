@@ -1,7 +1,8 @@
 //! What a table's columns turned out to be, for the run's header and its notes. No column goes unmentioned.
 
-use super::plan::{Plan, Role};
-use super::sheet::Seen;
+use super::headings::Role;
+use super::mapping::ColumnMapping;
+use super::sheet::SheetColumn;
 use crate::metric::naming::{is_spent, words_of};
 use crate::run::{Better, Header, Origin, ReaderNote, Rows, ScoreFacts};
 use crate::stats::Interval;
@@ -9,47 +10,47 @@ use crate::stats::Interval;
 /// Under such a heading, `pass` and `fail` may be the right answers and not the system's results.
 const ANSWER_KEYS: [&str; 8] = ["label", "gold", "truth", "expected", "reference", "target", "human", "prediction"];
 
-/// For the rows as they were read, with their empty scores gone, and before a long table is turned.
+/// JsonRecords what became of each column. Call it once empty scores are dropped, and before a long table is pivoted.
 pub fn of_columns<'a>(
-    columns: impl Iterator<Item = &'a Seen>,
-    plan: &Plan,
+    columns: impl Iterator<Item = &'a SheetColumn>,
+    mapping: &ColumnMapping,
     rows: &Rows,
     place_word: Option<&'static str>,
     header: &mut Header,
     origin: &mut Origin,
 ) {
     let (mut blank, mut plumbing) = (Vec::new(), Vec::new());
-    for Seen { column, tally, measured_parts, .. } in columns {
+    for SheetColumn { column, profile, measured_parts, .. } in columns {
         let name = &column.name;
         header.facts.unaveraged.extend(measured_parts.clone());
         if rows.scores().contains_key(name) {
-            if tally.holds_checks() && words_of(name).iter().all(|word| !ANSWER_KEYS.contains(&word.as_str())) {
+            if profile.holds_checks() && words_of(name).iter().all(|word| !ANSWER_KEYS.contains(&word.as_str())) {
                 header.facts.checks.insert(name.clone());
             }
-            if tally.holds_letter_grades() {
+            if profile.holds_letter_grades() {
                 header.scales.entry(name.clone()).or_default().range = Some(Interval::new(0.0, 1.0));
             }
         } else if column.role == Role::Ignored {
             plumbing.push(name.clone());
-        } else if column.is_explained || tally.is_expectation {
+        } else if column.is_explained || profile.is_expectation {
             // Its heading or its tool says what it is.
-        } else if column.role == Role::Open && tally.is_blank() {
+        } else if column.role == Role::Open && profile.is_blank() {
             blank.push(name.clone());
             header.facts.unaveraged.insert(name.clone(), Vec::new());
-        } else if let Some(labels) =
-            rows.metadata().get(name).filter(|_| tally.words > 0 || column.role == Role::Metadata)
+        } else if let Some(labels) = rows.metadata().get(name)
+            && (profile.words > 0 || column.role == Role::Metadata)
         {
             let examples = header.facts.unaveraged.entry(name.clone()).or_default();
             labels.names().take(ScoreFacts::EXAMPLES).for_each(|value| ScoreFacts::add_example(examples, value));
         }
     }
-    if !blank.is_empty() && !plan.is_long() {
+    if !blank.is_empty() && !mapping.is_long() {
         origin.notes.push(ReaderNote::EmptyColumns(blank));
     }
     if !plumbing.is_empty() {
         origin.notes.push(ReaderNote::BookkeepingColumns(plumbing));
     }
-    for (name, word) in plan.texts.iter().take(8) {
+    for (name, word) in mapping.texts.iter().take(8) {
         if let Some(word) = word {
             let (column, place, word) = (name.clone(), word.place, word.text.clone());
             origin.notes.push(ReaderNote::ColumnOfWords { column, word, place_word, place });
@@ -57,7 +58,7 @@ pub fn of_columns<'a>(
     }
 }
 
-/// For the scores that the run ends up with.
+/// Declares that less is better for each score that is named as something spent, such as a time.
 pub fn of_scores(rows: &Rows, header: &mut Header) {
     for name in rows.scores().keys().filter(|name| is_spent(name)) {
         header.scales.entry(name.clone()).or_default().better = Some(Better::Lower);

@@ -14,7 +14,7 @@ use crate::stats::Interval;
 const OWN: [&str; 9] =
     ["criterion", "metric", "passed", "score", "value", "scoremin", "scoremax", "judge", "judgeversion"];
 
-/// A problem comes with its place.
+/// One row for each case. A problem comes with the place of the row that caused it.
 pub fn pivoted(long: &Rows, header: &mut Header, origin: &mut Origin) -> Result<Rows, (u32, Problem)> {
     let mut cases = IndexMap::<_, Vec<Row>>::new();
     (0..long.len() as Row).for_each(|row| cases.entry((long.id(row), long.replicate(row))).or_default().push(row));
@@ -38,8 +38,10 @@ struct Criteria<'a> {
     name: Option<&'a StringColumn>,
     passed: Option<&'a Column>,
     score: Option<&'a Column>,
-    range: [Option<&'a Column>; 2],
-    judge: [Option<&'a StringColumn>; 2],
+    score_min: Option<&'a Column>,
+    score_max: Option<&'a Column>,
+    judge: Option<&'a StringColumn>,
+    judge_version: Option<&'a StringColumn>,
     other_metadata: Vec<(&'a String, &'a StringColumn)>,
 }
 
@@ -58,8 +60,10 @@ impl<'a> Criteria<'a> {
             name: labels("criterion").or(labels("metric")),
             passed: numbers("passed"),
             score: numbers("score").or(numbers("value")),
-            range: ["scoremin", "scoremax"].map(numbers),
-            judge: ["judge", "judgeversion"].map(labels),
+            score_min: numbers("scoremin"),
+            score_max: numbers("scoremax"),
+            judge: labels("judge"),
+            judge_version: labels("judgeversion"),
             other_metadata: long.metadata().iter().filter(|(key, _)| !OWN.contains(&folded(key).as_str())).collect(),
         }
     }
@@ -68,7 +72,7 @@ impl<'a> Criteria<'a> {
     fn account_for_columns(&self, header: &mut Header, origin: &mut Origin) {
         // A table may head both `passed` and `score`, and fill in only one.
         header.facts.unaveraged.retain(|name, examples| !examples.is_empty() || !OWN.contains(&folded(name).as_str()));
-        let used = [self.passed, self.score, self.range[0], self.range[1]];
+        let used = [self.passed, self.score, self.score_min, self.score_max];
         let spare: Vec<_> = self
             .long
             .scores()
@@ -117,14 +121,14 @@ impl<'a> Criteria<'a> {
         };
         let column = wide.score_column(name)?;
         wide.set_score(column, score)?;
-        if let [Some(low), Some(high)] = self.range.map(|end| value_of(end, row)) {
+        if let [Some(low), Some(high)] = [self.score_min, self.score_max].map(|end| value_of(end, row)) {
             let range = header.scales.entry(name.into()).or_default().range.get_or_insert(Interval::new(low, high));
             if low >= high || *range != Interval::new(low, high) {
                 let what = format!("`{name}` has the range [{low}, {high}] here");
                 return Err(Problem::new(what, "give all its rows one `score_min`, and one `score_max` above that"));
             }
         }
-        if let [Some(model), revision] = self.judge.map(|labels| labels?.get(row)) {
+        if let [Some(model), revision] = [self.judge, self.judge_version].map(|labels| labels?.get(row)) {
             let judge = wide.judge_index(&Judge::new(&json!({"model": model, "revision": revision})));
             wide.set_judge(column, judge);
         }

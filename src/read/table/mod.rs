@@ -5,53 +5,54 @@ mod blame;
 mod cell;
 pub mod delimited;
 mod findings;
+mod headings;
 mod long;
+mod mapping;
 pub mod objects;
 pub mod parquet;
-mod plan;
+mod profile;
+mod revise;
 mod sheet;
 mod split;
-mod tally;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::blocks::Parsed;
-use super::input::{Context, Input};
 use crate::base::problem::Problem;
 use crate::base::text::folded;
+use crate::read::bytes::blocks::Parsed;
+use crate::read::input::{Input, ReadContext};
 use crate::run::{CaseTexts, Header, IdSource, Origin, Row, RowSource, Rows, Run, Span, TableLayout, Texts};
-use cell::Cell;
-use plan::{Column, Content, Detail, Plan, Role};
+use cell::TableCell;
+use headings::{Content, Detail, Role};
+use mapping::{ColumnMapping, MappedColumn};
 use sheet::Sheet;
 
 pub use alarm::Alarm;
-pub use plan::{id_rank, identifies, is_id};
+pub use headings::{id_rank, identifies, is_id};
 
 /// How many lines of JSON are looked at for the names of the columns.
 pub const SAMPLED_ROWS: usize = 200;
 
 /// A file that holds a table.
-trait Table: std::fmt::Debug + Send + Sync + 'static {
+trait TableFile: std::fmt::Debug + Send + Sync + 'static {
     fn headings(&self) -> &[String];
     fn has_semicolons(&self) -> bool {
         false
     }
-    fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem>;
+    fn read(&self, mapping: &ColumnMapping, context: ReadContext) -> Result<Parsed<Sheet>, Problem>;
     /// Shows `visit` each cell of one row, under its heading.
-    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem>;
+    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, TableCell)) -> Result<(), Problem>;
 }
 
-fn read(table: impl Table, input: &Input, place_word: Option<&'static str>) -> Result<Run, Problem> {
+fn read(table: impl TableFile, input: &Input, place_word: Option<&'static str>) -> Result<Run, Problem> {
     let mut origin = input.origin();
     let locate = |(place, problem): (u32, Problem)| problem.at_place(&input.argument, place_word, place.into());
-    let mut plan = Plan::new(table.headings(), input.context.options)?;
-    let mut parsed = table.read(&plan, input.context)?;
-    if let Some(revised) = tally::revised(&plan, &parsed.part, table.has_semicolons()).map_err(locate)? {
+    let mut mapping = ColumnMapping::new(table.headings(), input.context.options)?;
+    let mut parsed = table.read(&mapping, input.context)?;
+    if let Some(revised) = revise::revised(&mapping, &parsed.part, table.has_semicolons()).map_err(locate)? {
         parsed = table.read(&revised, input.context)?;
-        plan = revised;
+        mapping = revised;
     }
     let Sheet { mut rows, columns, .. } = parsed.part;
     refuse_totals(&rows).map_err(locate)?;
@@ -61,22 +62,23 @@ fn read(table: impl Table, input: &Input, place_word: Option<&'static str>) -> R
     };
     rows.retain_scores(|name, column| column.has_values() || !column.reasons.is_empty() && has_details(name));
     let (mut header, metrics) = (Header::default(), rows.scores().keys().cloned().collect());
-    findings::of_columns(columns.values(), &plan, &rows, place_word, &mut header, &mut origin);
-    match plan.layout {
+    findings::of_columns(columns.values(), &mapping, &rows, place_word, &mut header, &mut origin);
+    match mapping.layout {
         TableLayout::Long => rows = long::pivoted(&rows, &mut header, &mut origin).map_err(locate)?,
         TableLayout::LangSmith => rows.number_repeats(),
         TableLayout::Plain | TableLayout::Ragas | TableLayout::Mlflow => {}
     }
     findings::of_scores(&rows, &mut header);
-    let origin = Origin { unfinished: parsed.unfinished, has_headings: true, ids: id_source(&plan), ..origin };
+    let origin = Origin { unfinished: parsed.unfinished, has_headings: true, ids: id_source(&mapping), ..origin };
     let columns = columns.into_iter().map(|(heading, seen)| (heading, seen.column)).collect();
     let source = RowSource::whole(&input.argument, place_word, Arc::new(TableTexts { table, columns, metrics }));
     Run::from_sources(header, origin, rows, vec![source])
 }
 
-fn id_source(plan: &Plan) -> IdSource {
-    let heading = plan.heading_of(Role::Id).or(plan.heading_of(Role::Content(Content::Input))).unwrap_or("inputs.*");
-    IdSource::Column { heading: heading.into(), layout: plan.layout }
+fn id_source(mapping: &ColumnMapping) -> IdSource {
+    let heading =
+        mapping.heading_of(Role::Id).or(mapping.heading_of(Role::Content(Content::Input))).unwrap_or("inputs.*");
+    IdSource::Column { heading: heading.into(), layout: mapping.layout }
 }
 
 /// A spreadsheet's last rows may sum up the others, and would pair as cases.
@@ -107,18 +109,26 @@ fn refuse_totals(rows: &Rows) -> Result<(), (u32, Problem)> {
 #[derive(Debug)]
 struct TableTexts<T> {
     table: T,
-    /// By heading.
-    columns: HashMap<String, Column>,
+    /// What each heading was taken to mean.
+    columns: HashMap<String, MappedColumn>,
     metrics: BTreeSet<String>,
 }
 
-impl<T: Table> Texts for TableTexts<T> {
+impl<T: TableFile> Texts for TableTexts<T> {
     fn read(&self, span: Span) -> Result<CaseTexts, Problem> {
-        let (mut texts, mut contents) = (CaseTexts::default(), [const { Vec::new() }; 3]);
+        let mut texts = CaseTexts::default();
+        let (mut input, mut expected, mut output) = (Vec::new(), Vec::new(), Vec::new());
         self.table.revisit(span, &mut |heading, cell| {
-            let Some(Column { role, name, .. }) = self.columns.get(heading) else { return };
+            let Some(MappedColumn { role, name, .. }) = self.columns.get(heading) else { return };
             match role {
-                Role::Content(of) | Role::PartOf(of) => contents[*of as usize].push((name.clone(), cell.value())),
+                Role::Content(of) | Role::PartOf(of) => {
+                    let parts = match of {
+                        Content::Input => &mut input,
+                        Content::Expected => &mut expected,
+                        Content::Output => &mut output,
+                    };
+                    parts.push((name.clone(), cell.value()));
+                }
                 Role::Error if alarm::reason(cell, "error").is_some() => texts.error = cell.value(),
                 _ if cell.label().is_none() => {}
                 Role::Detail(Detail::Reply) => drop(texts.replies.insert(name.clone(), cell.value())),
@@ -129,7 +139,7 @@ impl<T: Table> Texts for TableTexts<T> {
                 _ => {}
             }
         })?;
-        let [input, expected, output]: [Value; 3] = contents.map(|parts| sheet::joined(parts.into_iter()));
+        let [input, expected, output] = [input, expected, output].map(|parts| sheet::joined(parts.into_iter()));
         Ok(CaseTexts { input, expected, output, ..texts })
     }
 }

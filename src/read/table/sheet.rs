@@ -1,4 +1,4 @@
-//! A table's rows, read straight into a run's columns, with a tally of what each column's cells looked like.
+//! A table's rows, read straight into a run's columns, with a profile of what each column's cells looked like.
 
 use std::collections::BTreeMap;
 
@@ -8,24 +8,25 @@ use serde_json::{Map, Value, json};
 
 use super::alarm::{error_inside, http_status, is_measurement, is_outage, reason};
 use super::blame::Blamed;
-use super::cell::{Cell, Reading, letter_grade};
-use super::plan::{Column, Content, Detail, Plan, Role, is_judge_version};
-use super::tally::{Sighting, Tally};
+use super::cell::{CellReading, Sighting, TableCell, letter_grade};
+use super::headings::{Content, Detail, Role, is_judge_version};
+use super::mapping::{ColumnMapping, MappedColumn};
+use super::profile::ColumnProfile;
 use crate::base::problem::Problem;
 use crate::base::text::clipped;
-use crate::read::blocks::Part;
-use crate::read::case::KnownJudges;
+use crate::read::attempts::attempt::KnownJudges;
+use crate::read::attempts::ids::{id_of_input, id_of_text};
+use crate::read::bytes::blocks::Joinable;
+use crate::read::bytes::simd::Scratch;
 use crate::read::json::{self, Loosely};
-use crate::read::names::{id_of_input, id_of_text};
-use crate::read::windows::Scratch;
 use crate::run::{self, Digest, Rows, Score, ScoreFacts, Span};
 
-/// Of each block of rows. A score is on most rows, and parsing every output would double the time that they take.
+/// How many outputs of each block are searched for scores. A score is on most rows, and parsing every output would double the time that they take.
 const OUTPUTS_LOOKED_INTO: usize = 64;
 
-pub struct Seen {
-    pub column: Column,
-    pub tally: Tally,
+pub struct SheetColumn {
+    pub column: MappedColumn,
+    pub profile: ColumnProfile,
     /// For an output, its parts that hold verdicts or numbers, each with a few values. They could be scores.
     pub measured_parts: BTreeMap<String, Vec<String>>,
     /// Its handles among the rows' scores and among their metadata.
@@ -33,28 +34,28 @@ pub struct Seen {
     label: Option<usize>,
 }
 
-impl Seen {
-    fn new(column: Column) -> Self {
-        Self { column, tally: Tally::default(), measured_parts: BTreeMap::new(), score: None, label: None }
+impl SheetColumn {
+    fn new(column: MappedColumn) -> Self {
+        Self { column, profile: ColumnProfile::default(), measured_parts: BTreeMap::new(), score: None, label: None }
     }
 }
 
 #[derive(Default)]
 pub struct Sheet {
     pub rows: Rows,
-    /// By heading.
-    pub columns: IndexMap<String, Seen, RandomState>,
+    /// Every column met so far, by its heading.
+    pub columns: IndexMap<String, SheetColumn, RandomState>,
     /// Some column says more about a score, or is only part of a content, so rows need a second look.
     is_elaborate: bool,
     judges: KnownJudges,
     scratch: Scratch,
 }
 
-impl Part for Sheet {
+impl Joinable for Sheet {
     fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem> {
-        for (heading, Seen { column, tally, measured_parts, .. }) in later.columns {
-            let seen = self.columns.entry(heading).or_insert(Seen::new(column));
-            seen.tally.append(tally, lines_before);
+        for (heading, SheetColumn { column, profile, measured_parts, .. }) in later.columns {
+            let seen = self.columns.entry(heading).or_insert(SheetColumn::new(column));
+            seen.profile.append(profile, lines_before);
             measured_parts
                 .into_iter()
                 .for_each(|(name, examples)| _ = seen.measured_parts.entry(name).or_insert(examples));
@@ -69,37 +70,45 @@ impl Part for Sheet {
 
 impl Sheet {
     /// The handle of a column, for `add`.
-    pub fn column(&mut self, heading: &str, plan: &Plan) -> usize {
+    pub fn column(&mut self, heading: &str, mapping: &ColumnMapping) -> usize {
         self.columns.get_index_of(heading).unwrap_or_else(|| {
-            let column = plan.column(heading.trim());
+            let column = mapping.column(heading.trim());
             self.is_elaborate |= column.blame.is_some()
                 || matches!(column.role, Role::PartOf(_) | Role::Detail(_) | Role::Judge | Role::Trace);
-            self.columns.insert_full(heading.into(), Seen::new(column)).0
+            self.columns.insert_full(heading.into(), SheetColumn::new(column)).0
         })
     }
 
-    pub fn add(&mut self, place: u32, span: Span, cells: &[(usize, Cell)], plan: &Plan) -> Result<(), Problem> {
+    pub fn add(
+        &mut self,
+        place: u32,
+        span: Span,
+        cells: &[(usize, TableCell)],
+        mapping: &ColumnMapping,
+    ) -> Result<(), Problem> {
         self.rows.begin(place, span);
         if self.is_elaborate {
-            self.overrule_scores(cells, plan)?;
+            self.overrule_scores(cells, mapping)?;
         }
         for &(column, cell) in cells {
-            self.set(column, cell, place, plan)?;
+            self.set(column, cell, place, mapping)?;
         }
         if self.is_elaborate {
-            self.join_parts(cells, plan);
+            self.join_parts(cells, mapping);
             self.name_judges(cells)?;
         }
         if !self.rows.id(self.rows.current()).is_empty() {
             return Ok(());
         }
-        let heading = plan.heading_of(Role::Id).or(plan.heading_of(Role::Content(Content::Input))).unwrap_or("inputs");
+        let heading =
+            mapping.heading_of(Role::Id).or(mapping.heading_of(Role::Content(Content::Input))).unwrap_or("inputs");
         Err(Problem::new(format!("this row has no `{heading}`"), "fill it in, or remove the row if it is not a case"))
     }
 
     #[inline]
-    fn set(&mut self, index: usize, cell: Cell, place: u32, plan: &Plan) -> Result<(), Problem> {
-        let (rows, Seen { column, tally, measured_parts, score, label }) = (&mut self.rows, &mut self.columns[index]);
+    fn set(&mut self, index: usize, cell: TableCell, place: u32, mapping: &ColumnMapping) -> Result<(), Problem> {
+        let (rows, SheetColumn { column, profile, measured_parts, score, label }) =
+            (&mut self.rows, &mut self.columns[index]);
         let mut set_label = |rows: &mut Rows, value: &str| {
             let handle = *label.get_or_insert_with(|| rows.metadata_column(&column.name));
             rows.set_label(handle, value);
@@ -122,9 +131,11 @@ impl Sheet {
                         ScoreFacts::add_example(examples, &value.to_string());
                     }
                 }
-                if content == Content::Input && plan.ids_are_inputs {
+                if content == Content::Input && mapping.ids_are_inputs {
                     let id = match (cell, cell.text()) {
-                        (Cell::Plain(_) | Cell::Quoted(_), text) if !text.starts_with(['{', '[']) => id_of_text(&text),
+                        (TableCell::Plain(_) | TableCell::Quoted(_), text) if !text.starts_with(['{', '[']) => {
+                            id_of_text(&text)
+                        }
                         _ => id_of_input(&cell.value()).unwrap_or_default(),
                     };
                     rows.set_id(&id);
@@ -142,16 +153,16 @@ impl Sheet {
             Role::Group => cell.label().iter().for_each(|group| rows.set_group(group)),
             Role::Metadata => cell.label().iter().for_each(|value| set_label(rows, value)),
             Role::Replicate => match cell.reading(false) {
-                Reading::Missing => {}
-                Reading::Value(Score::Number(number), _) if f64::from(number as u32) == number => {
+                CellReading::Missing => {}
+                CellReading::Value(Score::Number(number), _) if f64::from(number as u32) == number => {
                     rows.set_replicate(number as u32)
                 }
                 _ => return Err(wrong("the attempts' numbers, 0, 1, 2")),
             },
-            Role::Usage(usage, unit) => match cell.reading(plan.commas_group) {
-                Reading::Missing => rows.set_usage(usage, f64::NAN)?,
-                Reading::Value(Score::Number(number), mark) => {
-                    tally.count_value(mark, || Sighting::of(place, cell));
+            Role::Usage(usage, unit) => match cell.reading(mapping.commas_group) {
+                CellReading::Missing => rows.set_usage(usage, f64::NAN)?,
+                CellReading::Value(Score::Number(number), mark) => {
+                    profile.count_value(mark, || Sighting::of(place, cell));
                     rows.set_usage(usage, number * unit)?;
                 }
                 _ => return Err(wrong("a number with no unit, or leave it empty")),
@@ -163,22 +174,22 @@ impl Sheet {
             }
             Role::Status if http_status(&cell.trimmed()).is_some() => set_label(rows, &cell.trimmed()),
             Role::Open | Role::Status | Role::Judge => {
-                let value = match cell.reading(plan.commas_group) {
-                    Reading::Missing => Score::Unscored,
-                    Reading::Value(value, mark) if !column.is_text => {
-                        tally.count_value(mark, || Sighting::of(place, cell));
-                        tally.count_score(value, cell, place);
+                let value = match cell.reading(mapping.commas_group) {
+                    CellReading::Missing => Score::Unscored,
+                    CellReading::Value(value, mark) if !column.is_text => {
+                        profile.count_value(mark, || Sighting::of(place, cell));
+                        profile.count_score(value, cell, place);
                         value
                     }
-                    Reading::Word
+                    CellReading::Word
                         if !column.is_text
                             && let Some(value) = letter_grade(&cell.trimmed()) =>
                     {
-                        tally.count_letter(value, || Sighting::of(place, cell));
+                        profile.count_letter(value, || Sighting::of(place, cell));
                         value
                     }
-                    Reading::Word | Reading::Value(..) => {
-                        tally.count_word(|| Sighting::of(place, cell));
+                    CellReading::Word | CellReading::Value(..) => {
+                        profile.count_word(|| Sighting::of(place, cell));
                         set_label(rows, &cell.trimmed());
                         return Ok(());
                     }
@@ -192,8 +203,8 @@ impl Sheet {
             Role::PartOf(Content::Output)
                 if rows.len() <= OUTPUTS_LOOKED_INTO
                     && column.blame.is_none()
-                    && plan.has_several_outputs()
-                    && matches!(cell.reading(false), Reading::Value(..)) =>
+                    && mapping.has_several_outputs()
+                    && matches!(cell.reading(false), CellReading::Value(..)) =>
             {
                 let examples = measured_parts.entry(format!("outputs.{}", column.name)).or_default();
                 ScoreFacts::add_example(examples, &cell.trimmed());
@@ -204,7 +215,7 @@ impl Sheet {
     }
 
     /// A scorer's error, or an exclusion, stands whatever value is written beside it.
-    fn overrule_scores(&mut self, cells: &[(usize, Cell)], plan: &Plan) -> Result<(), Problem> {
+    fn overrule_scores(&mut self, cells: &[(usize, TableCell)], mapping: &ColumnMapping) -> Result<(), Problem> {
         for detail in [Detail::Error, Detail::Excluded] {
             for (column, cell) in with_role(&self.columns, cells, Role::Detail(detail)) {
                 let Some(why) = reason(cell, "no reason given") else { continue };
@@ -220,12 +231,15 @@ impl Sheet {
                 continue;
             }
             // A row of JSON may leave out the score that failed, which would make it one that does not apply.
-            let absent = plan
+            let absent = mapping
                 .headings
                 .iter()
                 .filter(|heading| cells.iter().all(|&(index, _)| self.columns.get_index_of(*heading) != Some(index)));
-            let absent: Vec<_> =
-                absent.filter(|_| blame.on != Blamed::EveryScore).map(|heading| plan.column(heading)).collect();
+            let absent: Vec<_> = if blame.on == Blamed::EveryScore {
+                Vec::new()
+            } else {
+                absent.map(|heading| mapping.column(heading)).collect()
+            };
             let scores = cells.iter().map(|&(index, _)| &self.columns[index].column).chain(&absent);
             for score in
                 scores.filter(|other| other.role == Role::Open && other.blame.is_none() && blame.falls_on(&other.name))
@@ -236,22 +250,22 @@ impl Sheet {
         Ok(())
     }
 
-    fn join_parts(&mut self, cells: &[(usize, Cell)], plan: &Plan) {
+    fn join_parts(&mut self, cells: &[(usize, TableCell)], mapping: &ColumnMapping) {
         for content in [Content::Input, Content::Expected, Content::Output] {
             let parts = with_role(&self.columns, cells, Role::PartOf(content));
             let whole = joined(parts.map(|(column, cell)| (column.name.clone(), cell.value())));
             json::digest_of(&whole).into_iter().for_each(|digest| set_content(&mut self.rows, content, digest));
-            if content == Content::Input && plan.ids_are_inputs {
+            if content == Content::Input && mapping.ids_are_inputs {
                 id_of_input(&whole).iter().for_each(|id| self.rows.set_id(id));
             }
         }
     }
 
-    fn name_judges(&mut self, cells: &[(usize, Cell)]) -> Result<(), Problem> {
+    fn name_judges(&mut self, cells: &[(usize, TableCell)]) -> Result<(), Problem> {
         let mut named = Vec::new();
         // A `judge` column of verdicts is a score like any other.
         for (_, cell) in
-            with_role(&self.columns, cells, Role::Judge).filter(|(_, cell)| cell.reading(false) == Reading::Word)
+            with_role(&self.columns, cells, Role::Judge).filter(|(_, cell)| cell.reading(false) == CellReading::Word)
         {
             let version = cells.iter().find(|(index, _)| is_judge_version(&self.columns[*index].column.name));
             let identity = match (cell.value(), version) {
@@ -273,7 +287,7 @@ impl Sheet {
                     self.columns
                         .get_mut(&format!("{name}/value"))
                         .into_iter()
-                        .for_each(|seen| seen.tally.is_expectation = true);
+                        .for_each(|seen| seen.profile.is_expectation = true);
                 } else if assessment["source"]["source_type"] == "LLM_JUDGE" {
                     named.push((name, assessment["source"]["source_id"].clone()));
                 }
@@ -288,9 +302,9 @@ impl Sheet {
 }
 
 /// The verdicts and numbers of an output that is an object with more than one member.
-fn measured_members(output: Cell) -> Map<String, Value> {
+fn measured_members(output: TableCell) -> Map<String, Value> {
     match output {
-        Cell::Json(token) if token.kind == json::Kind::Nested => match token.value() {
+        TableCell::Json(token) if token.kind == json::TokenKind::Nested => match token.value() {
             Value::Object(mut members) if members.len() > 1 => {
                 members.retain(|_, value| value.is_boolean() || value.is_number());
                 members
@@ -302,14 +316,14 @@ fn measured_members(output: Cell) -> Map<String, Value> {
 }
 
 fn with_role<'a, 'c>(
-    columns: &'a IndexMap<String, Seen, RandomState>,
-    cells: &'a [(usize, Cell<'c>)],
+    columns: &'a IndexMap<String, SheetColumn, RandomState>,
+    cells: &'a [(usize, TableCell<'c>)],
     role: Role,
-) -> impl Iterator<Item = (&'a Column, Cell<'c>)> {
+) -> impl Iterator<Item = (&'a MappedColumn, TableCell<'c>)> {
     cells.iter().map(|&(index, cell)| (&columns[index].column, cell)).filter(move |(column, _)| column.role == role)
 }
 
-/// The first reason stands.
+/// Replaces a score of the current row by a failure or an exclusion, unless it has one already.
 fn overrule(rows: &mut Rows, name: &str, score: Score) -> Result<(), Problem> {
     let handle = rows.score_column(name)?;
     if is_overruled(rows, handle) { Ok(()) } else { rows.set_score(handle, score) }

@@ -6,9 +6,9 @@
 use fearless_simd::{Level, Simd, dispatch};
 use memchr::{memchr2, memchr3};
 
-use super::cell::Cell;
-use crate::read::lines::past_ending;
-use crate::read::windows::{Escaping, Scratch, WIDTH, Window, below};
+use super::cell::TableCell;
+use crate::read::bytes::simd::{Escaping, WIDTH, Window, below};
+use crate::read::input::lines::past_ending;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -27,8 +27,8 @@ pub struct Dialect {
 
 /// How much of a text one row takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reach {
-    /// With its line ending, if it has one.
+pub struct RowExtent {
+    /// Its length in bytes, with its line ending if it has one.
     pub length: usize,
     pub lines: u32,
 }
@@ -36,7 +36,7 @@ pub struct Reach {
 impl Dialect {
     /// Puts the first row's cells, numbered, in `cells`.
     #[inline]
-    pub fn split<'a>(self, text: &'a str, cells: &mut Vec<(usize, Cell<'a>)>) -> Result<Reach, Fault> {
+    pub fn split<'a>(self, text: &'a str, cells: &mut Vec<(usize, TableCell<'a>)>) -> Result<RowExtent, Fault> {
         dispatch!(Level::new(), simd => self.split_with(simd, text, cells))
     }
 
@@ -45,8 +45,8 @@ impl Dialect {
         self,
         simd: impl Simd,
         text: &'a str,
-        cells: &mut Vec<(usize, Cell<'a>)>,
-    ) -> Result<Reach, Fault> {
+        cells: &mut Vec<(usize, TableCell<'a>)>,
+    ) -> Result<RowExtent, Fault> {
         let bytes = text.as_bytes();
         let past_spaces = |from: usize| from + bytes[from..].iter().take_while(|&&byte| byte == b' ').count();
         let ends_cell =
@@ -59,7 +59,7 @@ impl Dialect {
                 let (closing, breaks) = closing_quote(simd, bytes, opening + 1).ok_or(Fault::Unclosed)?;
                 let end = past_spaces(closing + 1);
                 if ends_cell(end) {
-                    quoted = Some((Cell::Quoted(&text[opening + 1..closing]), end));
+                    quoted = Some((TableCell::Quoted(&text[opening + 1..closing]), end));
                     lines += breaks;
                 } else if memchr3(self.delimiter, b'\n', b'\r', &bytes[opening..closing]).is_some() {
                     return Err(Fault::Stray);
@@ -69,14 +69,14 @@ impl Dialect {
                 Some(quoted) => quoted,
                 None => {
                     let end = ends.next(simd, bytes, start, self.delimiter);
-                    (Cell::Plain(if self.is_padded { text[start..end].trim() } else { &text[start..end] }), end)
+                    (TableCell::Plain(if self.is_padded { text[start..end].trim() } else { &text[start..end] }), end)
                 }
             };
             cells.push((cells.len(), cell));
             match bytes.get(end) {
                 Some(&byte) if byte == self.delimiter => start = end + 1,
-                Some(_) => return Ok(Reach { length: past_ending(bytes, end), lines }),
-                None => return Ok(Reach { length: end, lines }),
+                Some(_) => return Ok(RowExtent { length: past_ending(bytes, end), lines }),
+                None => return Ok(RowExtent { length: end, lines }),
             }
         }
     }
@@ -124,17 +124,6 @@ fn closing_quote(simd: impl Simd, bytes: &[u8], from: usize) -> Option<(usize, u
     None
 }
 
-/// What stands between a cell's quotes, decoded. A CR or a CRLF in it is only how that file's lines end.
-#[inline]
-pub fn unquoted<'a>(inner: &str, scratch: &'a mut Scratch) -> &'a [u8] {
-    let (mut quotes, mut follows_return) = (Escaping::default(), 0);
-    dispatch!(Level::new(), simd => scratch.decoded(simd, inner.as_bytes(), #[inline(always)] |window| {
-        let returns = window.any_of(*b"\r");
-        let feeds = window.any_of(*b"\n") & (returns << 1 | std::mem::replace(&mut follows_return, returns >> 63));
-        (window.replacing(b'\r', b'\n', returns), quotes.next(window.any_of(*b"\"")).1 | feeds)
-    }))
-}
-
 /// Where the line after the one at `from` starts.
 pub fn next_line(bytes: &[u8], from: usize) -> Option<usize> {
     memchr2(b'\n', b'\r', &bytes[from..]).map(|end| past_ending(bytes, from + end))
@@ -145,7 +134,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::read::windows::levels;
+    use crate::read::bytes::simd::levels;
 
     proptest! {
         #![proptest_config(crate::seeded(1000))]
@@ -158,7 +147,7 @@ mod tests {
             writer.write_record(&row).unwrap();
             let written = String::from_utf8(writer.into_inner().unwrap()).unwrap();
             let (text, mut cells) = (format!("{}{after}", &written[..written.len() - 1]), Vec::new());
-            let reach = Reach { length: written.len().min(text.len()), lines: written.matches('\n').count() as u32 };
+            let reach = RowExtent { length: written.len().min(text.len()), lines: written.matches('\n').count() as u32 };
             let row: Vec<_> = row.iter().map(|cell| cell.replace("\r\n", "\n").replace('\r', "\n")).collect();
             for level in levels() {
                 let dialect = Dialect { delimiter: b',', is_padded: false };

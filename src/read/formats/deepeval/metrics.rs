@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use crate::read::case::{Grade, Outcome, share};
-use crate::read::identity::{canonical, panel, redacted, settings, sha256};
+use crate::read::attempts::attempt::{Grade, GradeValue, share};
+use crate::read::attempts::scorer::{canonical, panel, redacted, settings, sha256};
+use crate::read::attempts::summary::WeightedSum;
 use crate::read::json::Loosely;
-use crate::read::summary::Tally;
 use crate::run::Better;
 
 const SPANS: [&str; 5] = ["baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans"];
@@ -49,12 +49,12 @@ pub fn grades(test: &Value) -> Vec<Grade> {
         }
         let mut grade = mean_of(metrics.iter().map(|metric| grade(name.clone(), metric)).collect());
         // DeepEval's summary passes over a case that has no list of its own.
-        grade.counted = if test["metricsData"].is_null() { Some(Tally::default()) } else { grade.counted };
+        grade.counted = if test["metricsData"].is_null() { Some(WeightedSum::default()) } else { grade.counted };
         grades.push(grade);
     }
     // DeepEval fails the whole case when one judge breaks down.
-    if let Some(broken) = grades.iter().find(|grade| matches!(grade.outcome, Outcome::Failed(_))) {
-        success.counted = Some(Tally::of(success.outcome.value()));
+    if let Some(broken) = grades.iter().find(|grade| matches!(grade.outcome, GradeValue::Failed(_))) {
+        success.counted = Some(WeightedSum::of(success.outcome.value()));
         success.outcome = broken.outcome.clone();
     }
     grades.push(success);
@@ -77,7 +77,7 @@ fn success(test: &Value, own_grades: &[Grade]) -> Grade {
         Some(format!("{} {}", grade.name, canonical(others)))
     });
     let settings = ["every metric's threshold".into()].into_iter().chain(unusual).collect();
-    Grade { judge, settings, ..Grade::check("success", Outcome::of(&test["success"])) }
+    Grade { judge, settings, ..Grade::check("success", GradeValue::of(&test["success"])) }
 }
 
 /// A metric's settings beside its judge and its threshold. Each version adds a few that are off.
@@ -95,14 +95,14 @@ fn grade(name: String, metric: &Value) -> Grade {
         }
         _ => None,
     };
-    let outcome = Outcome::of(&metric["score"]).unless(&metric["error"]);
-    let counted = metric["score"].as_f64().filter(|_| !metric["success"].is_null());
+    let outcome = GradeValue::of(&metric["score"]).unless(&metric["error"]);
+    let counted = if metric["success"].is_null() { None } else { metric["score"].as_f64() };
     Grade {
         scale: share(better),
         judge: judge(metric),
         // A flaky metric cannot fail its case, and scores as before.
         settings: vec![canonical(settings(&others(metric), &["flaky"]))],
-        counted: (counted != outcome.value()).then(|| Tally::of(counted)),
+        counted: (counted != outcome.value()).then(|| WeightedSum::of(counted)),
         reply: metric["reason"].clone(),
         judging_cost: metric["evaluationCost"].as_f64(),
         ..Grade::new(name, outcome)
@@ -111,15 +111,15 @@ fn grade(name: String, metric: &Value) -> Grade {
 
 /// One grade for a span that ran several times in a case. It is lost if any of them is.
 fn mean_of(mut grades: Vec<Grade>) -> Grade {
-    let values: Tally = grades.iter().map(|grade| Tally::of(grade.outcome.value())).sum();
+    let values: WeightedSum = grades.iter().map(|grade| WeightedSum::of(grade.outcome.value())).sum();
     let lost = grades.iter().find(|grade| grade.outcome.value().is_none()).map(|grade| grade.outcome.clone());
     let replies: Vec<_> = grades.iter().filter_map(|grade| grade.reply.as_str()).collect();
     Grade {
-        outcome: lost.or(values.mean().map(Outcome::Number)).unwrap_or_default(),
+        outcome: lost.or(values.mean().map(GradeValue::Number)).unwrap_or_default(),
         scale: share(grades.iter().find_map(|grade| grade.scale.better)),
         judge: panel(grades.iter().map(|grade| &grade.judge)),
         settings: grades.iter().flat_map(|grade| grade.settings.clone()).collect(),
-        counted: Some(grades.iter().map(|grade| grade.counted.unwrap_or(Tally::of(grade.outcome.value()))).sum()),
+        counted: Some(grades.iter().map(|grade| grade.counted.unwrap_or(WeightedSum::of(grade.outcome.value()))).sum()),
         reply: Value::from(replies.join("\n\n")).label().into(),
         judging_cost: grades.iter().filter_map(|grade| grade.judging_cost).reduce(|total, cost| total + cost),
         ..grades.swap_remove(0)

@@ -6,18 +6,18 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::{Case, milliseconds};
-use crate::read::collector::Collector;
+use crate::read::attempts::attempt::{Attempt, Spent, milliseconds};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::summary::{WeightedSum, figure};
 use crate::read::input::Input;
+use crate::read::input::outline::Outline;
+use crate::read::input::records::JsonRecords;
 use crate::read::json::{self, Loosely};
-use crate::read::outline::Outline;
-use crate::read::records::Records;
-use crate::read::summary::{Tally, figure};
 use crate::run::{Digest, IdSource, Run};
 
-pub const FORMAT: Format = Format::new("DeepEval", recognises, read);
+pub const FORMAT: FileFormat = FileFormat::new("DeepEval", recognises, read);
 
 const LISTS: [&str; 2] = ["testCases", "conversationalTestCases"];
 /// What a metric may judge besides the output.
@@ -64,7 +64,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let mut run =
         Collector::new(input, IdSource::Field(if by_name { "name" } else { "input" }.into()), records.place_word);
     run.add_records(&records, &records.all, &FIELDS, |test| {
-        Ok(Case { id: test["name"].label().filter(|_| by_name), ..case(test) })
+        Ok(Attempt { id: if by_name { test["name"].label() } else { None }, ..case(test) })
     })?;
     add_figures(&mut run, |name| test_run.value(name, input.source()?))?;
     run.rows.number_repeats();
@@ -72,7 +72,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
 }
 
 /// Whether the user gave each input a name of its own. DeepEval's are positions, and pytest's may be.
-fn are_named(records: &Records) -> Result<bool, Problem> {
+fn are_named(records: &JsonRecords) -> Result<bool, Problem> {
     let fields = ["name", "input", "scenario", "turns"];
     let is_given = |name: &str| !name.starts_with("test_") && !name.starts_with("conversational_test_case_");
     // The first case nearly always settles it, which saves a pass over the file.
@@ -95,12 +95,16 @@ fn input_of(test: &Value) -> Value {
         .clone()
 }
 
-fn case(test: &Value) -> Case {
-    let mut case = Case {
-        usage: [milliseconds(&test["completionTime"]), test["tokenCost"].as_f64(), None, None],
+fn case(test: &Value) -> Attempt {
+    let mut case = Attempt {
+        usage: Spent {
+            latency_ms: milliseconds(&test["completionTime"]),
+            cost_usd: test["tokenCost"].as_f64(),
+            ..Spent::default()
+        },
         transcript: STEPS.iter().filter_map(|field| json::digest_of(&test[field])).reduce(Digest::then),
         grades: metrics::grades(test),
-        ..Case::default()
+        ..Attempt::default()
     };
     case.texts.input = input_of(test);
     let answer = test["expectedOutput"].or(&test["expectedOutcome"]);
@@ -120,19 +124,20 @@ fn case(test: &Value) -> Case {
 fn add_figures(run: &mut Collector, member: impl Fn(&str) -> Result<Value, Problem>) -> Result<(), Problem> {
     let (recount, mut figures) = (run.recount(), Vec::new());
     if let (Some(passed), Some(failed)) = (member("testPassed")?.as_f64(), member("testFailed")?.as_f64()) {
-        let stated = Tally { sum: passed, weight: passed + failed }.mean();
+        let stated = WeightedSum { sum: passed, weight: passed + failed }.mean();
         figures.extend(
             stated.map(|stated| ("success".into(), figure("pass rate", stated, recount.total("success").mean()))),
         );
     }
     for summary in member("metricsScores")?.items() {
-        let stated = summary["scores"].items().iter().map(|score| Tally::of(score.as_f64())).sum::<Tally>().mean();
+        let stated =
+            summary["scores"].items().iter().map(|score| WeightedSum::of(score.as_f64())).sum::<WeightedSum>().mean();
         let Some((metric, stated)) = summary["metric"].as_str().zip(stated) else { continue };
         // The summary pools a metric over the test case and all its spans.
         let on_span = format!("/{metric}");
         let scores: Vec<_> =
             run.rows.scores().keys().filter(|name| *name == metric || name.ends_with(&on_span)).collect();
-        let pooled = scores.iter().map(|name| recount.total(name)).sum::<Tally>().mean();
+        let pooled = scores.iter().map(|name| recount.total(name)).sum::<WeightedSum>().mean();
         let name = if scores.len() > 1 { format!("mean of every {metric}") } else { "mean".into() };
         let figure = figure(name, stated, pooled.into_iter().chain(recount.total(metric).mean()));
         figures.extend(scores.into_iter().map(|score| (score.clone(), figure.clone())));

@@ -9,17 +9,17 @@ use zip::ZipArchive;
 
 use crate::base::limits;
 use crate::base::problem::Problem;
+use crate::read::bytes::file::{OpenFile, too_large, too_long};
 use crate::read::formats::joined;
+use crate::read::input::outline::AS_WRITTEN;
 use crate::read::json;
-use crate::read::outline::AS_WRITTEN;
-use crate::read::source::{Source, too_large, too_long};
 
 const START: &str = "_journal/start.json";
 const HEADER: &str = "header.json";
 
 #[derive(Debug)]
 pub struct Archive {
-    zip: ZipArchive<SizeCursor<Source>>,
+    zip: ZipArchive<SizeCursor<OpenFile>>,
     /// A retry writes a name again, and the last member stands.
     members: IndexMap<String, usize>,
 }
@@ -30,7 +30,7 @@ fn damaged(error: impl std::fmt::Display) -> Problem {
 
 /// Whether the archive that ends the file also starts it. Its last records say where they are, counted from its own
 /// start, and a reader that allows for a prefix would show just one of several archives.
-fn is_alone(source: &Source) -> Result<bool, Problem> {
+fn is_alone(source: &OpenFile) -> Result<bool, Problem> {
     const END: u64 = 22;
     const ZIP64_LOCATOR: u64 = 20;
     const ZIP64_END: u64 = 56;
@@ -46,7 +46,7 @@ fn is_alone(source: &Source) -> Result<bool, Problem> {
 }
 
 impl Archive {
-    pub fn open(source: &Source) -> Result<Self, Problem> {
+    pub fn open(source: &OpenFile) -> Result<Self, Problem> {
         if !is_alone(source)? {
             return Err(joined("a zip archive"));
         }

@@ -8,11 +8,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::problem::Problem;
+use crate::read::input::outline::AS_WRITTEN;
 use crate::read::json::{self, Loosely};
-use crate::read::outline::AS_WRITTEN;
 
 pub struct Call {
-    /// The model and its settings, laid out as a role is.
+    /// The model and its settings, in the shape of an entry of the log's `model_roles`.
     pub role: Value,
     /// The name of the score that was being given.
     pub scorer: Option<String>,
@@ -37,7 +37,7 @@ pub fn grader_calls(sample: &[u8]) -> usize {
 /// The few fields of an event that are wanted. Building the rest would take several times as long.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Event {
+struct LoggedEvent {
     event: Value,
     #[serde(rename = "type")]
     kind: Value,
@@ -51,7 +51,7 @@ struct Event {
 
 #[derive(Deserialize)]
 struct Events {
-    events: Option<Vec<Event>>,
+    events: Option<Vec<LoggedEvent>>,
 }
 
 pub fn calls(sample: &[u8]) -> Result<Vec<Call>, Problem> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::read::identity::sha256;
+use crate::read::attempts::scorer::sha256;
 use crate::read::json::Loosely;
 use crate::run::{Digest, Message};
 

@@ -14,19 +14,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::Case;
-use crate::read::collector::Collector;
+use crate::read::attempts::attempt::Attempt;
+use crate::read::attempts::collector::Collector;
+use crate::read::bytes::file::{OpenFile, changed, span_of};
+use crate::read::input::outline::{AS_WRITTEN, Extent, Outline};
 use crate::read::input::{Input, Shape};
 use crate::read::json::{self, Loosely};
-use crate::read::outline::{AS_WRITTEN, Extent, Outline};
-use crate::read::source::{Source, changed, span_of};
 use crate::run::{CaseTexts, IdSource, Message, ReaderNote, Run, Span, Texts};
 use archive::Archive;
-use task::Task;
+use task::InspectTask;
 
-pub const FORMAT: Format = Format::new("an Inspect log", recognises, read);
+pub const FORMAT: FileFormat = FileFormat::new("an Inspect log", recognises, read);
 
 const HEADER: [&str; 3] = ["status", "eval", "results"];
 
@@ -44,7 +44,7 @@ fn recognises(input: &Input) -> bool {
 #[derive(Debug)]
 enum Samples {
     Members(Archive, Vec<usize>),
-    Items(Source, Vec<Extent>),
+    Items(OpenFile, Vec<Extent>),
 }
 
 impl Samples {
@@ -89,7 +89,7 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
     let mut run = Collector::new(input, IdSource::SampleId, Some("sample"));
     let cluster = coarsest(results::cluster_keys(header), &samples)?;
     run.origin.notes.extend(cluster.iter().map(|key| ReaderNote::GroupedByCluster { key: key.clone() }));
-    let task = Task::new(header, reductions, cluster);
+    let task = InspectTask::new(header, reductions, cluster);
     run.header.created_at = spec["created"].label();
     run.header.suite_size = planned_size(header);
     if header["status"] != "success" {
@@ -99,7 +99,7 @@ fn collect(input: &Input, header: &Value, reductions: &Value, samples: Samples) 
     run.add(&Vec::from_iter(0..samples.len()), |&index, place| {
         let case = samples
             .bytes(index)
-            .and_then(|bytes| Ok(Case { place, check: span_of(0, &bytes).check, ..sample::case(&bytes, &task)? }));
+            .and_then(|bytes| Ok(Attempt { place, check: span_of(0, &bytes).check, ..sample::case(&bytes, &task)? }));
         case.map_err(|problem| problem.at_place(&input.argument, Some("sample"), place.into()))
     })?;
     if header["status"] != "success" {
@@ -151,7 +151,7 @@ fn add_unreached_epochs(run: &mut Collector, epochs: u64) -> Result<(), Problem>
     });
     run.add(&unreached.collect::<Vec<_>>(), |&(id, place, epoch), _| {
         let texts = CaseTexts { error: "the run ended before this epoch".into(), ..CaseTexts::default() };
-        Ok(Case { id: Some(id.clone()), place, replicate: Some(epoch), texts, ..Case::default() })
+        Ok(Attempt { id: Some(id.clone()), place, replicate: Some(epoch), texts, ..Attempt::default() })
     })
 }
 
@@ -183,7 +183,8 @@ fn planned_size(header: &Value) -> Option<u64> {
     let totalled = header["results"]["total_samples"]
         .as_u64()
         .and_then(|total| total.checked_div(config["epochs"].as_u64().unwrap_or(1)));
-    let whole = dataset["samples"].as_u64().filter(|_| config["limit"].is_null() && config["sample_id"].is_null());
+    let runs_all = config["limit"].is_null() && config["sample_id"].is_null();
+    let whole = if runs_all { dataset["samples"].as_u64() } else { None };
     listed.or(totalled).or(whole)
 }
 

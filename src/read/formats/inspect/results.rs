@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::task::Task;
+use super::task::InspectTask;
 use super::value::parts;
-use crate::read::collector::Collector;
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::summary::{Aggregation, custom_figure, figure};
 use crate::read::json::Loosely;
-use crate::read::summary::{Aggregation, custom_figure, figure};
 use crate::run::{Cell, ReaderNote, Reducer, Reduction, Row, Rows};
 
 /// The keys of the metadata that any metric clusters its standard error by.
@@ -36,7 +36,7 @@ pub fn add_figures(run: &mut Collector, header: &Value) {
         let of_kind = |kind| levels.iter().filter(move |(function, _)| Aggregation::named(function) == kind);
         let recount = run.recount();
         let means = [recount.mean_of_cases(&metric), recount.total(&metric).mean()];
-        let means: Vec<_> = means.into_iter().flatten().filter(|_| is_complete).collect();
+        let means: Vec<_> = if is_complete { means.into_iter().flatten().collect() } else { Vec::new() };
         // Every mean must come out. Failing one, it is enough that one of the user's own functions is a mean.
         let standard = of_kind(Aggregation::Mean).map(|&(name, level)| figure(name, level, means.clone()));
         let custom = of_kind(Aggregation::Custom).map(|&(name, level)| custom_figure(name, level, &means));
@@ -76,7 +76,7 @@ fn level(metric: &Value) -> Option<(&str, f64)> {
     function.as_str()?.rsplit('/').next().zip(metric["value"].as_f64())
 }
 
-pub fn add_reductions(run: &mut Collector, task: &Task) {
+pub fn add_reductions(run: &mut Collector, task: &InspectTask) {
     let mut found = BTreeSet::new();
     for reduced in task.reduced.values().flatten() {
         found.extend(parts(reduced.value).iter().map(|(key, _)| (format!("{}{key}", reduced.scorer), reduced.reducer)));

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::events::{self, Call};
 use super::messages::{content, conversation, steps};
-use super::task::{Task, identity_of, models_in};
+use super::task::{InspectTask, identity_of, models_in};
 use super::usage;
 use super::value::{graded, loss, parts};
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome};
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue};
+use crate::read::attempts::summary::WeightedSum;
 use crate::read::json::Loosely;
-use crate::read::summary::Tally;
 use crate::run::flattened;
 
 const FIELDS: [&str; 15] = [
@@ -31,31 +31,31 @@ const FIELDS: [&str; 15] = [
     "role_usage",
 ];
 
-pub fn case(bytes: &[u8], task: &Task) -> Result<Case, Problem> {
+pub fn case(bytes: &[u8], task: &InspectTask) -> Result<Attempt, Problem> {
     let fields = super::parse(bytes, &FIELDS, &["messages"])?;
-    let mut sample = Sample { task, fields: &fields, calls: Vec::new() };
+    let mut sample = InspectSample { task, fields: &fields, calls: Vec::new() };
     if events::may_have_replays(bytes) || sample.may_have_unnamed_judges(bytes) {
         sample.calls = events::calls(bytes)?;
     }
     Ok(sample.case())
 }
 
-struct Sample<'a> {
-    task: &'a Task<'a>,
+struct InspectSample<'a> {
+    task: &'a InspectTask<'a>,
     fields: &'a Value,
     /// Empty unless there was a reason to look.
     calls: Vec<Call>,
 }
 
-impl Sample<'_> {
-    fn case(&self) -> Case {
+impl InspectSample<'_> {
+    fn case(&self) -> Attempt {
         let sample = self.fields;
-        let mut case = Case {
+        let mut case = Attempt {
             id: sample["id"].label(),
             replicate: sample["epoch"].as_u64().map(|epoch| epoch.saturating_sub(1) as u32),
             group: self.task.cluster.as_ref().and_then(|key| sample["metadata"][key].label()),
             transcript: steps(sample["messages"].items()),
-            ..Case::default()
+            ..Attempt::default()
         };
         case.texts.input = conversation(&sample["input"]);
         case.texts.expected = Some(&sample["target"]).filter(|target| *target != "").cloned().into();
@@ -83,7 +83,7 @@ impl Sample<'_> {
         &self.fields["output"]["choices"][0]["message"]
     }
 
-    fn add_grades(&self, scorer: &str, score: &Value, judge: Value, case: &mut Case) {
+    fn add_grades(&self, scorer: &str, score: &Value, judge: Value, case: &mut Attempt) {
         let reply = (!judge.is_null()).then(|| content(last_message(score)["content"].or(&score["explanation"])));
         let reduced = case.id.as_ref().and_then(|id| self.task.reduced.get(id)).map_or(&[][..], Vec::as_slice);
         let mut values = parts(&score["value"]);
@@ -97,10 +97,10 @@ impl Sample<'_> {
             let grade = |name: String, own: &Value| {
                 let outcome = graded(own).0;
                 // Inspect makes 0 of a value that it cannot convert.
-                let counted = if let Outcome::Unaveraged(_) = outcome { Some(0.0) } else { outcome.value() };
+                let counted = if let GradeValue::Unaveraged(_) = outcome { Some(0.0) } else { outcome.value() };
                 let outcome = lost.clone().unwrap_or(outcome);
                 Grade {
-                    counted: (counted != outcome.value()).then(|| Tally::of(counted)),
+                    counted: (counted != outcome.value()).then(|| WeightedSum::of(counted)),
                     scale: graded(value).1,
                     is_check: matches!(value.as_str(), Some("C" | "P" | "I" | "N")),
                     is_beyond_output: self.function_of(scorer).contains("perplexity"),

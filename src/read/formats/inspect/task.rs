@@ -5,20 +5,20 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 use crate::base::text::counted;
-use crate::read::identity::{canonical, decoding, is_blank, redacted, settings, sha256};
+use crate::read::attempts::scorer::{canonical, decoding, is_blank, redacted, settings, sha256};
 use crate::read::json::Loosely;
 use crate::run::flattened;
 
 /// The names that tasks give to the role of the model under test, which is what a candidate changes.
 const ROLES_UNDER_TEST: [&str; 4] = ["target", "candidate", "agent", "policy"];
 
-pub struct Task<'a> {
+pub struct InspectTask<'a> {
     pub spec: &'a Value,
     /// The key of the metadata that puts a sample in a group.
     pub cluster: Option<String>,
-    /// By the name that each one's scores have.
+    /// The task's scorers, by the name that their scores have.
     scorers: BTreeMap<String, Scorer<'a>>,
-    /// By sample id.
+    /// The scores that reducers made of each sample's epochs, by sample id.
     pub reduced: HashMap<String, Vec<Reduced<'a>>>,
 }
 
@@ -41,7 +41,7 @@ pub struct Scorer<'a> {
     pub keys: Vec<&'a str>,
 }
 
-impl<'a> Task<'a> {
+impl<'a> InspectTask<'a> {
     pub fn new(header: &'a Value, reductions: &'a Value, cluster: Option<String>) -> Self {
         let mut reduced = HashMap::<_, Vec<_>>::new();
         for reduction in reductions.items() {
@@ -143,7 +143,8 @@ fn scorers(header: &Value) -> BTreeMap<String, Scorer<'_>> {
         scorers.insert(name.clone(), new(function, &name, &scorer["options"], others));
     }
     // The first logs list no scorers, but their results have the options.
-    for result in results.iter().filter(|_| header["eval"]["scorers"].is_null()) {
+    let unlisted = if header["eval"]["scorers"].is_null() { results } else { &[] };
+    for result in unlisted {
         let Some(name) = result["scorer"].or(&result["name"]).as_str() else { continue };
         scorers.insert(name.into(), new(name, name, &result["params"], Value::Null));
     }

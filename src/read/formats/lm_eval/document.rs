@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome};
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue};
 use crate::read::json::Loosely;
 use crate::run::{Better, Remark, Scale};
 
@@ -37,10 +37,10 @@ pub struct Documents<'a> {
 
 impl Documents<'_> {
     /// From a document's lines, one for each filter.
-    pub fn case(&self, lines: &[Value]) -> Result<Case, Problem> {
+    pub fn case(&self, lines: &[Value]) -> Result<Attempt, Problem> {
         let first = &lines[0];
         let id = first["doc_id"].label().map(|id| self.task.map_or(id.clone(), |task| format!("{task}/{id}")));
-        let mut case = Case { id, ..Case::default() };
+        let mut case = Attempt { id, ..Attempt::default() };
         for (position, line) in lines.iter().enumerate() {
             // Before 0.4.7 a line does not name its filter, and the filters come in the order of the task's list.
             let listed = self.filters.get(position).map_or(&Value::Null, |filter| &filter["name"]);
@@ -59,20 +59,21 @@ impl Documents<'_> {
                 }
                 let scale =
                     Scale { range: None, better: is_higher.map(|is| if is { Better::Higher } else { Better::Lower }) };
-                case.grades.push(Grade { scale, ..Grade::new(metric_name(metric, filter), Outcome::of(value)) });
+                case.grades.push(Grade { scale, ..Grade::new(metric_name(metric, filter), GradeValue::of(value)) });
             }
         }
         // A file that was cut short loses its last filter's lines first.
         for filter in self.filters.iter().filter_map(|filter| filter["name"].as_str()) {
             let is_lost = first["filter"].is_string() && lines.iter().all(|line| line["filter"] != filter);
             let metrics = first.entries().filter(|(field, _)| is_lost && !NOT_METRICS.contains(&field.as_str()));
-            case.grades.extend(metrics.map(|(metric, _)| Grade::new(metric_name(metric, filter), Outcome::Unscored)));
+            case.grades
+                .extend(metrics.map(|(metric, _)| Grade::new(metric_name(metric, filter), GradeValue::Unscored)));
         }
         // The prompt is left out, since it is what a candidate may change.
         case.texts.input = first["doc"].clone();
         case.texts.expected = first["target"].clone();
         // One failed request among a document's repeats spoils its score, so it marks the whole output.
-        let has_empty = empty_responses(&first["resps"])[0] > 0;
+        let has_empty = ResponseCounts::of(&first["resps"]).empty > 0;
         case.texts.output = if has_empty { "".into() } else { unwrapped(&first["resps"]).clone() };
         if has_empty && self.has_outage {
             case.texts.error = "a response is empty, like over a tenth of its task's".into();
@@ -90,14 +91,23 @@ fn unwrapped(responses: &Value) -> &Value {
     if let [only] = responses.items() { unwrapped(only) } else { responses }
 }
 
-/// How many of a document's responses are empty, and how many it has over all its requests and repeats.
-///
-/// A likelihood is never empty: the harness stops when such a request fails.
-pub fn empty_responses(responses: &Value) -> [usize; 2] {
-    match responses {
-        Value::Array(all) => {
-            all.iter().map(empty_responses).fold([0, 0], |total, next| [total[0] + next[0], total[1] + next[1]])
+/// Counts of responses, over all requests and repeats.
+#[derive(Clone, Copy, Default)]
+pub struct ResponseCounts {
+    pub empty: usize,
+    pub all: usize,
+}
+
+impl ResponseCounts {
+    /// A likelihood is never empty: the harness stops when such a request fails.
+    pub fn of(responses: &Value) -> Self {
+        match responses {
+            Value::Array(all) => all.iter().map(Self::of).fold(Self::default(), Self::plus),
+            one => Self { empty: usize::from(one == "" || one.is_null()), all: 1 },
         }
-        one => [usize::from(one == "" || one.is_null()), 1],
+    }
+
+    pub fn plus(self, more: Self) -> Self {
+        Self { empty: self.empty + more.empty, all: self.all + more.all }
     }
 }

@@ -74,7 +74,7 @@ pub fn of(input: &Input) -> Result<Files, Problem> {
     let is_folder = matches!(input.shape, Shape::Folder);
     let usual = if is_folder { usual_under(&input.path) } else { usual_in(input.folder()) };
     let runs: BTreeSet<_> = usual.iter().filter_map(|file| Some((file.path.parent()?, file.stamp.as_str()))).collect();
-    let own = Stamped::new(&input.path).filter(|_| !is_folder);
+    let own = if is_folder { None } else { Stamped::new(&input.path) };
     let (folder, stamp) = match (&own, runs.first()) {
         (Some(own), _) => (input.folder(), own.stamp.as_str()),
         (None, Some(&only)) if runs.len() == 1 && !is_samples(input) => only,
@@ -107,7 +107,8 @@ fn renamed_results(folder: &Path, beside: &Input) -> Option<PathBuf> {
     let is_json = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(".json"));
     let mut found =
         paths_in(folder).filter(|path| is_json(path) && Stamped::new(path).is_none() && holds_results(path, beside));
-    found.next().filter(|_| found.next().is_none())
+    let first = found.next()?;
+    found.next().is_none().then_some(first)
 }
 
 fn several(input: &Input, runs: &BTreeSet<(&Path, &str)>) -> Problem {

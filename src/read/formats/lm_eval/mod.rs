@@ -6,19 +6,19 @@ mod results;
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::collector::Collector;
+use crate::read::attempts::collector::Collector;
 use crate::read::input::Input;
+use crate::read::input::records::JsonRecord;
 use crate::read::json::Loosely;
-use crate::read::records::Record;
 use crate::run::{IdSource, ReaderNote, Row, Run};
-use document::{Documents, empty_responses};
+use document::{Documents, ResponseCounts};
 use files::{is_folder, is_results, is_samples};
-use results::Task;
+use results::TaskRows;
 
-pub const FORMAT: Format =
-    Format::new("lm-evaluation-harness", |input| is_samples(input) || is_results(input) || is_folder(input), read);
+pub const FORMAT: FileFormat =
+    FileFormat::new("lm-evaluation-harness", |input| is_samples(input) || is_results(input) || is_folder(input), read);
 
 fn read(input: &Input) -> Result<Run, Problem> {
     let files = files::of(input)?;
@@ -30,7 +30,9 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let mut run = Collector::new(input, IdSource::TaskAndDocId, None);
     let (own_task, mut tasks) = (files::task_of(&input.path), Vec::new());
     if is_samples(input) {
-        if let Some(task) = own_task.as_ref().filter(|_| input.selector.is_some()) {
+        if let Some(task) = &own_task
+            && input.selector.is_some()
+        {
             input.choose("task", &[(0, task.clone())])?;
         }
         run.origin.choice = own_task.clone();
@@ -61,7 +63,7 @@ fn parse_results(file: &Input) -> Result<Value, Problem> {
 }
 
 /// Fills in what is known of the run as a whole.
-fn describe(run: &mut Collector, results: &Value, tasks: &[Task]) {
+fn describe(run: &mut Collector, results: &Value, tasks: &[TaskRows]) {
     if results.is_null() {
         run.origin.notes.push(ReaderNote::NoResultsFile);
     }
@@ -71,7 +73,7 @@ fn describe(run: &mut Collector, results: &Value, tasks: &[Task]) {
 }
 
 /// The documents of a task that has no samples file count as missing.
-fn add_lost_tasks<'a>(run: &mut Collector, results: &'a Value, is_found: impl Fn(&str) -> bool) -> Vec<Task<'a>> {
+fn add_lost_tasks<'a>(run: &mut Collector, results: &'a Value, is_found: impl Fn(&str) -> bool) -> Vec<TaskRows<'a>> {
     let lost: Vec<_> = results["n-samples"].entries().filter(|(task, _)| !is_found(task)).collect();
     if !lost.is_empty() {
         run.header.suite_size = Some(lost.iter().filter_map(|(_, count)| count["effective"].as_u64()).sum());
@@ -79,7 +81,7 @@ fn add_lost_tasks<'a>(run: &mut Collector, results: &'a Value, is_found: impl Fn
             .notes
             .push(ReaderNote::NoSamplesFile { tasks: lost.iter().map(|&(task, _)| task.clone()).collect() });
     }
-    lost.into_iter().map(|(name, _)| Task { name, rows: 0..0, is_complete: false }).collect()
+    lost.into_iter().map(|(name, _)| TaskRows { name, rows: 0..0, is_complete: false }).collect()
 }
 
 fn add_task<'a>(
@@ -87,12 +89,12 @@ fn add_task<'a>(
     samples: &Input,
     task: Option<&'a str>,
     results: &Value,
-) -> Result<Task<'a>, Problem> {
+) -> Result<TaskRows<'a>, Problem> {
     let records = samples.records(None)?;
-    let (mut lines, mut empty, mut responses) = (indexmap::IndexMap::<_, Vec<Record>>::new(), 0, 0);
-    let key = |line: &Value| (line["doc_id"].label(), empty_responses(&line["resps"]));
+    let (mut lines, mut responses) = (indexmap::IndexMap::<_, Vec<JsonRecord>>::new(), ResponseCounts::default());
+    let key = |line: &Value| (line["doc_id"].label(), ResponseCounts::of(&line["resps"]));
     records.scan(&["doc_id", "resps"], key, |(id, counts), line| {
-        (empty, responses) = (empty + counts[0], responses + counts[1]);
+        responses = responses.plus(counts);
         lines.entry(id).or_default().push(line);
     })?;
     let (name, found) = (task.unwrap_or_default(), lines.len() as u64);
@@ -105,10 +107,10 @@ fn add_task<'a>(
         task,
         filters: results["configs"][name]["filter_list"].items(),
         higher_is_better: &results["higher_is_better"][name],
-        has_outage: 10 * empty > responses,
+        has_outage: 10 * responses.empty > responses.all,
     };
     let is_complete = found >= planned && lines.values().all(|lines| lines.len() >= documents.filters.len());
     let first = run.rows.len() as Row;
     run.add_groups(&records, lines.into_values(), |field| field != "arguments", |lines| documents.case(lines))?;
-    Ok(Task { name, rows: first..run.rows.len() as Row, is_complete })
+    Ok(TaskRows { name, rows: first..run.rows.len() as Row, is_complete })
 }

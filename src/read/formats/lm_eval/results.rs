@@ -8,10 +8,10 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::document::metric_name;
-use crate::read::collector::Collector;
-use crate::read::identity::{canonical, redacted, settings};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::scorer::{canonical, redacted, settings};
+use crate::read::attempts::summary::{Aggregation, Recount, WeightedSum, custom_figure, figure};
 use crate::read::json::Loosely;
-use crate::read::summary::{Aggregation, Recount, Tally, custom_figure, figure};
 use crate::run::{ReaderNote, Row, ToolFigure};
 
 pub const FIELDS: [&str; 6] = ["results", "group_subtasks", "configs", "versions", "higher_is_better", "n-samples"];
@@ -56,7 +56,7 @@ const HARMLESS: [&str; 30] = [
 ];
 
 /// A task of the run, with the rows that it was read into.
-pub struct Task<'a> {
+pub struct TaskRows<'a> {
     pub name: &'a str,
     pub rows: Range<Row>,
     pub is_complete: bool,
@@ -76,7 +76,7 @@ fn entry_in<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
 }
 
 /// Tasks that are all scored alike are not named, so that a run of some of them has the same scorer.
-pub fn add_scorers(run: &mut Collector, results: &Value, tasks: &[Task]) {
+pub fn add_scorers(run: &mut Collector, results: &Value, tasks: &[TaskRows]) {
     let mut scorers = BTreeMap::<_, BTreeMap<_, BTreeSet<_>>>::new();
     for task in tasks {
         for (metric, filter, _) in figures_of(results, task.name) {
@@ -116,7 +116,7 @@ fn aggregation<'a>(results: &'a Value, task: &str, metric: &'a str) -> &'a str {
 }
 
 /// Each metric gets the first figure of a task or a group that does not come out, or else that of all its tasks.
-pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[Task]) {
+pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[TaskRows]) {
     let (mut by_metric, mut notes) = (BTreeMap::<_, BTreeMap<_, _>>::new(), Vec::new());
     let recount = run.recount();
     for task in tasks {
@@ -144,16 +144,18 @@ pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[Task]) {
     for ((metric, filter), by_task) in by_metric {
         let of_groups = results["group_subtasks"]
             .entries()
-            .filter_map(|(group, _)| of_group(group, [metric, filter], results, tasks, &by_task, &recount));
+            .filter_map(|(group, _)| of_group(group, metric, filter, results, tasks, &by_task, &recount));
         let mut all = by_task.values().map(|(figure, _)| figure.clone()).chain(of_groups);
         let pooled = || {
             let tallies =
-                by_task.values().map(|(figure, weight)| Tally { sum: figure.stated * weight, weight: *weight });
-            match by_task.values().next().filter(|_| by_task.len() == 1) {
-                Some((only, _)) => Some(only.clone()),
-                None => {
-                    Some(figure(format!("{metric} of {} tasks", by_task.len()), tallies.sum::<Tally>().mean()?, None))
-                }
+                by_task.values().map(|(figure, weight)| WeightedSum { sum: figure.stated * weight, weight: *weight });
+            match by_task.values().next() {
+                Some((only, _)) if by_task.len() == 1 => Some(only.clone()),
+                _ => Some(figure(
+                    format!("{metric} of {} tasks", by_task.len()),
+                    tallies.sum::<WeightedSum>().mean()?,
+                    None,
+                )),
             }
         };
         let chosen = all.find(|figure| figure.mismatch.is_some()).or_else(pooled);
@@ -169,9 +171,10 @@ pub fn add_figures(run: &mut Collector, results: &Value, tasks: &[Task]) {
 /// A group that weighs its tasks alike, whatever their sizes, has a figure that its pooled cases do not give.
 fn of_group(
     group: &str,
-    [metric, filter]: [&str; 2],
+    metric: &str,
+    filter: &str,
     results: &Value,
-    tasks: &[Task],
+    tasks: &[TaskRows],
     by_task: &BTreeMap<&str, (ToolFigure, f64)>,
     recount: &Recount,
 ) -> Option<ToolFigure> {
@@ -184,7 +187,7 @@ fn of_group(
         by_task.get(leaf).filter(|(figure, _)| results["results"][leaf][&key] == figure.stated)?;
         read.push(recount.within(&metric_name(metric, filter), task.rows.clone()));
     }
-    let mean = read.into_iter().sum::<Tally>().mean()?;
+    let mean = read.into_iter().sum::<WeightedSum>().mean()?;
     Some(custom_figure(format!("{metric} of the group {group}"), stated, &[mean]))
 }
 

@@ -2,21 +2,21 @@
 
 use foldhash::HashMap;
 
-use super::field::{Field, Part, Seen};
+use super::field::{Field, LineFields, ScorePart};
 use super::header::Judges;
 use crate::base::problem::Problem;
 use crate::base::text::clipped;
-use crate::read::json::{self, Kind, Splitter, Token};
-use crate::read::lines::Line;
+use crate::read::bytes::simd::Scratch;
+use crate::read::input::lines::Line;
+use crate::read::json::{self, Splitter, Token, TokenKind};
 use crate::read::table::Alarm;
-use crate::read::windows::Scratch;
 use crate::run::{Digest, Judge, Rows, Score};
 
 /// Reads the lines of one block into that block's rows.
 #[derive(Default)]
 pub struct CaseParser<'a> {
     splitter: Splitter<Field>,
-    seen: Seen,
+    seen: LineFields,
     scratch: Scratch,
     judges: WrittenJudges<'a>,
 }
@@ -82,11 +82,11 @@ impl<'a> CaseParser<'a> {
                 continue;
             };
             match (field, token.kind) {
-                (Field::Usage(usage), Kind::Null) => rows.set_usage(usage, f64::NAN)?,
+                (Field::Usage(usage), TokenKind::Null) => rows.set_usage(usage, f64::NAN)?,
                 (Field::Score(column), _) => rows.set_score(column, score(column, token, rows)?)?,
-                (Field::Other, _) | (_, Kind::Null) => {}
+                (Field::Other, _) | (_, TokenKind::Null) => {}
                 (Field::Usage(usage), _) => rows.set_usage(usage, number(usage.field(), token)?)?,
-                (Field::Id, Kind::Nested | Kind::True | Kind::False) => {
+                (Field::Id, TokenKind::Nested | TokenKind::True | TokenKind::False) => {
                     return Err(wrong("id", token, "a string or an integer"));
                 }
                 (Field::Id, _) => rows.set_id(&token.text().unwrap_or_default()),
@@ -109,20 +109,20 @@ impl<'a> CaseParser<'a> {
                 (Field::Replicate, _) => replicate(token)?.into_iter().for_each(|number| rows.set_replicate(number)),
                 (Field::Error, _) => reason(token, "error").iter().for_each(|message| rows.set_error(message)),
                 (Field::Excluded, _) => reason(token, "excluded").iter().for_each(|why| rows.set_excluded(why)),
-                (Field::Cached, Kind::True) => rows.set_cached(),
-                (Field::Cached, Kind::False) => {}
+                (Field::Cached, TokenKind::True) => rows.set_cached(),
+                (Field::Cached, TokenKind::False) => {}
                 (Field::Cached, _) => return Err(wrong("cached", token, "true or false")),
-                (Field::Alarm(Alarm::Judge), Kind::True | Kind::False | Kind::Number(_)) => {}
-                (Field::Alarm(Alarm::Judge), Kind::Nested) if token.value()["model"].is_null() => {}
+                (Field::Alarm(Alarm::Judge), TokenKind::True | TokenKind::False | TokenKind::Number(_)) => {}
+                (Field::Alarm(Alarm::Judge), TokenKind::Nested) if token.value()["model"].is_null() => {}
                 (Field::Alarm(Alarm::Judge), _) => judge_of_all = Some(self.judges.index(token, rows)),
                 (Field::Alarm(_), _) if rows.errors.get(rows.current()).is_some() => {}
                 (Field::Alarm(alarm), _) => alarm.error(token).iter().for_each(|message| rows.set_error(message)),
-                (Field::Part(column, Part::Value), _) => parts.value = Some(score(column, token, rows)?),
-                (Field::Part(_, Part::Error), _) => parts.error = reason(token, "error").or(parts.error.take()),
-                (Field::Part(_, Part::Alarm(alarm)), _) => parts.error = parts.error.take().or(alarm.error(token)),
-                (Field::Part(_, Part::Excluded), _) => parts.excluded = reason(token, "excluded"),
-                (Field::Part(_, Part::Cost), _) => rows.add_judging_cost(number("cost_usd", token)?)?,
-                (Field::Part(column, Part::Judge), _) => {
+                (Field::Part(column, ScorePart::Value), _) => parts.value = Some(score(column, token, rows)?),
+                (Field::Part(_, ScorePart::Error), _) => parts.error = reason(token, "error").or(parts.error.take()),
+                (Field::Part(_, ScorePart::Alarm(alarm)), _) => parts.error = parts.error.take().or(alarm.error(token)),
+                (Field::Part(_, ScorePart::Excluded), _) => parts.excluded = reason(token, "excluded"),
+                (Field::Part(_, ScorePart::Cost), _) => rows.add_judging_cost(number("cost_usd", token)?)?,
+                (Field::Part(column, ScorePart::Judge), _) => {
                     let judge = self.judges.index(token, rows);
                     rows.set_judge(column, judge);
                 }
@@ -136,9 +136,9 @@ impl<'a> CaseParser<'a> {
 #[inline(always)]
 fn score(column: usize, token: Token, rows: &Rows) -> Result<Score<'static>, Problem> {
     match token.kind {
-        Kind::True | Kind::False => Ok(Score::Verdict(token.kind == Kind::True)),
-        Kind::Number(number) => Ok(Score::Number(number)),
-        Kind::Null => Ok(Score::Unscored),
+        TokenKind::True | TokenKind::False => Ok(Score::Verdict(token.kind == TokenKind::True)),
+        TokenKind::Number(number) => Ok(Score::Number(number)),
+        TokenKind::Null => Ok(Score::Unscored),
         _ => {
             let name = rows.scores().get_index(column).map_or("", |(name, _)| name);
             Err(wrong(name, token, "true, false, a number or null, without quotes"))
@@ -148,7 +148,11 @@ fn score(column: usize, token: Token, rows: &Rows) -> Result<Score<'static>, Pro
 
 #[inline]
 fn number(name: &str, token: Token) -> Result<f64, Problem> {
-    if let Kind::Number(number) = token.kind { Ok(number) } else { Err(wrong(name, token, "a number, without quotes")) }
+    if let TokenKind::Number(number) = token.kind {
+        Ok(number)
+    } else {
+        Err(wrong(name, token, "a number, without quotes"))
+    }
 }
 
 fn replicate(token: Token) -> Result<Option<u32>, Problem> {

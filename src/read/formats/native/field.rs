@@ -18,7 +18,7 @@ pub enum Field {
     Scores,
     /// With its handle among the rows' scores.
     Score(usize),
-    Part(usize, Part),
+    Part(usize, ScorePart),
     Metadata,
     /// With its handle among the rows' metadata.
     Label(usize),
@@ -32,9 +32,9 @@ pub enum Field {
     Other,
 }
 
-/// Of a score that is written as an object.
+/// A member of a score that is written as an object.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum ScorePart {
     Value,
     Error,
     Excluded,
@@ -65,11 +65,11 @@ impl Field {
 
     fn part_named(column: usize, name: &str) -> Option<Self> {
         let part = match name {
-            "value" => Part::Value,
-            "error" => Part::Error,
-            "excluded" => Part::Excluded,
-            "judge" => Part::Judge,
-            "cost_usd" => Part::Cost,
+            "value" => ScorePart::Value,
+            "error" => ScorePart::Error,
+            "excluded" => ScorePart::Excluded,
+            "judge" => ScorePart::Judge,
+            "cost_usd" => ScorePart::Cost,
             _ => return None,
         };
         Some(Self::Part(column, part))
@@ -78,9 +78,9 @@ impl Field {
 
 /// The fields of one line so far, and the parts of its latest score.
 #[derive(Default)]
-pub struct Seen(Vec<Field>);
+pub struct LineFields(Vec<Field>);
 
-impl Seen {
+impl LineFields {
     pub fn clear(&mut self) {
         self.0.clear();
     }
@@ -102,7 +102,7 @@ impl Seen {
                 if let Some(alarm @ (Alarm::Error | Alarm::Status)) = Alarm::named(member.name)
                     && member.name != "error" =>
             {
-                Field::Part(column, Part::Alarm(alarm))
+                Field::Part(column, ScorePart::Alarm(alarm))
             }
             Some(Field::Score(column)) => {
                 let ignore = || rows.ignore_field(&format!("scores.*.{}", member.name));

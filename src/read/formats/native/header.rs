@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::base::problem::{Problem, suggest};
 use crate::base::text::folded;
 use crate::read::json::Loosely;
-use crate::run::{Better, Header, Judge, Sample, Scale, ScoreFacts};
+use crate::run::{Better, CaseSample, Header, Judge, Scale, ScoreFacts};
 use crate::stats::Interval;
 
 /// The judges that scores may refer to by key.
@@ -32,7 +32,7 @@ pub fn parse(run: &Value) -> Result<(Header, Judges), Problem> {
         name: text("name"),
         created_at: text("created_at"),
         suite_size,
-        sample: Sample::deserialize(&run["sample"]).ok(),
+        sample: CaseSample::deserialize(&run["sample"]).ok(),
         scales: scales.collect::<Result<_, Problem>>()?,
         scorers: run["scorers"].entries().filter_map(|(name, scorer)| Some((name.clone(), scorer.label()?))).collect(),
         facts: facts(&run["score_facts"])?,

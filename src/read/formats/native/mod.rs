@@ -10,23 +10,27 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::input::{Context, Input, Shape};
+use crate::read::bytes::file::OpenFile;
+use crate::read::input::lines;
+use crate::read::input::{Input, ReadContext, Shape};
 use crate::read::json::{self, Loosely};
-use crate::read::source::Source;
-use crate::read::{lines, table};
+use crate::read::table;
 use crate::run::{CaseTexts, Origin, ReaderNote, Rows, Run, ScoreFacts, Span, Texts, display_text};
 use case::CaseParser;
 use field::Field;
 
-pub const FORMAT: Format = Format::new("marginal's JSON Lines", recognises, read);
+pub const FORMAT: FileFormat = FileFormat::new("marginal's JSON Lines", recognises, read);
 
 /// Lines of JSON are in the run format unless their scores, or their ids, are in fields that it does not have.
 fn recognises(input: &Input) -> bool {
     let is_lines = matches!(input.shape, Shape::Lines(_))
         || input.document().is_some_and(|only| ["id", "scores", "run"].iter().any(|field| only.has(&[field])));
-    let Some(source) = input.source().ok().filter(|_| is_lines) else { return false };
+    if !is_lines {
+        return false;
+    }
+    let Ok(source) = input.source() else { return false };
     let (mut fields, mut completed, mut has_header) = (BTreeSet::new(), 0, false);
     // Whatever is wrong with these lines is reported when they are read.
     lines::peek(source, |_, line| {
@@ -53,7 +57,7 @@ fn is_header(line: &Value) -> bool {
 }
 
 fn read(input: &Input) -> Result<Run, Problem> {
-    let (source, Context { options, progress, .. }) = (input.source()?, input.context);
+    let (source, ReadContext { options, progress, .. }) = (input.source()?, input.context);
     // A first line that does not parse is reported with its line number, as a case.
     let first = lines::first(source)?.and_then(|(offset, line)| Some((offset, json::parse(&line).ok()?)));
     let header_line = first.filter(|(_, line)| is_header(line));
@@ -82,7 +86,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
 }
 
 /// Each field that stands beside a case's own and could be a score, with a few of its values from the first lines.
-fn ignored_values(source: &Source, fields: &BTreeSet<String>) -> Result<BTreeMap<String, Vec<String>>, Problem> {
+fn ignored_values(source: &OpenFile, fields: &BTreeSet<String>) -> Result<BTreeMap<String, Vec<String>>, Problem> {
     let beside = fields.iter().filter(|name| !name.starts_with("scores.*."));
     let mut values: BTreeMap<_, _> = beside.map(|name| (name.clone(), Vec::new())).collect();
     let mut lines_left = if values.is_empty() { 0 } else { table::SAMPLED_ROWS };
@@ -101,7 +105,7 @@ fn ignored_values(source: &Source, fields: &BTreeSet<String>) -> Result<BTreeMap
 }
 
 #[derive(Debug)]
-struct NativeTexts(Source);
+struct NativeTexts(OpenFile);
 
 impl Texts for NativeTexts {
     fn line(&self, span: Span) -> Result<Option<serde_json::Map<String, Value>>, Problem> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use crate::read::identity::{decoding, is_blank, masked, redacted, settings, sha256};
+use crate::read::attempts::scorer::{decoding, is_blank, masked, redacted, settings, sha256};
 use crate::read::json::Loosely;
 
 /// The assertions that a model grades, without `not-`.

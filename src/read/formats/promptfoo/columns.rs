@@ -9,23 +9,23 @@ use super::assertion::provider_name;
 use super::row::is_outage;
 use crate::base::problem::Problem;
 use crate::read::input::Input;
+use crate::read::input::records::{JsonRecord, JsonRecords};
 use crate::read::json::Loosely;
-use crate::read::records::{Record, Records};
 
-pub struct Column {
+pub struct PromptColumn {
     /// Its place in the file's own table, from 0.
     pub number: u64,
     pub label: String,
-    pub rows: Vec<Record>,
+    pub rows: Vec<JsonRecord>,
     /// How many error rows were left out of `rows`.
     pub retried: u64,
 }
 
 /// A row, with the number of its test. Each repeat of a test has its own.
-type Attempt = (Record, Option<u64>);
+type Attempt = (JsonRecord, Option<u64>);
 
 /// `headings` is the file's list of its columns, if it has one. There is no column in a file with no rows.
-pub fn chosen(input: &Input, records: &Records, headings: &[Value]) -> Result<Option<Column>, Problem> {
+pub fn chosen(input: &Input, records: &JsonRecords, headings: &[Value]) -> Result<Option<PromptColumn>, Problem> {
     // A prompt's label may be its rendered text, so it tells columns apart only in files that do not number them.
     let key = |row: &Value| (row["promptIdx"].as_u64().ok_or_else(|| label_of_row(row)), row["testIdx"].as_u64());
     let mut columns = IndexMap::<_, Vec<Attempt>>::new();
@@ -52,7 +52,7 @@ pub fn chosen(input: &Input, records: &Records, headings: &[Value]) -> Result<Op
         return Err(Problem::new(what, "give each provider and prompt a `label` of its own, and run again"));
     }
     let rows = standing(records, &attempts)?;
-    Ok(Some(Column { number, label, retried: (attempts.len() - rows.len()) as u64, rows }))
+    Ok(Some(PromptColumn { number, label, retried: (attempts.len() - rows.len()) as u64, rows }))
 }
 
 fn label_of_row(row: &Value) -> String {
@@ -68,7 +68,7 @@ fn label(provider: Option<String>, prompt: &Value) -> String {
 }
 
 /// A retry adds its row to a file of lines, and leaves the error's.
-fn standing(records: &Records, attempts: &[Attempt]) -> Result<Vec<Record>, Problem> {
+fn standing(records: &JsonRecords, attempts: &[Attempt]) -> Result<Vec<JsonRecord>, Problem> {
     let last: HashMap<_, _> = attempts.iter().filter_map(|&(record, test)| Some((test?, record))).collect();
     let parse =
         |record| records.parse(record, |name| ["failureReason", "error", "gradingResult", "testCase"].contains(&name));

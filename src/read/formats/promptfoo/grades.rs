@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::assertion::{is_among, judge, kind};
-use crate::read::case::{Grade, Outcome};
-use crate::read::identity::panel;
+use crate::read::attempts::attempt::{Grade, GradeValue};
+use crate::read::attempts::scorer::panel;
+use crate::read::attempts::summary::WeightedSum;
 use crate::read::json::Loosely;
-use crate::read::summary::Tally;
 
 /// The scores that every row has.
 pub const OVERALL: [&str; 2] = ["success", "score"];
@@ -53,7 +53,7 @@ const BEYOND_OUTPUT: [&str; 13] = [
 
 /// One assertion's result.
 struct Check<'a> {
-    /// Its own, and those of the sets that it is in.
+    /// The metrics that it counts toward: its own, and those of the assertion sets that it is in.
     metrics: Vec<&'a str>,
     judge: Value,
     result: &'a Value,
@@ -101,18 +101,22 @@ pub fn grades(row: &Value) -> Vec<Grade> {
             .filter(|check| !check.judge.is_null())
             .filter_map(|check| check.result["reason"].as_str())
             .collect();
-        let outcome = Outcome::of(value);
-        let weight = row["gradingResult"]["namedScoreWeights"][name].as_f64().filter(|_| is_named).unwrap_or(1.0);
-        let counted = outcome.value().filter(|_| outage.is_some() || weight != 1.0);
+        let outcome = GradeValue::of(value);
+        let weight =
+            if is_named { row["gradingResult"]["namedScoreWeights"][name].as_f64().unwrap_or(1.0) } else { 1.0 };
+        let counted = if outage.is_some() || weight != 1.0 { outcome.value() } else { None };
         Grade {
             // A derived metric, or one that an assertion's own code names, has no assertion behind it.
             is_check: !is_named || behind.clone().next().is_some(),
             is_beyond_output: behind.clone().any(|check| is_among(&check.result["assertion"], &BEYOND_OUTPUT)),
             judge: panel(behind.map(|check| &check.judge)),
             settings: Vec::from_iter(is_named.then(|| assertions_named(name, &row["testCase"])).flatten()),
-            counted: counted.map(|value| Tally { sum: value * weight, weight }),
+            counted: counted.map(|value| WeightedSum { sum: value * weight, weight }),
             reply: Some(replies.join("\n\n")).filter(|reply| !reply.is_empty()).into(),
-            ..Grade::new(if is_named { metric_of(name) } else { name.into() }, outage.map_or(outcome, Outcome::Failed))
+            ..Grade::new(
+                if is_named { metric_of(name) } else { name.into() },
+                outage.map_or(outcome, GradeValue::Failed),
+            )
         }
     };
     let named = row["namedScores"].entries().map(|(name, value)| grade(name, value, true));

@@ -7,16 +7,16 @@ mod row;
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::collector::Collector;
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::summary::{WeightedSum, figure};
 use crate::read::input::Input;
+use crate::read::input::outline::Outline;
 use crate::read::json::Loosely;
-use crate::read::outline::Outline;
-use crate::read::summary::{Tally, figure};
 use crate::run::{IdSource, ReaderNote, Run};
 
-pub const FORMAT: Format = Format::new(
+pub const FORMAT: FileFormat = FileFormat::new(
     "promptfoo",
     |input| summary(input).is_some() || input.records_have(&["promptIdx", "testIdx", "success"]),
     read,
@@ -32,8 +32,9 @@ fn summary<'a>(input: &'a Input) -> Option<&'a Outline> {
 /// The columns as the file lists them, each with its totals.
 fn headings(input: &Input) -> Result<Value, Problem> {
     let Some(summary) = summary(input) else { return Ok(Value::Null) };
-    let Some(table) = summary.get("table").filter(|_| !summary.has(&["prompts"])) else {
-        return summary.value("prompts", input.source()?);
+    let table = match summary.get("table") {
+        Some(table) if !summary.has(&["prompts"]) => table,
+        _ => return summary.value("prompts", input.source()?),
     };
     // The table of version 2 repeats every row, so only its head is parsed.
     let (table, _) = Outline::at(input.source()?, table.extent.start)?;
@@ -68,14 +69,14 @@ fn add_figures(run: &mut Collector, totals: &Value) {
         ["testPassCount", "testFailCount", "testErrorCount"].iter().filter_map(|count| totals[count].as_f64()).sum();
     let (recount, mut figures) = (run.recount(), Vec::new());
     for (metric, name, total) in [("success", "pass rate", "testPassCount"), ("score", "mean score", "score")] {
-        let stated = totals[total].as_f64().and_then(|sum| Tally { sum, weight: tests }.mean());
+        let stated = totals[total].as_f64().and_then(|sum| WeightedSum { sum, weight: tests }.mean());
         figures.extend(stated.map(|stated| (metric.into(), figure(name, stated, recount.mean_with_zeros(metric)))));
     }
     let mut derived = Vec::new();
     for (name, total) in totals["namedScores"].entries() {
         let metric = grades::metric_of(name);
         let read = recount.total(&metric);
-        match total.as_f64().and_then(|sum| Tally { sum, ..read }.mean()) {
+        match total.as_f64().and_then(|sum| WeightedSum { sum, ..read }.mean()) {
             Some(stated) => figures.push((metric, figure("mean", stated, read.mean()))),
             None if !run.rows.scores().contains_key(&metric) => derived.push((metric, total.to_string())),
             None => {}

@@ -5,9 +5,9 @@ use serde_json::{Map, Value};
 use super::assertion::expected;
 use super::grades::grades;
 use crate::base::problem::Problem;
-use crate::read::case::Case;
+use crate::read::attempts::attempt::{Attempt, Spent};
+use crate::read::attempts::ids::id_of_input;
 use crate::read::json::Loosely;
-use crate::read::names::id_of_input;
 
 pub const FIELDS: [&str; 11] = [
     "vars",
@@ -29,13 +29,18 @@ pub fn field_of<'a>(row: &'a Value, key: &str) -> Option<&'a Value> {
     [&test["vars"], &row["vars"], &test["metadata"], test].into_iter().find_map(|fields| fields.get(key))
 }
 
-pub fn case(row: &Value, id_key: Option<&str>) -> Result<Case, Problem> {
+pub fn case(row: &Value, id_key: Option<&str>) -> Result<Attempt, Problem> {
     let (test, response, tokens) = (&row["testCase"], &row["response"], &row["response"]["tokenUsage"]);
     let cached = response["cached"] == true;
     let spent = |amount: &Value| if cached { Some(f64::NAN) } else { amount.as_f64() };
-    let mut case = Case {
-        usage: [&row["latencyMs"], &row["cost"], &tokens["prompt"], &tokens["completion"]].map(spent),
-        ..Case::default()
+    let mut case = Attempt {
+        usage: Spent {
+            latency_ms: spent(&row["latencyMs"]),
+            cost_usd: spent(&row["cost"]),
+            input_tokens: spent(&tokens["prompt"]),
+            output_tokens: spent(&tokens["completion"]),
+        },
+        ..Attempt::default()
     };
     // These are filled in while a test runs.
     let given =

@@ -19,32 +19,32 @@ use parquet::record::{Field, Row};
 use parquet::schema::types::SchemaDescriptor;
 use positioned_io::SizeCursor;
 
-use super::cell::Cell;
+use super::cell::TableCell;
+use super::mapping::ColumnMapping;
 use super::objects::{RowParser, each_cell};
-use super::plan::Plan;
 use super::sheet::Sheet;
-use super::{SAMPLED_ROWS, Table};
+use super::{SAMPLED_ROWS, TableFile};
 use crate::base::limits;
 use crate::base::problem::Problem;
-use crate::read::blocks::{self, Parsed, Part};
-use crate::read::input::{Context, Input};
+use crate::read::bytes::blocks::{self, Joinable, Parsed};
+use crate::read::bytes::file::{OpenFile, changed, too_large, unreadable};
+use crate::read::input::outline::AS_WRITTEN;
+use crate::read::input::{Input, ReadContext};
 use crate::read::json::Token;
-use crate::read::outline::AS_WRITTEN;
-use crate::read::source::{Source, changed, too_large, unreadable};
 use crate::run::{Run, Span};
-use schema::Member;
+use schema::SchemaField;
 use values::{fields_of, write_object};
 
 const PLACE_WORD: Option<&str> = Some("row");
 
 #[derive(Debug)]
 struct Parquet {
-    source: Source,
+    source: OpenFile,
     path: String,
     checksum: u64,
     headings: Vec<String>,
     /// The rows as JSON, and the offset at which each starts and the last ends.
-    copy: OnceLock<Result<(Source, Vec<u64>), Problem>>,
+    copy: OnceLock<Result<(OpenFile, Vec<u64>), Problem>>,
 }
 
 pub fn read(input: &Input) -> Result<Run, Problem> {
@@ -52,6 +52,10 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
 }
 
 /// The parquet crate panics on some damaged pages, which are bad input like any other, and get no crash report.
+///
+/// `catch_unwind` alone would not do. The panic hook runs first, and would print that report, or in the explorer
+/// restore the terminal. A hook can only be set for the whole process, so this one stays silent only on a thread that
+/// is inside this function.
 fn guarded<T>(decode: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
     thread_local!(static GUARDS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
     static HOOK: Once = Once::new();
@@ -74,7 +78,7 @@ fn read_table(input: &Input) -> Result<Run, Problem> {
     }
     let mut headings = IndexSet::<String>::new();
     for row in file.get_row_iter(None).map_err(damaged)?.take(SAMPLED_ROWS) {
-        let mut note = |heading: &str, _: Cell| headings.extend([heading.into()]);
+        let mut note = |heading: &str, _: TableCell| headings.extend([heading.into()]);
         each_cell(&each_plain_field(&members, &row.map_err(damaged)?, &mut note)?, &mut note)?;
     }
     let (path, headings) = (input.argument.clone(), Vec::from_iter(headings));
@@ -86,7 +90,7 @@ fn read_table(input: &Input) -> Result<Run, Problem> {
     super::read(table, input, PLACE_WORD)
 }
 
-fn open(source: &Source) -> Result<(SerializedFileReader<Chunks>, Vec<Member>), Problem> {
+fn open(source: &OpenFile) -> Result<(SerializedFileReader<Chunks>, Vec<SchemaField>), Problem> {
     let open = || {
         let as_written = SerializedFileReader::new(Chunks(source.clone()))?;
         let metadata = as_written.metadata().file_metadata();
@@ -102,7 +106,7 @@ fn open(source: &Source) -> Result<(SerializedFileReader<Chunks>, Vec<Member>), 
 }
 
 impl Parquet {
-    fn copy(&self) -> Result<&(Source, Vec<u64>), Problem> {
+    fn copy(&self) -> Result<&(OpenFile, Vec<u64>), Problem> {
         let write = || {
             let mut copy = BufWriter::with_capacity(256 << 10, tempfile::tempfile().map_err(unreadable)?);
             let (mut line, mut offsets) = (Vec::new(), vec![0]);
@@ -114,7 +118,7 @@ impl Parquet {
                 offsets.push(Some(end).filter(|&end| end <= limits::EXPANDED_BYTES).ok_or_else(too_large)?);
                 copy.write_all(&line).map_err(unreadable)?;
             }
-            Ok((copy.into_inner().map_err(Into::into).and_then(Source::of_file).map_err(unreadable)?, offsets))
+            Ok((copy.into_inner().map_err(Into::into).and_then(OpenFile::of_file).map_err(unreadable)?, offsets))
         };
         let checked = || {
             let copy = guarded(write);
@@ -124,12 +128,12 @@ impl Parquet {
     }
 }
 
-impl Table for Parquet {
+impl TableFile for Parquet {
     fn headings(&self) -> &[String] {
         &self.headings
     }
 
-    fn read(&self, plan: &Plan, context: Context) -> Result<Parsed<Sheet>, Problem> {
+    fn read(&self, mapping: &ColumnMapping, context: ReadContext) -> Result<Parsed<Sheet>, Problem> {
         let (file, members) = open(&self.source)?;
         let counts = file.metadata().row_groups().iter().map(|group| group.num_rows() as u64);
         let first_rows: Vec<_> =
@@ -143,10 +147,10 @@ impl Table for Parquet {
                     let (row, place) = (row.map_err(damaged)?, index as u32 + 1);
                     let mut cells = Vec::with_capacity(row.len());
                     let nested = each_plain_field(&members, &row, &mut |heading, cell| {
-                        cells.push((column_after(&cells, heading, &mut sheet, plan), cell))
+                        cells.push((column_after(&cells, heading, &mut sheet, mapping), cell))
                     })?;
-                    (parser.split(&nested, place, (&mut sheet, plan), &mut cells))
-                        .and_then(|()| sheet.add(place, Span { start: index, ..Span::default() }, &cells, plan))
+                    (parser.split(&nested, place, (&mut sheet, mapping), &mut cells))
+                        .and_then(|()| sheet.add(place, Span { start: index, ..Span::default() }, &cells, mapping))
                         .map_err(|problem| problem.at_place(&self.path, PLACE_WORD, place.into()))?;
                 }
             }
@@ -154,7 +158,7 @@ impl Table for Parquet {
         };
         let mut whole = Parsed::<Sheet>::default();
         for heading in &self.headings {
-            whole.part.column(heading, plan);
+            whole.part.column(heading, mapping);
         }
         blocks::of_items(
             &first_rows,
@@ -165,7 +169,7 @@ impl Table for Parquet {
         Ok(whole)
     }
 
-    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, Cell)) -> Result<(), Problem> {
+    fn revisit(&self, span: Span, visit: &mut dyn FnMut(&str, TableCell)) -> Result<(), Problem> {
         let (copy, offsets) = self.copy()?;
         let Some(&[start, end, ..]) = offsets.get(span.start as usize..) else { return Err(changed()) };
         each_cell(&String::from_utf8_lossy(&copy.bytes(start, end - start)?), visit)
@@ -173,26 +177,26 @@ impl Table for Parquet {
 }
 
 /// Every row has one order of fields, which saves looking each one up.
-fn column_after(cells: &[(usize, Cell)], heading: &str, sheet: &mut Sheet, plan: &Plan) -> usize {
+fn column_after(cells: &[(usize, TableCell)], heading: &str, sheet: &mut Sheet, mapping: &ColumnMapping) -> usize {
     let next = cells.last().map_or(0, |(column, _)| column + 1);
     let is_next = sheet.columns.get_index(next).is_some_and(|(known, _)| known == heading);
-    if is_next { next } else { sheet.column(heading, plan) }
+    if is_next { next } else { sheet.column(heading, mapping) }
 }
 
 /// Gives the other fields as a JSON object, to be read as in any JSON table.
 fn each_plain_field<'a>(
-    members: &[Member],
+    members: &[SchemaField],
     row: &'a Row,
-    visit: &mut impl FnMut(&str, Cell<'a>),
+    visit: &mut impl FnMut(&str, TableCell<'a>),
 ) -> Result<String, Problem> {
     let mut others = Vec::new();
     for (member, field) in fields_of(members, row) {
         let name = &member.name;
         match field {
-            Field::Null => visit(name, Cell::Json(Token::NULL)),
-            Field::Bool(flag) => visit(name, Cell::Json(Token::of_bool(*flag))),
-            Field::Str(text) => visit(name, Cell::Text(text)),
-            Field::Double(number) => visit(name, Cell::Number(*number)),
+            Field::Null => visit(name, TableCell::Json(Token::NULL)),
+            Field::Bool(flag) => visit(name, TableCell::Json(Token::of_bool(*flag))),
+            Field::Str(text) => visit(name, TableCell::Text(text)),
+            Field::Double(number) => visit(name, TableCell::Number(*number)),
             _ => others.push((member, field)),
         }
     }
@@ -209,7 +213,7 @@ fn damaged(error: ParquetError) -> Problem {
     )
 }
 
-struct Chunks(Source);
+struct Chunks(OpenFile);
 
 impl Length for Chunks {
     fn len(&self) -> u64 {
@@ -218,7 +222,7 @@ impl Length for Chunks {
 }
 
 impl ChunkReader for Chunks {
-    type T = BufReader<SizeCursor<Source>>;
+    type T = BufReader<SizeCursor<OpenFile>>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
         Ok(BufReader::new(self.0.cursor(start)))

@@ -15,7 +15,7 @@ use polars_arrow_format::ipc::FieldRef;
 use polars_arrow_format::ipc::planus::{self, ReadAsRoot};
 use regex::Regex;
 
-use crate::read::table::plan::{Role, field_of};
+use crate::read::table::headings::{Role, field_of};
 use crate::run::Usage;
 
 const MICROSECOND: i64 = 1000;
@@ -23,7 +23,7 @@ const MILLISECOND: i64 = 1000 * MICROSECOND;
 pub const SECOND: i64 = 1000 * MILLISECOND;
 
 #[derive(Clone, Debug)]
-pub struct Member {
+pub struct SchemaField {
     pub name: String,
     pub meaning: Meaning,
 }
@@ -47,7 +47,7 @@ pub enum Meaning {
     TimeOfDay {
         tick: i64,
     },
-    Group(Vec<Member>),
+    Group(Vec<SchemaField>),
     Map {
         key: Box<Self>,
         value: Box<Self>,
@@ -55,7 +55,7 @@ pub enum Meaning {
 }
 
 /// One for each of the file's top-level fields, in their order.
-pub fn members(file: &FileMetaData) -> Result<Vec<Member>> {
+pub fn members(file: &FileMetaData) -> Result<Vec<SchemaField>> {
     let stored = file.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "ARROW:schema");
     let Some(encoded) = stored.and_then(|entry| entry.value.as_ref()) else {
         return members_of(file.schema(), &[], "").map_err(bad_arrow_schema);
@@ -77,7 +77,7 @@ fn bad_arrow_schema(_: impl std::error::Error) -> ParquetError {
     ParquetError::General("the Arrow schema in its metadata is damaged".into())
 }
 
-fn members_of(group: &Type, twins: &[FieldRef], prefix: &str) -> planus::Result<Vec<Member>> {
+fn members_of(group: &Type, twins: &[FieldRef], prefix: &str) -> planus::Result<Vec<SchemaField>> {
     let mut taken: HashSet<_> = group.get_fields().iter().map(|field| field.name().to_string()).collect();
     let twins: foldhash::HashMap<_, _> = twins.iter().filter_map(|twin| Some((twin.name().ok()??, *twin))).collect();
     let member = |field: &TypePtr| {
@@ -95,7 +95,7 @@ fn members_of(group: &Type, twins: &[FieldRef], prefix: &str) -> planus::Result<
             (Meaning::Plain, Some((Role::Id | Role::Group, _))) => meaning = Meaning::Id,
             _ => {}
         }
-        Ok(Member { name, meaning })
+        Ok(SchemaField { name, meaning })
     };
     group.get_fields().iter().map(member).collect()
 }

@@ -7,13 +7,19 @@ use parquet::record::{Field, Row};
 use serde_json::{Value, to_writer};
 use uuid::Uuid;
 
-use super::schema::{Meaning, Member, SECOND, in_milliseconds};
+use super::schema::{Meaning, SECOND, SchemaField, in_milliseconds};
 
-pub fn fields_of<'m, 'r>(members: &'m [Member], row: &'r Row) -> impl Iterator<Item = (&'m Member, &'r Field)> {
+pub fn fields_of<'m, 'r>(
+    members: &'m [SchemaField],
+    row: &'r Row,
+) -> impl Iterator<Item = (&'m SchemaField, &'r Field)> {
     members.iter().zip(row.get_column_iter().map(|(_, field)| field))
 }
 
-pub fn write_object<'a>(fields: impl Iterator<Item = (&'a Member, &'a Field)>, out: &mut Vec<u8>) -> io::Result<()> {
+pub fn write_object<'a>(
+    fields: impl Iterator<Item = (&'a SchemaField, &'a Field)>,
+    out: &mut Vec<u8>,
+) -> io::Result<()> {
     write_each(fields, b"{}", out, |(member, field), out| write_member(&member.name, field, &member.meaning, out))
 }
 

@@ -1,22 +1,27 @@
 //! A run argument, opened and looked into just far enough for a format to recognise it.
 
+pub mod lines;
+pub mod outline;
+pub mod records;
+pub mod suite;
+
 use std::path::{Path, PathBuf};
 
-use super::Options;
-use super::outline::{Extent, Outline};
-use super::records::Records;
-use super::source::Source;
-use super::suite::Suite;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::base::text::some_of;
+use crate::read::Options;
+use crate::read::bytes::file::OpenFile;
 use crate::run::Origin;
+use outline::{Extent, Outline};
+use records::JsonRecords;
+use suite::SuiteIds;
 
 /// What holds for every file of one reading.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
+pub struct ReadContext<'a> {
     pub options: &'a Options,
-    pub suite: Option<&'a Suite>,
+    pub suite: Option<&'a SuiteIds>,
     pub progress: &'a Progress,
 }
 
@@ -31,7 +36,7 @@ pub enum Shape {
     /// An object, and more after it. There is no outline if the first is damaged.
     Lines(Outline),
     Text,
-    /// With what it seems to be.
+    /// Not text. It holds a description for the message that refuses it.
     Binary(&'static str),
 }
 
@@ -42,13 +47,16 @@ pub struct Input<'a> {
     /// What followed the `#`.
     pub selector: Option<String>,
     pub shape: Shape,
-    pub context: Context<'a>,
-    source: Option<Source>,
+    pub context: ReadContext<'a>,
+    source: Option<OpenFile>,
 }
 
 /// A path and its selector. A `#` that is part of an existing name is no selector.
 pub fn split_selector(argument: &Path) -> (PathBuf, Option<String>) {
-    let split = argument.to_str().filter(|_| !argument.exists()).and_then(|text| {
+    if argument.exists() {
+        return (argument.into(), None);
+    }
+    let split = argument.to_str().and_then(|text| {
         let mut splits = text.rmatch_indices('#').map(|(at, _)| (&text[..at], &text[at + 1..]));
         splits.find(|(path, _)| *path == "-" || Path::new(path).exists())
     });
@@ -56,17 +64,17 @@ pub fn split_selector(argument: &Path) -> (PathBuf, Option<String>) {
 }
 
 impl<'a> Input<'a> {
-    pub fn open(argument: &Path, context: Context<'a>) -> Result<Self, Problem> {
+    pub fn open(argument: &Path, context: ReadContext<'a>) -> Result<Self, Problem> {
         let (path, selector) = split_selector(argument);
         let look = || {
-            let source = (!path.is_dir()).then(|| Source::open(&path)).transpose()?;
+            let source = (!path.is_dir()).then(|| OpenFile::open(&path)).transpose()?;
             Ok((source.as_ref().map_or(Ok(Shape::Folder), shape_of)?, source))
         };
         let (shape, source) = look().map_err(|problem: Problem| problem.in_file(argument.display()))?;
         Ok(Self { argument: argument.display().to_string(), path, selector, shape, context, source })
     }
 
-    pub fn source(&self) -> Result<&Source, Problem> {
+    pub fn source(&self) -> Result<&OpenFile, Problem> {
         self.source.as_ref().ok_or_else(|| Problem::new("it is a folder", "name a file").in_file(&self.argument))
     }
 
@@ -108,12 +116,12 @@ impl<'a> Input<'a> {
     }
 
     /// The items of `list` if there is one, else those of the list that the file is, else its lines.
-    pub fn records(&self, list: Option<&[Extent]>) -> Result<Records, Problem> {
+    pub fn records(&self, list: Option<&[Extent]>) -> Result<JsonRecords, Problem> {
         let (source, path) = (self.source()?, self.argument.clone());
         match (list.or(self.document().and_then(|document| document.items.as_deref())), self.document()) {
-            (Some(items), _) => Ok(Records::of_list(source, path, items)),
-            (None, Some(only)) => Ok(Records::of_list(source, path, &[only.extent])),
-            (None, None) => Records::of_lines(source, path, self.context.options, self.context.progress),
+            (Some(items), _) => Ok(JsonRecords::of_list(source, path, items)),
+            (None, Some(only)) => Ok(JsonRecords::of_list(source, path, &[only.extent])),
+            (None, None) => JsonRecords::of_lines(source, path, self.context.options, self.context.progress),
         }
     }
 
@@ -159,7 +167,7 @@ pub fn names_in(folder: &Path) -> Vec<String> {
     names
 }
 
-fn shape_of(source: &Source) -> Result<Shape, Problem> {
+fn shape_of(source: &OpenFile) -> Result<Shape, Problem> {
     let start = source.start(4096)?;
     Ok(match start.trim_ascii_start() {
         [b'P', b'K', 3, 4, ..] => Shape::Zip,

@@ -4,20 +4,20 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::source::{Source, not_utf8};
 use crate::base::problem::Problem;
+use crate::read::bytes::file::{OpenFile, not_utf8};
 use crate::run::{Row, Run};
 
-pub struct Suite {
+pub struct SuiteIds {
     pub ids: IndexSet<String>,
     path: String,
 }
 
-impl Suite {
+impl SuiteIds {
     /// One id a line, or a JSON list of them.
     pub fn read(path: &Path) -> Result<Self, Problem> {
         let ids = || {
-            let source = Source::open(path)?;
+            let source = OpenFile::open(path)?;
             let text = String::from_utf8(source.bytes(0, source.length)?).map_err(|_| not_utf8())?;
             let lines = || text.split(['\n', '\r']).map(str::trim).filter(|id| !id.is_empty()).map(String::from);
             let ids =

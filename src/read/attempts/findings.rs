@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::case::{Case, Outcome};
-use super::identity::sha256;
+use super::attempt::{Attempt, GradeValue};
+use super::scorer::sha256;
 use super::summary::Counted;
 use crate::base::problem::Problem;
 use crate::run::{Header, Origin, ReaderNote, Remark, Row, Rows, Scale};
@@ -15,18 +15,18 @@ const SETTINGS_SHOWN: usize = 16;
 pub struct Findings {
     scales: BTreeMap<String, Scale>,
     remarks: BTreeMap<Remark, u64>,
-    /// Each with the first few of its values in sorted order, which the order of the file cannot change.
+    /// The scores that cannot be averaged, each with the first few of its values in sorted order, which the order of the file cannot change.
     unaveraged: BTreeMap<String, BTreeSet<String>>,
     /// Whether every value of a score was a verdict by the format's definition.
     checks: BTreeMap<String, bool>,
     beyond_output: BTreeSet<String>,
-    /// Every one of [`Grade::settings`](super::case::Grade::settings), by score.
+    /// Every one of [`Grade::settings`](super::attempt::Grade::settings), by score.
     pub settings: BTreeMap<String, BTreeSet<String>>,
     pub counted: Counted,
 }
 
 impl Findings {
-    pub fn note(&mut self, case: Case, row: Row) -> Result<(), Problem> {
+    pub fn note(&mut self, case: Attempt, row: Row) -> Result<(), Problem> {
         case.remarks.into_iter().for_each(|remark| *self.remarks.entry(remark).or_default() += 1);
         for grade in case.grades {
             if grade.is_beyond_output && !self.beyond_output.contains(&grade.name) {
@@ -35,16 +35,16 @@ impl Findings {
             if !grade.settings.is_empty() {
                 entry(&mut self.settings, &grade.name).extend(grade.settings);
             }
-            if let Some(tally) = grade.counted {
-                entry(&mut self.counted, &grade.name).push((row, tally));
+            if let Some(sum) = grade.counted {
+                entry(&mut self.counted, &grade.name).push((row, sum));
             }
             match grade.outcome {
-                Outcome::Unaveraged(value) => {
+                GradeValue::Unaveraged(value) => {
                     self.add_unaveraged(grade.name, [value]);
                     continue;
                 }
-                Outcome::Verdict(_) | Outcome::Number(_) => self.add_check(&grade.name, grade.is_check),
-                Outcome::Unscored | Outcome::Failed(_) | Outcome::Excluded(_) => {}
+                GradeValue::Verdict(_) | GradeValue::Number(_) => self.add_check(&grade.name, grade.is_check),
+                GradeValue::Unscored | GradeValue::Failed(_) | GradeValue::Excluded(_) => {}
             }
             if grade.scale != Scale::default() {
                 self.declare(grade.name, grade.scale)?;

@@ -10,8 +10,8 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 
-use super::json::Loosely;
 use crate::base::text::folded;
+use crate::read::json::Loosely;
 
 /// Settings that say how a model is reached, and not what it replies. They are spelled as [`folded`] spells them.
 const CONNECTION: [&str; 18] = [

@@ -13,16 +13,16 @@ use crate::run::Rows;
 /// Small enough to stay in a core's cache between being read and being parsed.
 pub const BLOCK: u64 = 512 << 10;
 
-/// What is made of one block.
-pub trait Part: Default + Send {
+/// What parsing one block gives, which can be joined to what the blocks before it gave.
+pub trait Joinable: Default + Send {
     /// Adds a later part, whose places were counted from `lines_before`.
     fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem>;
 
-    /// The whole will be about `times` what there is so far.
+    /// Reserves memory for a result about `times` the size of this one, so that it need not grow by doubling.
     fn make_room(&mut self, _times: f64) {}
 }
 
-impl Part for Rows {
+impl Joinable for Rows {
     fn append(&mut self, later: Self, lines_before: u32) -> Result<(), Problem> {
         Rows::append(self, later, lines_before)
     }
@@ -41,7 +41,7 @@ pub struct Parsed<T> {
     blocks: u64,
 }
 
-impl<T: Part> Parsed<T> {
+impl<T: Joinable> Parsed<T> {
     /// Counts the lines of a block's next record, with `read` of the block's bytes before it.
     #[inline]
     pub fn advance(&mut self, lines: u32, read: u64) {

@@ -15,13 +15,13 @@ const ROUNDING: f64 = 5.1e-5;
 
 /// A weighted sum of values.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct WeightedSum {
     pub sum: f64,
     pub weight: f64,
 }
 
-impl Tally {
-    /// One value, or nothing.
+impl WeightedSum {
+    /// One value with a weight of 1, or an empty sum for `None`.
     pub fn of(value: Option<f64>) -> Self {
         value.map_or(Self::default(), |sum| Self { sum, weight: 1.0 })
     }
@@ -31,14 +31,14 @@ impl Tally {
     }
 }
 
-impl std::iter::Sum for Tally {
+impl std::iter::Sum for WeightedSum {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
         all.fold(Self::default(), |total, next| Self { sum: total.sum + next.sum, weight: total.weight + next.weight })
     }
 }
 
 /// By score, and in the order of the rows: what the tool counted, where that is not the cell's value once.
-pub type Counted = BTreeMap<String, Vec<(Row, Tally)>>;
+pub type Counted = BTreeMap<String, Vec<(Row, WeightedSum)>>;
 
 /// The scores of a run as its tool counted them. An errored case still has the values that the tool gave it.
 pub struct Recount<'a> {
@@ -48,37 +48,37 @@ pub struct Recount<'a> {
 
 impl Recount<'_> {
     /// What one row adds to a score's summary.
-    fn by_row(&self, score: &str) -> impl Fn(Row) -> Tally {
+    fn by_row(&self, score: &str) -> impl Fn(Row) -> WeightedSum {
         let column = self.rows.scores().get(score);
         let counted = self.counted.get(score).map_or(&[][..], Vec::as_slice);
         move |row| match (counted.binary_search_by_key(&row, |(row, _)| *row), column.map(|column| column.cell(row))) {
             (Ok(at), _) => counted[at].1,
-            (_, Some(Cell::Value(value))) => Tally::of(Some(value)),
-            _ => Tally::default(),
+            (_, Some(Cell::Value(value))) => WeightedSum::of(Some(value)),
+            _ => WeightedSum::default(),
         }
     }
 
-    pub fn within(&self, score: &str, rows: std::ops::Range<Row>) -> Tally {
+    pub fn within(&self, score: &str, rows: std::ops::Range<Row>) -> WeightedSum {
         rows.map(self.by_row(score)).sum()
     }
 
-    pub fn total(&self, score: &str) -> Tally {
+    pub fn total(&self, score: &str) -> WeightedSum {
         self.within(score, 0..self.rows.len() as Row)
     }
 
     /// The mean over every row, for a tool that counts a row with no value as 0.
     pub fn mean_with_zeros(&self, score: &str) -> Option<f64> {
-        Tally { weight: self.rows.len() as f64, ..self.total(score) }.mean()
+        WeightedSum { weight: self.rows.len() as f64, ..self.total(score) }.mean()
     }
 
     /// The mean over cases, each of which is the mean of its replicates.
     pub fn mean_of_cases(&self, score: &str) -> Option<f64> {
-        let (mut cases, of_row) = (IndexMap::<_, Tally>::new(), self.by_row(score));
+        let (mut cases, of_row) = (IndexMap::<_, WeightedSum>::new(), self.by_row(score));
         for row in 0..self.rows.len() as Row {
             let case = cases.entry(self.rows.id(row)).or_default();
             *case = [*case, of_row(row)].into_iter().sum();
         }
-        cases.values().map(|case| Tally::of(case.mean())).sum::<Tally>().mean()
+        cases.values().map(|case| WeightedSum::of(case.mean())).sum::<WeightedSum>().mean()
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::json;
 use crate::base::text::clipped;
+use crate::read::json;
 use crate::run::{Digest, flattened};
 
 /// How much of an input is shown in an id made from it.

@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use super::json::{self, Loosely};
-use super::names::id_of_input;
-use super::summary::Tally;
+use super::ids::id_of_input;
+use super::summary::WeightedSum;
 use crate::base::problem::Problem;
+use crate::read::json::{self, Loosely};
 use crate::run::{Better, CaseTexts, Digest, Judge, Remark, Rows, Scale, Score, Span, Usage, display_text, flattened};
 use crate::stats::Interval;
 
 #[derive(Debug, Default)]
-pub struct Case {
-    /// Made from the input if there is none.
+pub struct Attempt {
+    /// If the reader gives none, one is made from the input.
     pub id: Option<String>,
     pub place: u32,
     /// A checksum of its record, for a reader that goes back to it.
@@ -20,20 +20,40 @@ pub struct Case {
     pub group: Option<String>,
     /// Why the case is left out of every metric, as a skipped test is.
     pub excluded: Option<String>,
-    /// Of the steps that led to the output, without the ids and times that differ in every run.
+    /// A digest of the steps that led to the output, without the ids and times that differ in every run.
     pub transcript: Option<Digest>,
     /// An `error` here makes the case missing for every metric.
     pub texts: CaseTexts,
-    /// In the order of [`Usage::ALL`]: milliseconds, USD, tokens in and tokens out.
-    pub usage: [Option<f64>; 4],
+    pub usage: Spent,
     pub cached: bool,
     pub grades: Vec<Grade>,
     /// What the user should hear of it. Equal remarks are counted, in one note.
     pub remarks: Vec<Remark>,
 }
 
+/// What an attempt took. `None` is a figure that the tool does not record, and NaN one that is missing for this attempt.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spent {
+    pub latency_ms: Option<f64>,
+    pub cost_usd: Option<f64>,
+    pub input_tokens: Option<f64>,
+    pub output_tokens: Option<f64>,
+}
+
+impl Spent {
+    fn get(&self, usage: Usage) -> Option<f64> {
+        match usage {
+            Usage::Latency => self.latency_ms,
+            Usage::Cost => self.cost_usd,
+            Usage::InputTokens => self.input_tokens,
+            Usage::OutputTokens => self.output_tokens,
+        }
+    }
+}
+
+/// What a scorer gave one attempt.
 #[derive(Clone, Debug, Default)]
-pub enum Outcome {
+pub enum GradeValue {
     Verdict(bool),
     Number(f64),
     #[default]
@@ -45,7 +65,7 @@ pub enum Outcome {
     Unaveraged(String),
 }
 
-impl Outcome {
+impl GradeValue {
     pub fn of(value: &Value) -> Self {
         match value {
             Value::Null => Self::Unscored,
@@ -62,7 +82,7 @@ impl Outcome {
         Self::Unaveraged(crate::base::text::clipped(&display_text(value), 40).into())
     }
 
-    /// A failure if `error` holds one.
+    /// This value, or else a failure if `error` holds a message.
     pub fn unless(self, error: &Value) -> Self {
         json::reason(error, "error").map_or(self, Self::Failed)
     }
@@ -89,7 +109,7 @@ impl Outcome {
 #[derive(Clone, Debug, Default)]
 pub struct Grade {
     pub name: String,
-    pub outcome: Outcome,
+    pub outcome: GradeValue,
     pub scale: Scale,
     /// The format itself defines it as a verdict, so passing is good whatever it is called.
     pub is_check: bool,
@@ -100,22 +120,22 @@ pub struct Grade {
     /// The settings behind it that its judge does not hold. Those of all the cases together are the score's scorer.
     pub settings: Vec<String>,
     /// What the tool's own summary made of it, where that is not its value once: a 0 for a crash, or a weight.
-    pub counted: Option<Tally>,
+    pub counted: Option<WeightedSum>,
     pub reply: Value,
     pub judging_cost: Option<f64>,
 }
 
 impl Grade {
-    pub fn new(name: impl Into<String>, outcome: Outcome) -> Self {
+    pub fn new(name: impl Into<String>, outcome: GradeValue) -> Self {
         Self { name: name.into(), outcome, ..Self::default() }
     }
 
-    pub fn check(name: impl Into<String>, outcome: Outcome) -> Self {
+    pub fn check(name: impl Into<String>, outcome: GradeValue) -> Self {
         Self { is_check: true, ..Self::new(name, outcome) }
     }
 }
 
-/// From 0 to 1.
+/// The scale of a score that runs from 0 to 1.
 pub fn share(better: Option<Better>) -> Scale {
     Scale { range: Some(Interval::new(0.0, 1.0)), better }
 }
@@ -138,7 +158,7 @@ impl KnownJudges {
     }
 }
 
-impl Case {
+impl Attempt {
     pub fn set_metadata(&mut self, metadata: &Value) {
         self.texts.metadata.extend(metadata.entries().map(|(key, value)| (key.clone(), value.clone())));
     }
@@ -173,8 +193,8 @@ impl Case {
         for (key, value) in self.texts.metadata.iter().flat_map(|(key, value)| flattened(key, value)) {
             rows.set_metadata(&key, &value);
         }
-        for (usage, value) in Usage::ALL.into_iter().zip(self.usage) {
-            value.map_or(Ok(()), |value| rows.set_usage(usage, value))?;
+        for usage in Usage::ALL {
+            self.usage.get(usage).map_or(Ok(()), |value| rows.set_usage(usage, value))?;
         }
         if self.cached {
             rows.set_cached();

@@ -9,16 +9,16 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 use tempfile::SpooledTempFile;
 
-use super::blocks;
-use super::case::{Case, KnownJudges};
+use super::attempt::{Attempt, KnownJudges};
 use super::findings::Findings;
-use super::input::Input;
-use super::records::{Record, Records};
-use super::source::unreadable;
 use super::summary::Recount;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::base::text::clipped;
+use crate::read::bytes::blocks;
+use crate::read::bytes::file::unreadable;
+use crate::read::input::Input;
+use crate::read::input::records::{JsonRecord, JsonRecords};
 use crate::run::{CaseTexts, Header, IdSource, Origin, Row, RowSource, Rows, Run, Span, Texts};
 
 const KEPT_IN_MEMORY: usize = 16 << 20;
@@ -50,7 +50,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Makes the file of `records` the source of the rows that are added next.
-    fn start_source(&mut self, records: &Records) {
+    fn start_source(&mut self, records: &JsonRecords) {
         self.origin.unfinished |= records.unfinished;
         let first_row = self.rows.len() as Row;
         let last = self.sources.last_mut().expect("there is always a source");
@@ -66,7 +66,7 @@ impl<'a> Collector<'a> {
     pub fn add<T: Sync>(
         &mut self,
         items: &[T],
-        case_of: impl Fn(&T, u32) -> Result<Case, Problem> + Sync,
+        case_of: impl Fn(&T, u32) -> Result<Attempt, Problem> + Sync,
     ) -> Result<(), Problem> {
         let Self { rows, findings, spool, progress, .. } = self;
         let rows_before = rows.len();
@@ -102,10 +102,10 @@ impl<'a> Collector<'a> {
     /// One case from each of `chosen`, of which only `fields` are parsed.
     pub fn add_records(
         &mut self,
-        records: &Records,
-        chosen: &[Record],
+        records: &JsonRecords,
+        chosen: &[JsonRecord],
         fields: &[&str],
-        case_of: impl Fn(&Value) -> Result<Case, Problem> + Sync,
+        case_of: impl Fn(&Value) -> Result<Attempt, Problem> + Sync,
     ) -> Result<(), Problem> {
         self.start_source(records);
         self.add(chosen, |&record, _| {
@@ -117,10 +117,10 @@ impl<'a> Collector<'a> {
     /// One case from each group of records, of which only the `wanted` fields are parsed.
     pub fn add_groups(
         &mut self,
-        records: &Records,
-        groups: impl Iterator<Item = Vec<Record>>,
+        records: &JsonRecords,
+        groups: impl Iterator<Item = Vec<JsonRecord>>,
         wanted: impl Fn(&str) -> bool + Sync,
-        case_of: impl Fn(&[Value]) -> Result<Case, Problem> + Sync,
+        case_of: impl Fn(&[Value]) -> Result<Attempt, Problem> + Sync,
     ) -> Result<(), Problem> {
         self.start_source(records);
         self.add(&groups.collect::<Vec<_>>(), |group, _| {
@@ -146,8 +146,8 @@ impl<'a> Collector<'a> {
     }
 }
 
-fn placed(case: Result<Case, Problem>, records: &Records, record: Record) -> Result<Case, Problem> {
-    let completed = case.and_then(|mut case| case.complete().map(|()| Case { place: record.place, ..case }));
+fn placed(case: Result<Attempt, Problem>, records: &JsonRecords, record: JsonRecord) -> Result<Attempt, Problem> {
+    let completed = case.and_then(|mut case| case.complete().map(|()| Attempt { place: record.place, ..case }));
     completed.map_err(|problem| records.locate(record, problem))
 }
 

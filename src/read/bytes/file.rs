@@ -21,15 +21,15 @@ use crate::run::Span;
 const GZIP: &[u8] = b"\x1f\x8b";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 
-/// Clones share one open file.
+/// Clones share one file handle.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct OpenFile {
     file: Arc<RandomAccessFile>,
     /// The length when it was opened. What is written later is not read.
     pub length: u64,
 }
 
-impl Source {
+impl OpenFile {
     /// `-` is standard input.
     pub fn open(path: &Path) -> Result<Self, Problem> {
         let open = || {
@@ -77,7 +77,7 @@ impl Source {
         if span_of(span.start, &record) == span { Ok(record) } else { Err(changed()) }
     }
 
-    /// Of the whole file.
+    /// A hash of the whole file, which shows whether it has changed since it was read.
     pub fn checksum(&self) -> Result<u64, Problem> {
         const STEP: u64 = 1 << 20;
         let mut starts = (0..self.length).step_by(STEP as usize);
@@ -92,14 +92,14 @@ impl Source {
     }
 }
 
-impl ReadAt for Source {
+impl ReadAt for OpenFile {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let most = self.length.saturating_sub(offset).min(buffer.len() as u64);
         self.file.read_at(offset, &mut buffer[..most as usize])
     }
 }
 
-impl Size for Source {
+impl Size for OpenFile {
     fn size(&self) -> io::Result<Option<u64>> {
         Ok(Some(self.length))
     }
@@ -134,7 +134,10 @@ fn spooled(start: &[u8], rest: impl Read, share_read: impl Fn() -> Option<f64>) 
         if chunk.iter().any(|byte| b"\n\r}>".contains(byte)) {
             record_start = copied;
         }
-        let expected = share_read().filter(|_| copied > SAMPLE).map_or(copied, |share| (copied as f64 / share) as u64);
+        let expected = match share_read() {
+            Some(share) if copied > SAMPLE => (copied as f64 / share) as u64,
+            _ => copied,
+        };
         if expected > limits::EXPANDED_BYTES {
             return Err(io::Error::other(too_large()));
         } else if copied - record_start > limits::RECORD_BYTES as u64 {

@@ -4,26 +4,27 @@ use std::ops::ControlFlow;
 
 use memchr::{memchr2, memchr2_iter};
 
-use super::blocks::{self, BLOCK, Parsed, Part};
-use super::source::{Source, not_utf8, span_of, too_long, utf8_start};
-use super::{Options, json};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
+use crate::read::Options;
+use crate::read::bytes::blocks::{self, BLOCK, Joinable, Parsed};
+use crate::read::bytes::file::{OpenFile, not_utf8, span_of, too_long, utf8_start};
+use crate::read::json;
 use crate::run::Span;
 
 /// A line that is not blank, without its ending.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub text: &'a str,
-    /// For [`Rows::begin`](crate::run::Rows::begin).
+    /// Its line number within its block. Joining the blocks turns that into its number in the file.
     pub place: u32,
     pub span: Span,
 }
 
 /// `new_parser` makes the function that reads each line of one block into that block's part.
-pub fn parse<T: Part, P>(
-    source: &Source,
+pub fn parse<T: Joinable, P>(
+    source: &OpenFile,
     options: &Options,
     progress: &Progress,
     new_parser: impl Fn() -> P + Sync,
@@ -38,7 +39,7 @@ where
 }
 
 /// Shows `visit` each line that is not blank, and its offset, from the first until it has seen enough.
-pub fn peek(source: &Source, mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>) -> Result<(), Problem> {
+pub fn peek(source: &OpenFile, mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>) -> Result<(), Problem> {
     const STEP: u64 = 16 << 10;
     let mut buffer = Vec::new();
     for from in (0..source.length).step_by(STEP as usize) {
@@ -52,7 +53,7 @@ pub fn peek(source: &Source, mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()
 }
 
 /// The first line that is not blank, and its offset.
-pub fn first(source: &Source) -> Result<Option<(u64, Vec<u8>)>, Problem> {
+pub fn first(source: &OpenFile) -> Result<Option<(u64, Vec<u8>)>, Problem> {
     let mut first = None;
     peek(source, |offset, line| {
         first = Some((offset, line.to_vec()));
@@ -61,8 +62,8 @@ pub fn first(source: &Source) -> Result<Option<(u64, Vec<u8>)>, Problem> {
     Ok(first)
 }
 
-fn parse_block<T: Part>(
-    source: &Source,
+fn parse_block<T: Joinable>(
+    source: &OpenFile,
     from: u64,
     buffer: &mut Vec<u8>,
     options: &Options,
@@ -99,7 +100,10 @@ fn is_blank(line: &[u8]) -> bool {
 fn split(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut start = 0;
     memchr2_iter(b'\n', b'\r', text).chain([text.len()]).filter_map(move |end| {
-        let line = (start, text.get(start..end).filter(|_| start < text.len())?);
+        if start >= text.len() {
+            return None;
+        }
+        let line = (start, text.get(start..end)?);
         start = past_ending(text, end);
         Some(line)
     })
@@ -111,7 +115,7 @@ pub fn past_ending(text: &[u8], end: usize) -> usize {
 
 /// The whole lines that start in `size` bytes from `from`, with the offset of the first.
 fn lines_starting_in<'a>(
-    source: &Source,
+    source: &OpenFile,
     from: u64,
     size: u64,
     buffer: &'a mut Vec<u8>,

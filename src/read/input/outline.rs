@@ -11,10 +11,10 @@ use memchr::memchr2;
 use positioned_io::SizeCursor;
 use serde_json::Value;
 
-use super::json;
-use super::source::{Source, unreadable};
 use crate::base::limits;
 use crate::base::problem::Problem;
+use crate::read::bytes::file::{OpenFile, unreadable};
+use crate::read::json;
 
 /// Tools keep their list of cases in the outermost object, or in an object in that.
 const OBJECT_LEVELS: usize = 2;
@@ -36,7 +36,7 @@ pub struct Outline {
 
 impl Outline {
     /// Of the value that starts at `start`, and whether nothing follows it in the file.
-    pub fn at(source: &Source, start: u64) -> Result<(Self, bool), Problem> {
+    pub fn at(source: &OpenFile, start: u64) -> Result<(Self, bool), Problem> {
         let mut scanner =
             Scanner { source, reader: BufReader::with_capacity(64 << 10, source.cursor(start)), at: start };
         Ok((scanner.outline(0)?, scanner.peek()?.is_none()))
@@ -55,7 +55,7 @@ impl Outline {
     }
 
     /// A member, parsed; null if there is none.
-    pub fn value(&self, name: &str, source: &Source) -> Result<Value, Problem> {
+    pub fn value(&self, name: &str, source: &OpenFile) -> Result<Value, Problem> {
         let Some(Self { extent, .. }) = self.get(name) else { return Ok(Value::Null) };
         let in_member = |problem: Problem| Problem::new(format!("in `{name}`: {}", problem.what), AS_WRITTEN);
         json::parse(&source.bytes(extent.start, extent.length)?).map_err(in_member)
@@ -66,8 +66,8 @@ impl Outline {
 pub const AS_WRITTEN: &str = "use the whole file as the tool wrote it, once it has finished";
 
 struct Scanner<'a> {
-    source: &'a Source,
-    reader: BufReader<SizeCursor<Source>>,
+    source: &'a OpenFile,
+    reader: BufReader<SizeCursor<OpenFile>>,
     at: u64,
 }
 

@@ -1,14 +1,16 @@
 //! What is checked and settled once two runs are put side by side. Neither run is changed.
 
+mod roles;
+
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::input::split_selector;
-use super::{Options, roles};
 use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::pairing::shared_timing;
+use crate::read::Options;
+use crate::read::input::split_selector;
 use crate::run::{ReaderNote, Run};
 
 /// Checks that two runs can be compared, and gives them one spelling for each name.
