@@ -31,7 +31,7 @@ pub struct Attempt {
     pub remarks: Vec<Remark>,
 }
 
-/// What an attempt took. `None` is a figure that the tool does not record, and NaN one that is missing for this attempt.
+/// What an attempt took. A figure is `None` if the tool does not record it, and NaN if this attempt lost it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spent {
     pub latency_ms: Option<f64>,

@@ -15,7 +15,8 @@ const SETTINGS_SHOWN: usize = 16;
 pub struct Findings {
     scales: BTreeMap<String, Scale>,
     remarks: BTreeMap<Remark, u64>,
-    /// The scores that cannot be averaged, each with the first few of its values in sorted order, which the order of the file cannot change.
+    /// The scores that cannot be averaged, each with the first few of its values in sorted order, which the
+    /// order of the file cannot change.
     unaveraged: BTreeMap<String, BTreeSet<String>>,
     /// Whether every value of a score was a verdict by the format's definition.
     checks: BTreeMap<String, bool>,

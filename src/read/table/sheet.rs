@@ -21,7 +21,8 @@ use crate::read::bytes::simd::Scratch;
 use crate::read::json::{self, Loosely};
 use crate::run::{self, Digest, Rows, Score, ScoreFacts, Span};
 
-/// How many outputs of each block are searched for scores. A score is on most rows, and parsing every output would double the time that they take.
+/// How many outputs of each block are searched for scores. A score is on most rows, and parsing every output would
+/// double the time that they take.
 const OUTPUTS_LOOKED_INTO: usize = 64;
 
 pub struct SheetColumn {
