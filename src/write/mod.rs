@@ -46,8 +46,7 @@ pub fn header(header: &Header) -> Object {
 /// One row's line, with its texts read back from the run's file. Judges are written inline.
 pub fn case(run: &Run, row: Row) -> Result<Object, Problem> {
     // A line that is in the format already keeps all that it has, fields that mean nothing here included.
-    let Some(mut line) = run.texts.line(run.rows.span(row)).map_err(|problem| problem.in_file(&run.origin.path))?
-    else {
+    let Some(mut line) = run.line_of(row)? else {
         return converted(run, row);
     };
     for (name, score) in line.get_mut("scores").and_then(Value::as_object_mut).into_iter().flatten() {
@@ -99,7 +98,9 @@ fn converted(run: &Run, row: Row) -> Result<Object, Problem> {
             .metadata
             .keys()
             .any(|written| key.strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
-        texts.metadata.extend(labels.get(row).filter(|_| !is_written).map(|label| (key.clone(), label.into())));
+        if !is_written && let Some(label) = labels.get(row) {
+            texts.metadata.insert(key.clone(), label.into());
+        }
     }
     let error = rows.errors.get(row).map(|short| match texts.error {
         Value::String(whole) if !whole.is_empty() => whole.into(),

@@ -1,15 +1,16 @@
 //! Reading runs: each format's fixture, the forms that files are saved in, and the inputs that trip other tools.
 
-mod containers;
-mod damage;
-mod identity;
+mod file_handling;
+mod fuzz_seeds;
+mod hidden_outages;
 mod inspect;
-mod meanings;
-mod outages;
 mod pairing;
-mod summaries;
+mod scorer_identity;
+mod sources;
 mod tables;
-mod tools;
+mod tool_figures;
+mod tool_fixtures;
+mod tool_quirks;
 
 use std::path::{Path, PathBuf};
 
@@ -84,7 +85,11 @@ fn assert_refused(outcome: Result<Run, Problem>, parts: &[&str]) {
 
 #[track_caller]
 fn assert_noted(run: &Run, part: &str) {
-    assert!(run.origin.notes.iter().any(|note| note.contains(part)), "{part:?} is not in {:?}", run.origin.notes);
+    assert!(
+        run.origin.notes.iter().any(|note| note.to_string().contains(part)),
+        "{part:?} is not in {:?}",
+        run.origin.notes
+    );
 }
 
 fn rows(run: &Run) -> std::ops::Range<Row> {

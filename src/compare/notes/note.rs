@@ -7,13 +7,14 @@ use crate::judge::{FieldChange, JudgeMismatch, NoteMisfit};
 use crate::metric::ScaleConflict;
 use crate::pairing::{ChosenSubset, Drift};
 use crate::policy::Scope;
+use crate::run::ReaderNote;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
     StillBeingWritten(Side),
     FromReader {
         path: String,
-        note: String,
+        note: ReaderNote,
     },
     Unpaired {
         only_in: Sides<u64>,

@@ -13,8 +13,7 @@ pub fn of(pairing: &Pairing, decisions: &[Decision]) -> Vec<Note> {
     for (run, side) in pairing.runs.with_sides() {
         notes.extend(run.origin.unfinished.then_some(Note::StillBeingWritten(side)));
         let from_reader = run.origin.notes.iter();
-        notes
-            .extend(from_reader.map(|note| Note::FromReader { path: run.origin.path.clone(), note: note.to_string() }));
+        notes.extend(from_reader.map(|note| Note::FromReader { path: run.origin.path.clone(), note: note.clone() }));
     }
     on_matching(pairing, &mut notes);
     on_coverage(pairing, &mut notes);
@@ -38,7 +37,8 @@ fn on_matching(pairing: &Pairing, notes: &mut Vec<Note>) {
         notes.push(Note::ChangedCases { changed: pairing.changed_count, shared: pairing.shared, ids });
     }
     for side in Side::BOTH {
-        let [fewest, most] = pairing.cases_in(side).replicate_counts.map(u64::from);
+        let counts = pairing.cases_in(side).replicate_counts.map(u64::from);
+        let (fewest, most) = (counts.least, counts.greatest);
         if pairing.cases_in(side).has_replicates() && fewest < most {
             notes.push(Note::UnevenReplicates { side, fewest, most });
         }

@@ -13,13 +13,13 @@ mod promptfoo;
 mod swe_bench;
 mod tables;
 
-use super::input::{Input, Shape, names_in};
 use crate::base::limits;
 use crate::base::problem::Problem;
-use crate::base::text::{clipped, counted, some_of};
-use crate::run::Run;
+use crate::base::text::{clipped, some_of};
+use crate::read::input::{Input, Shape, names_in};
+use crate::run::{IdSource, Origin, ReaderNote, Run};
 
-const TOOLS: [Format; 10] = [
+const TOOLS: [FileFormat; 10] = [
     inspect::FORMAT,
     lm_eval::FORMAT,
     promptfoo::FORMAT,
@@ -32,16 +32,16 @@ const TOOLS: [Format; 10] = [
     junit::FORMAT,
 ];
 /// These are tried last, since a tool's lines would also pass for a table.
-const GENERAL: [Format; 4] = [native::FORMAT, tables::JSON, tables::DELIMITED, tables::PARQUET];
+const GENERAL: [FileFormat; 4] = [native::FORMAT, tables::JSON, tables::DELIMITED, tables::PARQUET];
 
-pub struct Format {
+pub struct FileFormat {
     name: &'static str,
-    /// By content, since names and extensions mislead.
+    /// Whether an input is in this format. It goes by content, since names and extensions mislead.
     recognises: fn(&Input) -> bool,
     read: fn(&Input) -> Result<Run, Problem>,
 }
 
-impl Format {
+impl FileFormat {
     const fn new(name: &'static str, recognises: fn(&Input) -> bool, read: fn(&Input) -> Result<Run, Problem>) -> Self {
         Self { name, recognises, read }
     }
@@ -68,9 +68,9 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     };
     let mut run = (format.read)(input)?;
     if run.rows.is_empty() {
-        let mend = match run.origin.identity {
-            None => r#"write one case a line, such as {"id": "q1", "scores": {"correct": true}}"#,
-            Some(_) => "wait for the first case to finish, and have the tool log each case",
+        let mend = match run.origin.ids {
+            IdSource::RunFormat => r#"write one case a line, such as {"id": "q1", "scores": {"correct": true}}"#,
+            _ => "wait for the first case to finish, and have the tool log each case",
         };
         return Err(Problem::new("there are no cases in it", mend));
     }
@@ -80,19 +80,21 @@ pub fn read(input: &Input) -> Result<Run, Problem> {
     if let (Some(selector), None) = (&input.selector, &run.origin.choice) {
         return Err(Problem::new(format!("it holds one run, so `#{selector}` has nothing to pick"), "remove it"));
     }
-    if let Some(identity) = &run.origin.identity {
-        let chosen = run.origin.choice.as_ref().map_or(String::new(), |choice| format!(" ({})", clipped(choice, 80)));
-        let metrics = match run.rows.scores().len() {
-            0 => "no scores".into(),
-            _ => some_of(run.rows.scores().keys().collect::<std::collections::BTreeSet<_>>(), 8),
-        };
-        let cases = counted(run.cases.len() as u64, "case");
-        run.origin.notes.insert(0, format!("read as {}{chosen}: {cases} by {identity}, with {metrics}", format.name));
+    run.origin.format = format.name;
+    if run.origin.ids != IdSource::RunFormat {
+        run.origin.notes.insert(0, read_as(&run));
     }
     Ok(run)
 }
 
-fn first_of<'a>(formats: &'a [Format], input: &Input) -> Option<&'a Format> {
+fn read_as(run: &Run) -> ReaderNote {
+    let Origin { format, choice, ids, .. } = &run.origin;
+    let mut scores: Vec<_> = run.rows.scores().keys().cloned().collect();
+    scores.sort();
+    ReaderNote::ReadAs { format, choice: choice.clone(), cases: run.cases.len() as u64, ids: ids.clone(), scores }
+}
+
+fn first_of<'a>(formats: &'a [FileFormat], input: &Input) -> Option<&'a FileFormat> {
     formats.iter().find(|format| (format.recognises)(input))
 }
 

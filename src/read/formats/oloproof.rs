@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::read::case::{Case, Grade, Outcome};
-use crate::read::collector::Collector;
-use crate::read::identity::{canonical, decoding, settings};
+use crate::read::attempts::attempt::{Attempt, Grade, GradeValue, Spent};
+use crate::read::attempts::collector::Collector;
+use crate::read::attempts::scorer::{canonical, decoding, settings};
+use crate::read::attempts::summary::figure;
+use crate::read::input::outline::{AS_WRITTEN, Outline};
 use crate::read::input::{Input, Shape};
 use crate::read::json::Loosely;
-use crate::read::outline::{AS_WRITTEN, Outline};
-use crate::read::summary::figure;
-use crate::run::{Run, Scale};
+use crate::run::{IdSource, ReaderNote, Remark, Run, Scale};
 use crate::stats::Interval;
 
-pub const FORMAT: Format = Format::new("an oloproof bundle", recognises, read);
+pub const FORMAT: FileFormat = FileFormat::new("an oloproof bundle", recognises, read);
 
 const RUN: &str = "run.json";
 const CASES: &str = "cases.jsonl";
@@ -44,7 +44,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
     let (specs, evaluators) = (member(outline.get("run"), "metric_specs")?, member(Some(outline), "evaluators")?);
 
     let records = if is_cases(input) { input.records(None)? } else { open(CASES)?.records(None)? };
-    let mut run = Collector::new(input, "`scenario.id`", records.place_word);
+    let mut run = Collector::new(input, IdSource::Field("scenario.id".into()), records.place_word);
     run.header.id = member(outline.get("run"), "id")?.label();
     run.header.created_at = member(outline.get("run"), "created_at")?.label();
     run.header.suite_size = member(outline.get("suite"), "scenario_count")?.as_u64();
@@ -54,10 +54,7 @@ fn read(input: &Input) -> Result<Run, Problem> {
             run.header.scales.insert(criterion.clone(), Scale { range: Some(Interval::new(low, high)), better: None });
         }
         if spec["on_execution_error"].as_str().is_some_and(|fate| fate != "missing") {
-            let note = format!(
-                "errored cases are missing for `{criterion}`; `on_error: fail` in the policy counts them as oloproof did"
-            );
-            run.origin.notes.push(note);
+            run.origin.notes.push(ReaderNote::ErrorsWereScored { criterion });
         }
     }
     for evaluator in evaluators.items() {
@@ -95,28 +92,33 @@ fn add_figures(run: &mut Collector, specs: &Value, metrics: &Value, is_complete:
         let is_whole = is_complete && metric["n_total"] == run.rows.len() && metric["replicates"].as_u64() <= Some(1);
         let read = run.recount().total(&criterion);
         let recomputed = match spec["on_execution_error"].as_str() {
+            _ if !is_whole => None,
             Some("missing") => read.mean(),
             // An errored case is then among those observed, as a failure.
             _ if spec["type"] == "BINARY_RATE" => metric["n_observed"].as_f64().map(|observed| read.sum / observed),
             _ => None,
         };
-        run.header.facts.tool_figures.insert(criterion, figure("estimate", stated, recomputed.filter(|_| is_whole)));
+        run.header.facts.tool_figures.insert(criterion, figure("estimate", stated, recomputed));
     }
 }
 
-fn case(line: &Value, evaluators: &[Value]) -> Case {
+fn case(line: &Value, evaluators: &[Value]) -> Attempt {
     let (scenario, execution, usage) = (&line["scenario"], &line["execution"], &line["execution"]["usage"]);
-    let mut case = Case {
+    let mut case = Attempt {
         id: scenario["id"].label(),
         group: scenario["group_id"].label(),
-        usage: [&execution["latency_ms"], &usage["cost_usd"], &usage["input_tokens"], &usage["output_tokens"]]
-            .map(Value::as_f64),
+        usage: Spent {
+            latency_ms: execution["latency_ms"].as_f64(),
+            cost_usd: usage["cost_usd"].as_f64(),
+            input_tokens: usage["input_tokens"].as_f64(),
+            output_tokens: usage["output_tokens"].as_f64(),
+        },
         cached: line["link"]["execution_from_cache"] == true,
         grades: line["judgments"]
             .entries()
             .map(|(criterion, judgment)| grade(criterion, judgment, evaluators))
             .collect(),
-        ..Case::default()
+        ..Attempt::default()
     };
     case.texts.input = scenario["input"].clone();
     case.texts.expected = scenario["expected"].clone();
@@ -126,7 +128,7 @@ fn case(line: &Value, evaluators: &[Value]) -> Case {
     }
     case.set_metadata(&scenario["metadata"]);
     if !line["link"]["extra"].items().is_empty() {
-        case.remarks.push("there were more replicates, but a bundle holds only the first".into());
+        case.remarks.push(Remark::OnlyFirstReplicate);
     }
     case
 }
@@ -134,11 +136,11 @@ fn case(line: &Value, evaluators: &[Value]) -> Case {
 fn grade(criterion: &str, judgment: &Value, evaluators: &[Value]) -> Grade {
     let result = &judgment["outcome"];
     let outcome = match judgment["status"].as_str() {
-        Some("OK") => Outcome::of(result["passed"].or(&result["score"])),
+        Some("OK") => GradeValue::of(result["passed"].or(&result["score"])),
         Some("NOT_APPLICABLE") => {
-            Outcome::Excluded(judgment["not_applicable_reason"].label().unwrap_or("not applicable".into()))
+            GradeValue::Excluded(judgment["not_applicable_reason"].label().unwrap_or("not applicable".into()))
         }
-        _ => Outcome::Failed(judgment["status"].label().unwrap_or_default()).unless(&judgment["error"]),
+        _ => GradeValue::Failed(judgment["status"].label().unwrap_or_default()).unless(&judgment["error"]),
     };
     let evaluator = evaluators.iter().find(|evaluator| evaluator["id"] == judgment["evaluator_version_id"]);
     let judge = evaluator.filter(|evaluator| !evaluator["model"].is_null()).map(|evaluator| {

@@ -6,20 +6,19 @@ mod results;
 
 use serde_json::Value;
 
-use super::Format;
+use super::FileFormat;
 use crate::base::problem::Problem;
-use crate::base::text::{grouped, some_of};
-use crate::read::collector::Collector;
+use crate::read::attempts::collector::Collector;
 use crate::read::input::Input;
+use crate::read::input::records::JsonRecord;
 use crate::read::json::Loosely;
-use crate::read::records::Record;
-use crate::run::{Row, Run};
-use document::{Documents, empty_responses};
+use crate::run::{IdSource, ReaderNote, Row, Run};
+use document::{Documents, ResponseCounts};
 use files::{is_folder, is_results, is_samples};
-use results::Task;
+use results::TaskRows;
 
-pub const FORMAT: Format =
-    Format::new("lm-evaluation-harness", |input| is_samples(input) || is_results(input) || is_folder(input), read);
+pub const FORMAT: FileFormat =
+    FileFormat::new("lm-evaluation-harness", |input| is_samples(input) || is_results(input) || is_folder(input), read);
 
 fn read(input: &Input) -> Result<Run, Problem> {
     let files = files::of(input)?;
@@ -28,10 +27,12 @@ fn read(input: &Input) -> Result<Run, Problem> {
         None if is_results(input) => parse_results(input)?,
         None => Value::Null,
     };
-    let mut run = Collector::new(input, "task and `doc_id`", None);
+    let mut run = Collector::new(input, IdSource::TaskAndDocId, None);
     let (own_task, mut tasks) = (files::task_of(&input.path), Vec::new());
     if is_samples(input) {
-        if let Some(task) = own_task.as_ref().filter(|_| input.selector.is_some()) {
+        if let Some(task) = &own_task
+            && input.selector.is_some()
+        {
             input.choose("task", &[(0, task.clone())])?;
         }
         run.origin.choice = own_task.clone();
@@ -62,10 +63,9 @@ fn parse_results(file: &Input) -> Result<Value, Problem> {
 }
 
 /// Fills in what is known of the run as a whole.
-fn describe(run: &mut Collector, results: &Value, tasks: &[Task]) {
+fn describe(run: &mut Collector, results: &Value, tasks: &[TaskRows]) {
     if results.is_null() {
-        let note = "no results file is beside it, so its metrics' directions, scorers and totals are not known";
-        run.origin.notes.push(note.into());
+        run.origin.notes.push(ReaderNote::NoResultsFile);
     }
     run.header.facts.empty_output_may_be_outage = true;
     results::add_scorers(run, results, tasks);
@@ -73,15 +73,15 @@ fn describe(run: &mut Collector, results: &Value, tasks: &[Task]) {
 }
 
 /// The documents of a task that has no samples file count as missing.
-fn add_lost_tasks<'a>(run: &mut Collector, results: &'a Value, is_found: impl Fn(&str) -> bool) -> Vec<Task<'a>> {
+fn add_lost_tasks<'a>(run: &mut Collector, results: &'a Value, is_found: impl Fn(&str) -> bool) -> Vec<TaskRows<'a>> {
     let lost: Vec<_> = results["n-samples"].entries().filter(|(task, _)| !is_found(task)).collect();
     if !lost.is_empty() {
         run.header.suite_size = Some(lost.iter().filter_map(|(_, count)| count["effective"].as_u64()).sum());
         run.origin
             .notes
-            .push(format!("there is no samples file for {}", some_of(lost.iter().map(|(task, _)| task), 8)));
+            .push(ReaderNote::NoSamplesFile { tasks: lost.iter().map(|&(task, _)| task.clone()).collect() });
     }
-    lost.into_iter().map(|(name, _)| Task { name, rows: 0..0, is_complete: false }).collect()
+    lost.into_iter().map(|(name, _)| TaskRows { name, rows: 0..0, is_complete: false }).collect()
 }
 
 fn add_task<'a>(
@@ -89,32 +89,28 @@ fn add_task<'a>(
     samples: &Input,
     task: Option<&'a str>,
     results: &Value,
-) -> Result<Task<'a>, Problem> {
+) -> Result<TaskRows<'a>, Problem> {
     let records = samples.records(None)?;
-    let (mut lines, mut empty, mut responses) = (indexmap::IndexMap::<_, Vec<Record>>::new(), 0, 0);
-    let key = |line: &Value| (line["doc_id"].label(), empty_responses(&line["resps"]));
+    let (mut lines, mut responses) = (indexmap::IndexMap::<_, Vec<JsonRecord>>::new(), ResponseCounts::default());
+    let key = |line: &Value| (line["doc_id"].label(), ResponseCounts::of(&line["resps"]));
     records.scan(&["doc_id", "resps"], key, |(id, counts), line| {
-        (empty, responses) = (empty + counts[0], responses + counts[1]);
+        responses = responses.plus(counts);
         lines.entry(id).or_default().push(line);
     })?;
     let (name, found) = (task.unwrap_or_default(), lines.len() as u64);
     let planned = results["n-samples"][name]["effective"].as_u64().unwrap_or(found);
     if found < planned {
-        run.origin.notes.push(format!(
-            "the samples file of `{name}` has only {} of its {} documents",
-            grouped(found),
-            grouped(planned)
-        ));
+        run.origin.notes.push(ReaderNote::FewerDocuments { task: name.into(), found, planned });
     }
     *run.header.suite_size.get_or_insert(0) += planned.max(found);
     let documents = Documents {
         task,
         filters: results["configs"][name]["filter_list"].items(),
         higher_is_better: &results["higher_is_better"][name],
-        has_outage: 10 * empty > responses,
+        has_outage: 10 * responses.empty > responses.all,
     };
     let is_complete = found >= planned && lines.values().all(|lines| lines.len() >= documents.filters.len());
     let first = run.rows.len() as Row;
     run.add_groups(&records, lines.into_values(), |field| field != "arguments", |lines| documents.case(lines))?;
-    Ok(Task { name, rows: first..run.rows.len() as Row, is_complete })
+    Ok(TaskRows { name, rows: first..run.rows.len() as Row, is_complete })
 }

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::case::{Case, Outcome};
-use super::identity::sha256;
+use super::attempt::{Attempt, GradeValue};
+use super::scorer::sha256;
 use super::summary::Counted;
 use crate::base::problem::Problem;
-use crate::base::text::{counted, some_of};
-use crate::run::{Header, Origin, Row, Rows, Scale};
+use crate::run::{Header, Origin, ReaderNote, Remark, Row, Rows, Scale};
 
 /// A scorer with more settings than this, over all its cases, is known by their digest.
 const SETTINGS_SHOWN: usize = 16;
@@ -15,19 +14,20 @@ const SETTINGS_SHOWN: usize = 16;
 #[derive(Default)]
 pub struct Findings {
     scales: BTreeMap<String, Scale>,
-    remarks: BTreeMap<String, u64>,
-    /// Each with the first few of its values in sorted order, which the order of the file cannot change.
+    remarks: BTreeMap<Remark, u64>,
+    /// The scores that cannot be averaged, each with the first few of its values in sorted order, which the
+    /// order of the file cannot change.
     unaveraged: BTreeMap<String, BTreeSet<String>>,
     /// Whether every value of a score was a verdict by the format's definition.
     checks: BTreeMap<String, bool>,
     beyond_output: BTreeSet<String>,
-    /// Every one of [`Grade::settings`](super::case::Grade::settings), by score.
+    /// Every one of [`Grade::settings`](super::attempt::Grade::settings), by score.
     pub settings: BTreeMap<String, BTreeSet<String>>,
     pub counted: Counted,
 }
 
 impl Findings {
-    pub fn note(&mut self, case: Case, row: Row) -> Result<(), Problem> {
+    pub fn note(&mut self, case: Attempt, row: Row) -> Result<(), Problem> {
         case.remarks.into_iter().for_each(|remark| *self.remarks.entry(remark).or_default() += 1);
         for grade in case.grades {
             if grade.is_beyond_output && !self.beyond_output.contains(&grade.name) {
@@ -36,16 +36,16 @@ impl Findings {
             if !grade.settings.is_empty() {
                 entry(&mut self.settings, &grade.name).extend(grade.settings);
             }
-            if let Some(tally) = grade.counted {
-                entry(&mut self.counted, &grade.name).push((row, tally));
+            if let Some(sum) = grade.counted {
+                entry(&mut self.counted, &grade.name).push((row, sum));
             }
             match grade.outcome {
-                Outcome::Unaveraged(value) => {
+                GradeValue::Unaveraged(value) => {
                     self.add_unaveraged(grade.name, [value]);
                     continue;
                 }
-                Outcome::Verdict(_) | Outcome::Number(_) => self.add_check(&grade.name, grade.is_check),
-                Outcome::Unscored | Outcome::Failed(_) | Outcome::Excluded(_) => {}
+                GradeValue::Verdict(_) | GradeValue::Number(_) => self.add_check(&grade.name, grade.is_check),
+                GradeValue::Unscored | GradeValue::Failed(_) | GradeValue::Excluded(_) => {}
             }
             if grade.scale != Scale::default() {
                 self.declare(grade.name, grade.scale)?;
@@ -93,16 +93,14 @@ impl Findings {
     pub fn conclude(self, header: &mut Header, origin: &mut Origin, rows: &mut Rows) {
         rows.retain_scores(|name, column| !self.unaveraged.contains_key(name) || column.has_values());
         let (partly, wholly): (Vec<_>, Vec<_>) =
-            self.unaveraged.keys().partition(|name| rows.scores().contains_key(*name));
+            self.unaveraged.keys().cloned().partition(|name| rows.scores().contains_key(name));
         if !wholly.is_empty() {
-            origin.notes.push(format!("left out, since their values cannot be averaged: {}", some_of(wholly, 8)));
+            origin.notes.push(ReaderNote::Unaveraged(wholly));
         }
         if !partly.is_empty() {
-            origin.notes.push(format!("values that cannot be averaged are missing in {}", some_of(partly, 8)));
+            origin.notes.push(ReaderNote::PartlyUnaveraged(partly));
         }
-        origin
-            .notes
-            .extend(self.remarks.iter().map(|(remark, &count)| format!("in {}, {remark}", counted(count, "row"))));
+        origin.notes.extend(self.remarks.iter().map(|(&remark, &rows)| ReaderNote::InRows { rows, remark }));
         header.scales.extend(self.scales);
         let left_out = self.unaveraged.into_iter().filter(|(name, _)| !rows.scores().contains_key(name));
         header.facts.unaveraged.extend(left_out.map(|(name, values)| (name, Vec::from_iter(values))));
