@@ -32,6 +32,7 @@ pub mod compare;
 pub mod explorer;
 pub mod grading;
 pub mod judge;
+pub mod load;
 pub mod metric;
 pub mod pairing;
 pub mod plan;
@@ -61,14 +62,7 @@ pub fn decide(
     options: &read::Options,
     progress: &Progress,
 ) -> Result<Comparison, Problem> {
-    // The policy comes first, so that a slip in it does not wait for large runs.
-    let parsed = policy.map_or(Ok(Policy::default()), PolicyFile::parse)?;
-    let evidence = policy.map(|file| grading::read_evidence(&parsed, file, progress)).transpose()?.unwrap_or_default();
-    let runs = read::runs(runs.each_ref().map(AsRef::as_ref), options, progress)?;
-    Comparison::with_evidence(&runs, parsed, evidence, None).map_err(|refusal| match policy {
-        Some(file) => file.locate(refusal),
-        None => refusal.problem,
-    })
+    load::Loader::new(runs.map(|run| run.as_ref().to_owned()).into(), options.clone()).decide(policy, progress)
 }
 
 /// Property tests draw the same cases on every run.

@@ -65,7 +65,7 @@ pub fn run(args: InitArgs) -> Result<(), Problem> {
 
 /// Gives the proposal, and the runs compared under it. That comparison comes first, so that what is written fits.
 fn first(inputs: &Inputs, answers: &Answers, path: &Path) -> Result<(Proposal, Comparison), Problem> {
-    let ([candidate, baseline], progress) = (inputs.run_paths()?, Progress::default());
+    let ([candidate, baseline], progress) = (inputs.run_paths()?.into_array(), Progress::default());
     let runs = output::with_progress("Reading", &progress, || {
         read::runs([&candidate, &baseline], &inputs.options(), &progress)
     })?;

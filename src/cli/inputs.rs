@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{output, reading};
+use crate::base::pairs::{Side, Sides};
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::compare::Comparison;
+use crate::load::Loader;
 use crate::policy::PolicyFile;
 use crate::read;
 use crate::store::{Record, Store};
@@ -62,12 +64,12 @@ pub fn named_policy(path: &Path) -> Result<PolicyFile, Problem> {
         .ok_or_else(|| Problem::new("there is no such policy file", "check the path").in_file(path.display()))
 }
 
-fn compare(runs: &[PathBuf; 2], policy: Option<&PolicyFile>, options: &read::Options) -> Result<Comparison, Problem> {
-    let progress = Progress::default();
-    output::with_progress("Reading", &progress, || crate::decide([&runs[0], &runs[1]], policy, options, &progress))
+fn compare(runs: &Sides<PathBuf>, policy: Option<&PolicyFile>, options: &read::Options) -> Result<Comparison, Problem> {
+    let (loader, progress) = (Loader::new(runs.clone(), options.clone()), Progress::default());
+    output::with_progress("Reading", &progress, || loader.decide(policy, &progress))
 }
 
-/// The size and age of a file, which say nothing for certain but name the culprit when an id no longer fits.
+/// The size and age of a file. When a recalled comparison comes out differently, they tell which run has changed.
 fn stamp(path: &Path) -> String {
     let found = std::fs::metadata(read::location(path)).ok();
     let age = found.as_ref().and_then(|found| found.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok());
@@ -79,12 +81,12 @@ impl Inputs {
         !self.runs.is_empty() || self.candidate.is_some() || self.baseline.is_some()
     }
 
-    /// The named ones in their places, and the rest in order.
-    fn arguments(&self) -> Result<[&Path; 2], Problem> {
+    /// The two run arguments. Those given by a flag take their sides, and the others fill the rest in order.
+    fn arguments(&self) -> Result<Sides<&Path>, Problem> {
         let mut unnamed = self.runs.iter();
         let runs = [&self.candidate, &self.baseline].map(|named| named.as_ref().or_else(|| unnamed.next()));
         match (runs, unnamed.next()) {
-            ([Some(candidate), Some(baseline)], None) => Ok([candidate, baseline]),
+            ([Some(candidate), Some(baseline)], None) => Ok(Sides { candidate, baseline }),
             _ => Err(Problem::new(
                 "exactly two runs are needed",
                 "name the candidate, then the baseline; `marginal demo` opens an example",
@@ -92,10 +94,8 @@ impl Inputs {
         }
     }
 
-    /// The candidate's and the baseline's.
-    pub fn run_paths(&self) -> Result<[PathBuf; 2], Problem> {
-        let [candidate, baseline] = self.arguments()?;
-        Ok([locate_run(candidate)?, locate_run(baseline)?])
+    pub fn run_paths(&self) -> Result<Sides<PathBuf>, Problem> {
+        self.arguments()?.map(locate_run).transpose()
     }
 
     pub fn options(&self) -> read::Options {
@@ -147,12 +147,12 @@ impl Inputs {
     pub fn remember(&self, id: &str, policy: Option<&PolicyFile>) -> Result<(), Problem> {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
         let lasting = |argument| Ok::<_, Problem>(stored_id(argument)?.map_or(absolute(argument), PathBuf::from));
-        let ([candidate, baseline], options) = (self.arguments()?, self.reading.options());
+        let (Sides { candidate, baseline }, options) = (self.arguments()?, self.reading.options());
         Store::here()?.remember(&Record {
             id: id.into(),
             made_by: Some(VERSION.into()),
             runs: [lasting(candidate)?, lasting(baseline)?],
-            stamps: self.run_paths()?.map(|path| stamp(&path)),
+            stamps: self.run_paths()?.map(|path| stamp(&path)).into_array(),
             id_column: options.id,
             suite: options.suite.as_deref().map(absolute),
             policy: policy.map(|file| (absolute(&self.policy_path()), file.text.clone())),
@@ -168,7 +168,8 @@ impl Inputs {
             return Err(Problem::new("a comparison's id fixes its policy", "to plan under another, name the two runs"));
         }
         let record = Store::here()?.recall(&id.to_string_lossy())?;
-        let runs = [locate_run(&record.runs[0])?, locate_run(&record.runs[1])?];
+        let (recorded, stamps) = (Sides::from(record.runs), Sides::from(record.stamps));
+        let runs = recorded.each_ref().map(|run| locate_run(run)).transpose()?;
         let changed = |path: &Path| {
             Problem::new("it has changed since that comparison was made", "run `marginal compare` again")
                 .in_file(path.display())
@@ -189,8 +190,8 @@ impl Inputs {
             ..read::Options::default()
         };
         // A stored run never changes, whatever copying the store has done to its age.
-        let is_touched = |&side: &usize| runs[side] == record.runs[side] && stamp(&runs[side]) != record.stamps[side];
-        let touched = (0..2).find(is_touched).map(|side| &runs[side]);
+        let is_touched = |&side: &Side| runs[side] == recorded[side] && stamp(&runs[side]) != stamps[side];
+        let touched = Side::BOTH.into_iter().find(is_touched).map(|side| &runs[side]);
         match (compare(&runs, policy.as_ref(), &options), touched) {
             (Ok(comparison), _) if comparison.id() == record.id => Ok(comparison),
             (_, Some(touched)) => Err(changed(touched)),

@@ -1,37 +1,36 @@
-//! The explorer. [`Explorer`] turns events into effects and does no I/O; `view` draws it; `shell` owns the terminal.
+//! The terminal app. [`Explorer`] turns events into effects and does no I/O; `shell` owns the terminal and does the I/O.
+//!
+//! Each module uses only those after it: `shell`, `app` and `picker`, `chrome` and `screens`, `panes`, `session`,
+//! `widgets`, `input` and `task`.
 
-mod action;
-mod cursor;
-mod derived;
-mod draft;
-mod keys;
-mod navigate;
-mod offer;
+mod app;
+mod chrome;
+mod input;
+mod panes;
 mod picker;
-mod profile;
+mod screens;
+mod session;
 mod shell;
-mod state;
 mod task;
-mod tune;
-mod update;
-mod view;
+mod widgets;
 
 use std::path::PathBuf;
 
+use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
-use crate::policy::{Policy, PolicyFile};
+use crate::load::OnDisk;
+use crate::policy::Policy;
 use crate::read;
 
-pub use picker::Picker;
-pub use shell::run;
-pub use state::Explorer;
+pub use app::Explorer;
+pub(crate) use picker::Picker;
+pub(crate) use shell::run;
 pub use task::Job;
-pub use view::Theme;
+pub use widgets::theme::Theme;
 
 #[derive(Clone, Debug)]
 pub struct Setup {
-    /// The candidate and the baseline.
-    pub runs: [PathBuf; 2],
+    pub runs: Sides<PathBuf>,
     /// The file need not exist. `None` explores with no policy at all.
     pub policy: Option<PathBuf>,
     /// What "loosened" is measured against, in place of the policy as it was opened.
@@ -41,10 +40,11 @@ pub struct Setup {
 }
 
 #[derive(Debug)]
-pub enum Event {
+pub enum ExplorerEvent {
     Terminal(crossterm::event::Event),
     /// What the policy's path holds now.
-    Policy(Result<Option<PolicyFile>, Problem>),
+    Policy(OnDisk),
+    /// A run, or a file that the policy names, may have changed.
     RunsChanged,
     /// Some job has finished.
     Woken,
@@ -56,10 +56,10 @@ pub enum Event {
 
 /// What the explorer wants done.
 pub enum Effect {
-    /// On another thread, followed by [`Event::Woken`].
+    /// Run this on another thread, and then send [`ExplorerEvent::Woken`].
     Run(Job),
     ReadPolicy(PathBuf),
-    /// A change to any of these is [`Event::RunsChanged`] too.
+    /// A change to any of these is [`ExplorerEvent::RunsChanged`] too.
     Watch(Vec<PathBuf>),
     OpenEditor(PathBuf),
     Copy(String),

@@ -7,8 +7,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::base::progress::Progress;
 
-/// Each has its own threads: a rayon pool starts nothing new until its work runs out, and a search must not hold
-/// up a margin.
+/// The thread pool that a task runs on. A rayon pool starts nothing new until its work runs out, so with one pool a
+/// long search would hold up a change of margin.
 #[derive(Clone, Copy)]
 pub enum Lane {
     Deciding,
@@ -19,17 +19,24 @@ pub enum Lane {
 
 impl Lane {
     fn pool(self) -> &'static ThreadPool {
-        static POOLS: [LazyLock<ThreadPool>; 4] = [const {
-            LazyLock::new(|| {
-                ThreadPoolBuilder::new().start_handler(|_| give_way()).build().expect("threads can be started")
-            })
-        }; 4];
-        &POOLS[self as usize]
+        fn new_pool() -> ThreadPool {
+            ThreadPoolBuilder::new().start_handler(|_| lower_priority()).build().expect("threads can be started")
+        }
+        static DECIDING: LazyLock<ThreadPool> = LazyLock::new(new_pool);
+        static READING: LazyLock<ThreadPool> = LazyLock::new(new_pool);
+        static LISTING: LazyLock<ThreadPool> = LazyLock::new(new_pool);
+        static LENGTHY: LazyLock<ThreadPool> = LazyLock::new(new_pool);
+        match self {
+            Self::Deciding => &DECIDING,
+            Self::Reading => &READING,
+            Self::Listing => &LISTING,
+            Self::Lengthy => &LENGTHY,
+        }
     }
 }
 
-/// With every core busy, a key must still get one at once. Only on Linux is a priority one thread's own.
-fn give_way() {
+/// Lets the UI thread answer a key at once while every core is busy. Only Linux gives each thread its own priority.
+fn lower_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(10);
 }
@@ -72,12 +79,66 @@ impl<T> std::ops::Deref for Same<T> {
     }
 }
 
+/// What a task is doing, for the footer. Of several at once, the one listed first here is shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activity {
+    ReadingRuns,
+    Comparing,
+    Saving,
+    Exporting,
+    Searching,
+    Slicing,
+    Listing,
+    ReadingTexts,
+    Charting,
+    Planning,
+    WorkingOutChances,
+}
+
+impl Activity {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::ReadingRuns => "reading the runs",
+            Self::Comparing => "comparing",
+            Self::Saving => "saving",
+            Self::Exporting => "exporting",
+            Self::Searching => "searching",
+            Self::Slicing => "slicing",
+            Self::Listing => "listing",
+            Self::ReadingTexts => "reading texts",
+            Self::Charting => "charting",
+            Self::Planning => "planning",
+            Self::WorkingOutChances => "working out chances",
+        }
+    }
+}
+
+/// Gathers what happened in one round, in which every task is told what is wanted of it. Tasks report here by
+/// themselves, so nothing keeps a list of them.
+#[derive(Default)]
+pub struct Scheduler {
+    pub jobs: Vec<Job>,
+    /// The most important work that is under way, and the share of it that is done.
+    pub busiest: Option<(Activity, f64)>,
+    /// A result arrived. Other tasks' keys may depend on it, so another round is due.
+    pub has_news: bool,
+}
+
+impl Scheduler {
+    fn report(&mut self, activity: Activity, share: f64) {
+        if self.busiest.is_none_or(|(busiest, _)| activity < busiest) {
+            self.busiest = Some((activity, share));
+        }
+    }
+}
+
+/// What a task shares with its running job.
 struct Ticket<V> {
     progress: Progress,
     result: Mutex<Option<V>>,
 }
 
-pub struct Task<K, V> {
+pub struct KeyedTask<K, V> {
     running: Option<(K, Arc<Ticket<V>>)>,
     done: Option<(K, Arc<V>)>,
     /// Whether `done` is for the key that is wanted now.
@@ -86,48 +147,64 @@ pub struct Task<K, V> {
     turn: Arc<Mutex<()>>,
 }
 
-impl<K, V> Default for Task<K, V> {
+impl<K, V> Default for KeyedTask<K, V> {
     fn default() -> Self {
         Self { running: None, done: None, is_current: false, turn: Arc::default() }
     }
 }
 
-impl<K: Clone + PartialEq + Send + Sync + 'static, V: Send + Sync + 'static> Task<K, V> {
-    /// Gives a job unless the value for `key` is here or on its way. With no key nothing is wanted.
+impl<K: Clone + PartialEq + Send + Sync + 'static, V: Send + Sync + 'static> KeyedTask<K, V> {
+    /// Call this in every round. It takes in a finished result, cancels work on any other key, and schedules `work`
+    /// unless the value for `key` is here or on its way. With no key nothing is wanted.
+    ///
+    /// Returns a result in the round that it arrives, for callers that must react to it.
     pub fn want(
         &mut self,
+        scheduler: &mut Scheduler,
+        (activity, lane): (Activity, Lane),
         key: Option<K>,
-        lane: Lane,
         work: impl FnOnce(&K, &Progress) -> V + Send + 'static,
-    ) -> Option<Job> {
+    ) -> Option<Arc<V>> {
+        let arrived = self.collect();
+        scheduler.has_news |= arrived.is_some();
         self.is_current = key.is_some() && self.done.as_ref().map(|(done, _)| done) == key.as_ref();
         if let Some((_, stale)) = self.running.take_if(|(running, _)| Some(&*running) != key.as_ref()) {
             stale.progress.cancel();
         }
-        let key = key.filter(|_| !self.is_current && self.running.is_none())?;
+        if let Some(key) = key
+            && !self.is_current
+            && self.running.is_none()
+        {
+            scheduler.jobs.push(self.start(key, lane, work));
+        }
+        if let Some((_, ticket)) = &self.running {
+            scheduler.report(activity, ticket.progress.share());
+        }
+        arrived
+    }
+
+    fn start(&mut self, key: K, lane: Lane, work: impl FnOnce(&K, &Progress) -> V + Send + 'static) -> Job {
         let ticket = Arc::new(Ticket { progress: Progress::default(), result: Mutex::new(None) });
         self.running = Some((key.clone(), ticket.clone()));
         let turn = self.turn.clone();
-        Some(Job(Box::new(move || {
+        Job(Box::new(move || {
             let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
             if !ticket.progress.is_cancelled() {
                 let value = lane.pool().install(|| work(&key, &ticket.progress));
                 *ticket.result.lock().unwrap_or_else(PoisonError::into_inner) = Some(value);
             }
-        })))
+        }))
     }
 
-    /// Takes in a result that has arrived, and gives it this once.
-    pub fn collect(&mut self) -> Option<Arc<V>> {
+    fn collect(&mut self) -> Option<Arc<V>> {
         let value = Arc::new(self.running.as_ref()?.1.result.lock().ok()?.take()?);
         self.done = self.running.take().map(|(key, _)| (key, value.clone()));
-        self.is_current = true;
         Some(value)
     }
 
     /// The value for the key that is wanted now.
     pub fn current(&self) -> Option<&Arc<V>> {
-        self.latest().filter(|_| self.is_current).map(|(_, value)| value)
+        if self.is_current { self.latest().map(|(_, value)| value) } else { None }
     }
 
     /// The last value to arrive, with the key that it is for.
@@ -135,9 +212,42 @@ impl<K: Clone + PartialEq + Send + Sync + 'static, V: Send + Sync + 'static> Tas
         self.done.as_ref().map(|(key, value)| (key, value))
     }
 
-    /// How far the job has come, while there is one.
-    pub fn progress(&self) -> Option<f64> {
-        self.running.as_ref().map(|(_, ticket)| ticket.progress.share())
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+}
+
+/// Work that is done once each time it is asked for, such as writing a file.
+pub struct OneOffTask<K, V> {
+    asked: Option<K>,
+    task: KeyedTask<K, V>,
+}
+
+impl<K, V> Default for OneOffTask<K, V> {
+    fn default() -> Self {
+        Self { asked: None, task: KeyedTask::default() }
+    }
+}
+
+impl<K: Clone + PartialEq + Send + Sync + 'static, V: Send + Sync + 'static> OneOffTask<K, V> {
+    pub fn ask(&mut self, request: K) {
+        self.asked = Some(request);
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.asked.is_some()
+    }
+
+    /// Call this in every round. Returns the request with its result once it is done.
+    pub fn advance(
+        &mut self,
+        scheduler: &mut Scheduler,
+        kind: (Activity, Lane),
+        work: impl FnOnce(&K) -> V + Send + 'static,
+    ) -> Option<(K, Arc<V>)> {
+        let result = self.task.want(scheduler, kind, self.asked.clone(), |request, _| work(request))?;
+        // The result is forgotten, so that the same request is carried out again next time.
+        Some((std::mem::take(self).asked?, result))
     }
 }
 
@@ -145,16 +255,30 @@ impl<K: Clone + PartialEq + Send + Sync + 'static, V: Send + Sync + 'static> Tas
 mod tests {
     use super::*;
 
+    fn round(task: &mut KeyedTask<u32, u32>, key: u32) -> Scheduler {
+        let mut scheduler = Scheduler::default();
+        task.want(&mut scheduler, (Activity::Comparing, Lane::Deciding), Some(key), |key, _| 2 * key);
+        scheduler
+    }
+
     #[test]
-    fn a_result_for_an_old_key_is_dropped() {
-        let mut task = Task::<u32, u32>::default();
-        let double = |key: &u32, _: &Progress| 2 * key;
-        task.want(Some(1), Lane::Deciding, double).unwrap().run();
-        let second = task.want(Some(2), Lane::Deciding, double).unwrap();
-        assert_eq!(task.collect(), None);
-        assert!(task.want(Some(2), Lane::Deciding, double).is_none());
-        second.run();
-        assert_eq!(task.collect().as_deref(), Some(&4));
-        assert!(task.want(Some(2), Lane::Deciding, double).is_none());
+    fn work_on_an_old_key_is_cancelled() {
+        let mut task = KeyedTask::default();
+        let (first, second) = (round(&mut task, 1), round(&mut task, 2));
+        first.jobs.into_iter().for_each(Job::run);
+        let waiting = round(&mut task, 2);
+        assert!(waiting.jobs.is_empty() && waiting.busiest.is_some() && task.latest().is_none());
+        second.jobs.into_iter().for_each(Job::run);
+        let finished = round(&mut task, 2);
+        assert!(finished.has_news && finished.jobs.is_empty() && finished.busiest.is_none());
+        assert_eq!(task.current().map(|value| **value), Some(4));
+    }
+
+    #[test]
+    fn a_result_for_an_old_key_is_never_current() {
+        let mut task = KeyedTask::default();
+        round(&mut task, 1).jobs.into_iter().for_each(Job::run);
+        assert_eq!(round(&mut task, 2).jobs.len(), 1);
+        assert_eq!(task.current(), None);
     }
 }

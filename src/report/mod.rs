@@ -1,5 +1,6 @@
 //! A comparison in every format. The explorer shares the wording, so the two cannot disagree.
 
+pub(crate) mod advice;
 pub mod axis;
 pub mod history;
 pub mod html;

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::wording::{self, OutlookContext};
-use super::{Notation, json};
+use super::advice::{self, OutlookContext, chances, sharper_method_exists};
+use super::{Notation, json, wording};
 use crate::base::progress::Progress;
-use crate::base::text::{some_of, visible};
+use crate::base::text::visible;
 use crate::cases::{Filter, Listing, Order};
 use crate::compare::{Comparison, Decision};
 use crate::plan::{Advice, Outlook, Plan, Power, Price, RulePlan, Size, Unrun};
@@ -22,16 +22,12 @@ pub fn text(comparison: &Comparison, plan: &Plan) -> String {
     };
     let mut lines = vec![format!("Comparison {}: {summary}.", comparison.id())];
     for rule in &plan.rules {
-        let mut advice = wording::advice(rule.advice, &rule.decision);
-        advice.extend(details(rule, plan.price));
+        let ids = if rule.missing.is_some() { to_run_again(&rule.decision) } else { Vec::new() };
+        let advice = [advice::next_step(rule.advice, &rule.decision), advice::details(rule, plan.price, ids)].concat();
         lines.extend(indented(&rule.decision.rule.id, advice));
     }
     for decision in under_review {
-        lines.push(format!(
-            "  {}: needs a review, not more cases. {}",
-            decision.rule.id,
-            decision.reasons[0].meaning()
-        ));
+        lines.push(format!("  {}: {}", decision.rule.id, advice::needs_review(decision)));
     }
     lines.extend(super::questions::blockers(comparison));
     if plan.rules.iter().any(|rule| {
@@ -45,42 +41,6 @@ pub fn text(comparison: &Comparison, plan: &Plan) -> String {
 
 fn more_cases_help(outlook: Outlook) -> bool {
     !matches!(outlook, Outlook::OutsideMargin { .. })
-}
-
-fn sharper_method_exists() -> String {
-    format!("For a suite whose size is fixed beforehand, {} needs fewer cases.", MeanMethod::Gaffke.id())
-}
-
-fn details(rule: &RulePlan, price: Price) -> Vec<String> {
-    let (decision, mut lines) = (&rule.decision, Vec::new());
-    if let Some(cost) = &rule.missing {
-        lines.extend(wording::missing_cost(cost, decision, State::code));
-        let ids = to_run_again(decision);
-        lines.extend((!ids.is_empty()).then(|| format!("to run again: {}", some_of(ids, 10))));
-        let resolved = cost.once_resolved.into_iter().flat_map(|outlook| wording::outlook(outlook, decision));
-        lines.extend(resolved.map(|line| format!("once they are resolved, {line}")));
-    }
-    if let Some(Outlook::Passes(size)) = rule.outlook() {
-        let priced = wording::price(price.for_size(size)).filter(|_| size.cases_to_run() > 0);
-        lines.extend(priced.map(|priced| format!("running them would take about {priced}")));
-    }
-    lines.extend(rule.power.iter().flat_map(|power| chances(power, price)));
-    if let Some(margin) = decision.break_even_margin().filter(|_| decision.rests_on_interval) {
-        let notation = Notation::of_decision(decision);
-        lines.push(format!("it would PASS now at a margin of {}{}", notation.rounded_up(margin), notation.suffix()));
-    }
-    lines
-}
-
-fn chances(power: &Power, price: Price) -> [String; 2] {
-    [("an 80%", power.for_80_percent), ("a 90%", power.for_90_percent)].map(|(chance, size)| {
-        let priced = size.and_then(|size| wording::price(price.for_size(size)));
-        let needs = size.map_or("over 10 million cases".into(), |size| format!("about {}", wording::size(size)));
-        format!(
-            "{chance} chance to PASS needs {needs}{}",
-            priced.map_or(String::new(), |priced| format!(" ({priced})"))
-        )
-    })
 }
 
 fn to_run_again(decision: &Decision) -> Vec<&str> {

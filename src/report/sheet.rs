@@ -40,7 +40,7 @@ impl<'a> RuleRow<'a> {
             remarks: corrected
                 .into_iter()
                 .chain(meanings)
-                .chain(advice.into_iter().flat_map(|advice| wording::advice(advice, decision)))
+                .chain(advice.into_iter().flat_map(|advice| super::advice::next_step(advice, decision)))
                 .collect(),
         }
     }

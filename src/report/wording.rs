@@ -3,11 +3,10 @@
 use super::Notation;
 use crate::base::pairs::{Side, Sides};
 use crate::base::text::{agreeing, counted, grouped};
-use crate::compare::{Criterion, Decision, Difference};
+use crate::compare::{Criterion, Difference};
 use crate::metric::Statistic;
 use crate::pairing::Pairing;
-use crate::plan::{Advice, LARGEST_SIZE, MissingCost, Outlook, Price, Size};
-use crate::policy::{Kind, Scope, State};
+use crate::policy::{Kind, Scope};
 use crate::run::Usage;
 use crate::stats::{MeanMethod, Method};
 
@@ -154,118 +153,6 @@ pub fn percent(share: f64) -> String {
 pub fn confidence(alpha: f64) -> String {
     let decimals = (2.0 - (100.0 * alpha).log10().floor()).max(0.0) as usize;
     format!("{}%", format!("{:.decimals$}", 100.0 * (1.0 - alpha)).trim_end_matches('0').trim_end_matches('.'))
-}
-
-/// `950 cases`, or `950 cases in 190 groups`
-pub fn size(size: Size) -> String {
-    let groups = size.groups.map_or(String::new(), |groups| format!(" in {groups} groups"));
-    format!("{} cases{groups}{}", size.total_cases, if size.whole_suite.is_some() { " in the slice" } else { "" })
-}
-
-pub fn advice(advice: Advice, decision: &Decision) -> Vec<String> {
-    match advice {
-        Advice::Outlook(found) => outlook(found, decision),
-        Advice::MissingPairs => vec![missing_pairs(&decision.difference)],
-        Advice::NotSized if decision.rests_on_interval => {
-            vec!["no size is given across two judges; grade both runs with one".into()]
-        }
-        Advice::NotSized => vec!["more cases of the same kind would not decide it".into()],
-    }
-}
-
-pub fn outlook(outlook: Outlook, decision: &Decision) -> Vec<String> {
-    let difference = &decision.difference;
-    let discordance =
-        difference.metric.is_rate().then(|| difference.counts.discordant() as f64 / difference.counts.paired as f64);
-    let context = OutlookContext {
-        criterion: decision.criterion,
-        estimate: difference.estimate.unwrap_or_default(),
-        notation: Notation::of_decision(decision),
-        discordance,
-    };
-    context.lines(outlook)
-}
-
-/// What an outlook is about, whether or not anything has been run.
-pub struct OutlookContext {
-    pub criterion: Criterion,
-    pub estimate: f64,
-    pub notation: Notation,
-    pub discordance: Option<f64>,
-}
-
-impl OutlookContext {
-    pub fn lines(&self, outlook: Outlook) -> Vec<String> {
-        match outlook {
-            Outlook::Passes(size) => vec![self.sized(size)],
-            Outlook::BeyondLimit => {
-                vec![format!(
-                    "not even {} million cases would decide it, if the difference holds",
-                    LARGEST_SIZE / 1_000_000
-                )]
-            }
-            Outlook::OutsideMargin { fails } => {
-                let estimate = self.notation.signed(self.estimate) + self.notation.suffix();
-                let place =
-                    if self.criterion.kind == Kind::Superiority { "no improvement" } else { "outside the margin" };
-                let never = format!(
-                    "no sample size would make this PASS: the difference itself ({estimate}) is {place}, \
-                     so more cases would move it toward FAIL"
-                );
-                let fails =
-                    fails.map(|fails| format!("it would FAIL at about {}, if the difference holds", size(fails)));
-                [never].into_iter().chain(fails).collect()
-            }
-        }
-    }
-
-    fn sized(&self, size: Size) -> String {
-        let Size { total_cases, more_cases, groups, whole_suite, fresh } = size;
-        let groups = groups.map_or(String::new(), |groups| format!(", in {groups} groups,"));
-        let at = self.discordance.map_or(String::new(), |share| format!(" at {} discordance", percent(share)));
-        let total = format!("{total_cases} in total{groups}{at}");
-        let suite = match more_cases {
-            0 => format!("the {total_cases} cases that there are"),
-            _ if more_cases == total_cases => format!("about {total_cases} paired cases"),
-            _ if fresh => format!("a fresh suite of about {} paired cases", whole_suite.unwrap_or(total_cases)),
-            _ => format!("about {more_cases} more paired {}", agreeing(more_cases, "case", "cases")),
-        };
-        let in_slice = whole_suite
-            .map_or(String::new(), |whole| format!("; that counts the slice's cases, in a suite of about {whole}"));
-        format!("{suite} would decide it, if the difference holds ({}){in_slice}", total.trim_end_matches(','))
-    }
-}
-
-fn missing_pairs(difference: &Difference) -> String {
-    let (count, noun) = match difference.counts.missing {
-        0 => (difference.counts.partial, ["pair with an errored replicate is", "pairs with an errored replicate are"]),
-        missing => (missing, ["missing pair is", "missing pairs are"]),
-    };
-    let fate = match difference.method().drops_missing() {
-        true => "left out, as this method cannot bound what is missing",
-        false => agreeing(count, "bounded at its worst", "bounded at their worst"),
-    };
-    let (noun, them) = (agreeing(count, noun[0], noun[1]), agreeing(count, "it", "them"));
-    format!("{count} {noun} {fate}, and the advice does not size under missingness; resolve {them} and compare again")
-}
-
-/// `state` names a state as the caller's medium does.
-pub fn missing_cost(cost: &MissingCost, decision: &Decision, state: fn(State) -> &'static str) -> Vec<String> {
-    let (interval, without) = cost.without;
-    let notation = Notation::plain(&decision.difference).sharpened(interval, &[decision.criterion]);
-    let mut lines =
-        vec![format!("without them: {}{}, {}", notation.bounds(interval), notation.suffix(), state(without))];
-    if let Some([best, worst]) = cost.best_and_worst {
-        let could = if cost.could_change(decision.state) { "could change" } else { "would not change" };
-        lines.push(format!("resolving them {could} the decision: {} at best, {} at worst", state(best), state(worst)));
-    }
-    lines
-}
-
-/// `4 min and $0.31`
-pub fn price(price: Price) -> Option<String> {
-    let parts: Vec<_> = [price.seconds.map(duration), price.cost_usd.map(money)].into_iter().flatten().collect();
-    (!parts.is_empty()).then(|| parts.join(" and "))
 }
 
 pub fn duration(seconds: f64) -> String {

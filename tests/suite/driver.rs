@@ -1,7 +1,7 @@
 //! The explorer without a terminal: keys in, a screen out, with every job run on the spot.
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use marginal::explorer::{Effect, Event, Explorer, Setup, Theme};
+use marginal::explorer::{Effect, Explorer, ExplorerEvent, Setup, Theme};
 use marginal::read;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -26,7 +26,7 @@ impl Driver {
 
     pub fn with_theme(folder: Folder, width: u16, height: u16, theme: Theme) -> Self {
         let options = read::Options { live: true, ..read::Options::default() };
-        let runs = ["candidate.jsonl", "baseline.jsonl"].map(|name| folder.path(name));
+        let runs = ["candidate.jsonl", "baseline.jsonl"].map(|name| folder.path(name)).into();
         let explorer =
             Explorer::new(Setup { runs, policy: Some(folder.path("compare.yaml")), base_policy: None, options, theme });
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
@@ -36,13 +36,13 @@ impl Driver {
         driver
     }
 
-    pub fn send(&mut self, event: Event) -> &mut Self {
+    pub fn send(&mut self, event: ExplorerEvent) -> &mut Self {
         for effect in self.explorer.update(event) {
             match (effect, &mut self.held) {
                 (Effect::Run(job), Some(held)) => held.push(job),
                 (Effect::Run(job), None) => {
                     job.run();
-                    self.send(Event::Woken);
+                    self.send(ExplorerEvent::Woken);
                 }
                 (Effect::ReadPolicy(_), _) => _ = self.policy_changed(),
                 (Effect::Copy(text), _) => self.copied = Some(text),
@@ -56,11 +56,11 @@ impl Driver {
 
     pub fn release_jobs(&mut self) -> &mut Self {
         self.held.take().into_iter().flatten().for_each(marginal::explorer::Job::run);
-        self.send(Event::Woken)
+        self.send(ExplorerEvent::Woken)
     }
 
     pub fn policy_changed(&mut self) -> &mut Self {
-        self.send(Event::Policy(read::policy(&self.folder.path("compare.yaml"))))
+        self.send(ExplorerEvent::Policy(read::policy(&self.folder.path("compare.yaml"))))
     }
 
     pub fn edit_policy(&mut self, from: &str, to: &str) -> &mut Self {
@@ -70,7 +70,7 @@ impl Driver {
 
     pub fn resize(&mut self, width: u16, height: u16) -> &mut Self {
         self.terminal.backend_mut().resize(width, height);
-        self.send(Event::Terminal(Input::Resize(width, height)))
+        self.send(ExplorerEvent::Terminal(Input::Resize(width, height)))
     }
 
     /// Each character is a key. A newline is Enter, and `⎋` is Esc.
@@ -85,13 +85,18 @@ impl Driver {
                 '⇞' => KeyCode::PageUp,
                 letter => KeyCode::Char(letter),
             };
-            self.send(Event::Terminal(Input::Key(KeyEvent::from(code))));
+            self.send(ExplorerEvent::Terminal(Input::Key(KeyEvent::from(code))));
         }
         self
     }
 
     pub fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
-        self.send(Event::Terminal(Input::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })))
+        self.send(ExplorerEvent::Terminal(Input::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        })))
     }
 
     pub fn click_on(&mut self, text: &str) -> &mut Self {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LOWEST_FIRST: &str = "base stats run policy metric pairing judge compare plan starter read write store grading cases report explorer cli";
+const LOWEST_FIRST: &str = "base stats run policy metric pairing judge compare plan starter read write store grading load cases report explorer cli";
 
 fn source() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
@@ -62,4 +62,9 @@ fn assert_no_circle(module: &str) {
 #[test]
 fn no_files_of_the_engine_import_one_another_in_a_circle() {
     ["stats", "metric", "pairing", "judge", "compare", "plan", "starter"].into_iter().for_each(assert_no_circle);
+}
+
+#[test]
+fn no_files_of_the_explorer_or_the_loader_import_one_another_in_a_circle() {
+    ["load", "explorer"].into_iter().for_each(assert_no_circle);
 }

@@ -13,6 +13,7 @@ mod groups;
 mod guards;
 mod init;
 mod layers;
+mod load;
 mod policy;
 mod promise;
 mod properties;

@@ -1,7 +1,7 @@
 //! What the explorer shows, and that nothing a user does can make it panic.
 
 use crossterm::event::{MouseButton, MouseEventKind};
-use marginal::explorer::{Event, Theme};
+use marginal::explorer::{ExplorerEvent, Theme};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use ratatui::style::{Color, Modifier};
@@ -166,10 +166,10 @@ fn a_growing_run_is_followed_and_the_cursor_stays_on_its_case() {
     driver.folder.write_run("candidate.jsonl", &run(30));
     driver.press("\n").shows("changed").hides("question 5").press("⎋");
     driver.folder.write("candidate.jsonl", driver.folder.read("candidate.jsonl") + r#"{"id": "q30", "inp"#);
-    driver.send(Event::RunsChanged).shows("still being written").shows("regressed 15").press("y");
+    driver.send(ExplorerEvent::RunsChanged).shows("still being written").shows("regressed 15").press("y");
     assert_eq!(driver.copied, selected);
     driver.folder.write("candidate.jsonl", "{\"id\": 1, \"scores\": {\"ok\": true}}\nnonsense\n");
-    driver.send(Event::RunsChanged).shows("candidate.jsonl:2").shows("STALE").shows("regressed 15");
+    driver.send(ExplorerEvent::RunsChanged).shows("candidate.jsonl:2").shows("STALE").shows("regressed 15");
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn random_keys_clicks_and_sizes_never_panic() {
                 2 if driver.held.is_some() => driver.release_jobs(),
                 2 => {
                     driver.held = Some(Vec::new());
-                    driver.send(Event::Tick)
+                    driver.send(ExplorerEvent::Tick)
                 }
                 3..7 if !is_on_export => driver.mouse(*kinds.choose(&mut rng).unwrap(), x, y),
                 _ => driver.press(&keys.choose(&mut rng).unwrap().to_string()),

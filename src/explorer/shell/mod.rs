@@ -3,10 +3,10 @@
 
 mod signals;
 mod terminal;
-mod watch;
 
 use std::io::{self, IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -14,9 +14,13 @@ use std::time::{Duration, Instant};
 use crossterm::event::Event as Input;
 use ratatui::Frame;
 
-use super::{Effect, Event, Explorer, Picker, Setup, keys};
+use super::{Effect, ExplorerEvent, Setup};
 use crate::base::problem::Problem;
 use crate::base::text::visible;
+use crate::explorer::app::Explorer;
+use crate::explorer::input::keys;
+use crate::explorer::picker::Picker;
+use crate::load::{self, FileChange};
 use crate::read;
 use terminal::Terminal;
 
@@ -25,8 +29,8 @@ const TICK: Duration = Duration::from_millis(80);
 /// How long a frame waits for the jobs that a key started. Most finish sooner, and then nothing flickers.
 const GRACE: Duration = Duration::from_millis(3);
 
-enum Message {
-    Event(Event),
+enum ShellMessage {
+    Event(ExplorerEvent),
     /// The input thread reads nothing more until the sender is dropped.
     HeldKey(Input, Sender<()>),
     Effect(Effect),
@@ -35,7 +39,7 @@ enum Message {
 
 /// What the shell can run.
 trait App {
-    fn update(&mut self, event: Event) -> Vec<Effect>;
+    fn update(&mut self, event: ExplorerEvent) -> Vec<Effect>;
     fn draw(&mut self, frame: &mut Frame);
 
     fn is_busy(&self) -> bool {
@@ -49,7 +53,7 @@ trait App {
 }
 
 impl App for Explorer {
-    fn update(&mut self, event: Event) -> Vec<Effect> {
+    fn update(&mut self, event: ExplorerEvent) -> Vec<Effect> {
         self.update(event)
     }
 
@@ -58,16 +62,16 @@ impl App for Explorer {
     }
 
     fn is_busy(&self) -> bool {
-        self.activity().is_some()
+        self.is_busy()
     }
 
     fn failure(&self) -> Option<&Problem> {
-        self.failure()
+        self.session().failure()
     }
 }
 
 impl App for Picker {
-    fn update(&mut self, event: Event) -> Vec<Effect> {
+    fn update(&mut self, event: ExplorerEvent) -> Vec<Effect> {
         self.update(event)
     }
 
@@ -76,7 +80,7 @@ impl App for Picker {
     }
 }
 
-/// Gives the exit code. With a picker, it chooses the runs; without one, runs that cannot be opened at all are an
+/// Returns the exit code. With a picker, it chooses the runs; without one, runs that cannot be opened at all are an
 /// error, as they are in `compare`.
 pub fn run(mut setup: Setup, mut picker: Option<Picker>) -> Result<u8, Problem> {
     let (sender, messages) = mpsc::channel();
@@ -90,7 +94,7 @@ pub fn run(mut setup: Setup, mut picker: Option<Picker>) -> Result<u8, Problem> 
                 let Some(runs) = picker.take_picked() else { return Ok(code) };
                 setup.runs = runs;
             }
-            watch::spawn(setup.policy.clone(), &setup.runs, sender.clone());
+            watch(setup.policy.clone(), &setup.runs.clone().into_array(), sender.clone());
             let mut explorer = Explorer::new(setup.clone());
             let code = shell.run(&mut explorer)?;
             match (explorer.failure().cloned(), &mut picker) {
@@ -98,6 +102,7 @@ pub fn run(mut setup: Setup, mut picker: Option<Picker>) -> Result<u8, Problem> 
                 (None, _) if code != 0 => {
                     drop(shell);
                     explorer
+                        .session()
                         .draft
                         .unsaved()
                         .for_each(|rule| _ = writeln!(io::stderr(), "Not saved: {}", visible(&rule)));
@@ -105,15 +110,25 @@ pub fn run(mut setup: Setup, mut picker: Option<Picker>) -> Result<u8, Problem> 
                 }
                 (None, _) => return Ok(code),
                 (Some(problem), None) => return Err(io::Error::other(problem)),
-                (Some(problem), Some(picker)) => drop(picker.update(Event::Failed(problem))),
+                (Some(problem), Some(picker)) => drop(picker.update(ExplorerEvent::Failed(problem))),
             }
         }
     };
     session().map_err(|error| Problem::io("use", &error).in_file("the terminal"))
 }
 
-/// On a closed terminal crossterm spins until its time is up, and no SIGHUP need come. So the time is short, and the
-/// terminal is looked at in between.
+fn watch(policy: Option<PathBuf>, files: &[PathBuf], sender: Sender<ShellMessage>) {
+    load::watch(policy, files, move |change| {
+        let event = match change {
+            FileChange::Policy(on_disk) => ExplorerEvent::Policy(on_disk),
+            FileChange::Results => ExplorerEvent::RunsChanged,
+        };
+        sender.send(ShellMessage::Event(event)).is_ok()
+    });
+}
+
+/// When the terminal is closed, crossterm's poll spins until it times out, and a SIGHUP may never come. So the timeout
+/// is short, and the terminal is checked between polls.
 fn next_input() -> io::Result<Input> {
     while !crossterm::event::poll(Duration::from_millis(500))? {
         if !io::stdout().is_terminal() {
@@ -123,39 +138,39 @@ fn next_input() -> io::Result<Input> {
     crossterm::event::read()
 }
 
-/// Never joined, so that quitting does not wait for it.
-fn read_input(sender: Sender<Message>) {
+/// The thread is never joined, so that quitting does not wait for it.
+fn read_input(sender: Sender<ShellMessage>) {
     thread::spawn(move || {
         while let Ok(input) = next_input() {
             if input.as_key_press_event().is_some_and(keys::may_hand_over) {
                 let (hold, released) = mpsc::channel();
-                _ = sender.send(Message::HeldKey(input, hold));
+                _ = sender.send(ShellMessage::HeldKey(input, hold));
                 _ = released.recv();
             } else {
-                _ = sender.send(Message::Event(Event::Terminal(input)));
+                _ = sender.send(ShellMessage::Event(ExplorerEvent::Terminal(input)));
             }
         }
-        _ = sender.send(Message::Exit(signals::HUNG_UP));
+        _ = sender.send(ShellMessage::Exit(signals::HUNG_UP));
     });
 }
 
 struct Shell {
     terminal: Terminal,
-    sender: Sender<Message>,
-    messages: Receiver<Message>,
+    sender: Sender<ShellMessage>,
+    messages: Receiver<ShellMessage>,
 }
 
 impl Shell {
     fn run(&mut self, app: &mut impl App) -> io::Result<u8> {
-        let mut next = Some(Message::Event(Event::Woken));
+        let mut next = Some(ShellMessage::Event(ExplorerEvent::Woken));
         loop {
             let (deadline, mut started) = (Instant::now() + GRACE, false);
             while let Some(message) = next.take() {
                 let (effects, _hold) = match message {
-                    Message::Event(event) => (app.update(event), None),
-                    Message::HeldKey(input, hold) => (app.update(Event::Terminal(input)), Some(hold)),
-                    Message::Effect(effect) => (vec![effect], None),
-                    Message::Exit(code) => return Ok(code),
+                    ShellMessage::Event(event) => (app.update(event), None),
+                    ShellMessage::HeldKey(input, hold) => (app.update(ExplorerEvent::Terminal(input)), Some(hold)),
+                    ShellMessage::Effect(effect) => (vec![effect], None),
+                    ShellMessage::Exit(code) => return Ok(code),
                 };
                 for effect in effects {
                     started |= matches!(effect, Effect::Run(_));
@@ -175,25 +190,28 @@ impl Shell {
             }
             self.terminal.draw(|frame| app.draw(frame))?;
             next = match app.is_busy() {
-                true => Some(self.messages.recv_timeout(TICK).unwrap_or(Message::Event(Event::Tick))),
+                true => Some(self.messages.recv_timeout(TICK).unwrap_or(ShellMessage::Event(ExplorerEvent::Tick))),
                 false => self.messages.recv().ok(),
             };
         }
     }
 
-    /// False when it is time to quit.
+    /// Returns false when it is time to quit.
     fn perform(&mut self, effect: Effect) -> io::Result<bool> {
         let sender = self.sender.clone();
         match effect {
             Effect::Run(job) => drop(thread::spawn(move || {
                 let finished = catch_unwind(AssertUnwindSafe(|| job.run()));
-                _ = sender.send(finished.map_or(Message::Exit(101), |()| Message::Event(Event::Woken)));
+                _ = sender
+                    .send(finished.map_or(ShellMessage::Exit(101), |()| ShellMessage::Event(ExplorerEvent::Woken)));
             })),
-            Effect::ReadPolicy(path) => _ = sender.send(Message::Event(Event::Policy(read::policy(&path)))),
-            Effect::Watch(paths) => watch::spawn(None, &paths, sender),
+            Effect::ReadPolicy(path) => {
+                _ = sender.send(ShellMessage::Event(ExplorerEvent::Policy(read::policy(&path))))
+            }
+            Effect::Watch(paths) => watch(None, &paths, sender),
             Effect::OpenEditor(path) => {
                 if let Err(problem) = self.terminal.lend(|| terminal::edit(&path))? {
-                    _ = sender.send(Message::Event(Event::Failed(problem)));
+                    _ = sender.send(ShellMessage::Event(ExplorerEvent::Failed(problem)));
                 }
             }
             Effect::Copy(text) => self.terminal.copy(&text)?,

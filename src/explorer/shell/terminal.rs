@@ -25,11 +25,13 @@ pub fn is_ours() -> bool {
     IS_OURS.load(SeqCst)
 }
 
-/// ratatui's is never dropped: it would show the cursor, and panic on reporting that the terminal is closed.
+/// The ratatui terminal inside is never dropped, because its `Drop` shows the cursor and panics if the terminal is closed.
 pub struct Terminal(ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
 impl Terminal {
     pub fn open() -> io::Result<Self> {
+        // `Drop` alone would restore the terminal too late: a panic's message is printed first, onto the alternate screen,
+        // and would vanish with it. A panic on another thread would not run `Drop` at all.
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             give_back();

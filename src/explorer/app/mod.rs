@@ -1,0 +1,117 @@
+//! Joins the session and the screens: an event goes in, effects come out, and a frame can be drawn.
+
+mod dispatch;
+mod navigate;
+
+use crossterm::event::{Event as Input, KeyEventKind};
+use ratatui::Frame;
+use ratatui::layout::Rect;
+
+use crate::explorer::chrome::{self, Chrome};
+use crate::explorer::input::keys::Keymap;
+use crate::explorer::screens;
+use crate::explorer::screens::Screen;
+use crate::explorer::session::Session;
+use crate::explorer::task::{Activity, Scheduler};
+use crate::explorer::widgets::canvas::Canvas;
+use crate::explorer::{Effect, ExplorerEvent, Setup};
+
+pub struct Explorer {
+    session: Session,
+    screens: Vec<Box<dyn Screen>>,
+    /// The first line on screen of the help or the notes.
+    sheet_top: usize,
+    /// The most important work that is under way, and the share of it that is done.
+    activity: Option<(Activity, f64)>,
+    /// Ticks since the explorer was last at rest.
+    ticks: usize,
+}
+
+impl Explorer {
+    pub fn new(setup: Setup) -> Self {
+        let screens = screens::all();
+        let session = Session::new(setup, screens[screens::HOME].spec().start(screens::HOME));
+        Self { session, screens, sheet_top: 0, activity: None, ticks: 0 }
+    }
+
+    pub fn update(&mut self, event: ExplorerEvent) -> Vec<Effect> {
+        match event {
+            ExplorerEvent::Terminal(Input::Key(key)) if key.kind != KeyEventKind::Release => self.key_pressed(key),
+            ExplorerEvent::Terminal(Input::Mouse(mouse)) => self.mouse(mouse),
+            ExplorerEvent::Terminal(Input::Resize(width, height)) => {
+                self.session.frame.area = Rect::new(0, 0, width, height)
+            }
+            ExplorerEvent::Terminal(Input::Paste(text)) => self.paste(&text),
+            ExplorerEvent::Policy(on_disk) => self.session.policy_read(on_disk),
+            ExplorerEvent::RunsChanged => self.session.loading.files_changed(),
+            ExplorerEvent::Tick => self.ticks += 1,
+            ExplorerEvent::Failed(problem) => self.session.complain(&problem),
+            ExplorerEvent::Terminal(_) | ExplorerEvent::Woken => {}
+        }
+        self.request();
+        if !self.is_busy() {
+            self.ticks = 0;
+        }
+        if self.session.is_quitting && !self.session.is_writing() {
+            self.session.effects.push(Effect::Quit);
+        }
+        std::mem::take(&mut self.session.effects)
+    }
+
+    /// Has the session and every screen say what they want, by key, so that nothing is invalidated by hand.
+    fn request(&mut self) {
+        loop {
+            let (mut scheduler, shown) = (Scheduler::default(), self.session.place.screen);
+            self.session.request(&mut scheduler, self.screens[shown].spec().shows_advice);
+            for (index, screen) in self.screens.iter_mut().enumerate() {
+                screen.request(&mut self.session, &mut scheduler, index == shown);
+            }
+            let nearby = self.screen().case_list().and_then(|list| list.nearby(self.session.frame.area.height.into()));
+            self.session.previews.want(&mut scheduler, nearby);
+            self.session.effects.extend(scheduler.jobs.into_iter().map(Effect::Run));
+            self.activity = scheduler.busiest;
+            if !scheduler.has_news {
+                return;
+            }
+        }
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame) {
+        let (area, session, screen) = (frame.area(), &self.session, self.screen());
+        let mut canvas = Canvas::new(frame.buffer_mut(), &session.frame);
+        let chrome = Chrome {
+            session,
+            titles: self.screens.iter().map(|screen| screen.spec().title).collect(),
+            keymap: self.keymap(),
+            activity: self.activity,
+            ticks: self.ticks,
+            sheet_top: self.sheet_top,
+        };
+        chrome::draw(&mut canvas, &chrome, area, |canvas, area| match session.place.page {
+            Some(top) => screen.draw_page(canvas, session, area, top),
+            None => screen.draw(canvas, session, area),
+        });
+        let map = canvas.finish();
+        session.setup.theme.apply(frame.buffer_mut());
+        if let Some(cursor) = map.cursor {
+            frame.set_cursor_position(cursor);
+        }
+        self.session.frame = map;
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.activity.is_some()
+    }
+
+    pub(super) fn session(&self) -> &Session {
+        &self.session
+    }
+
+    fn screen(&self) -> &dyn Screen {
+        &*self.screens[self.session.place.screen]
+    }
+
+    fn keymap(&self) -> &'static Keymap {
+        if self.session.place.page.is_some() { &Keymap::OPEN_CASE } else { &self.screen().spec().keymap }
+    }
+}

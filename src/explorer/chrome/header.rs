@@ -1,0 +1,189 @@
+//! The runs, the gate, the tabs, and whatever makes the result on screen less than it seems.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::Chrome;
+use crate::base::pairs::Side;
+use crate::base::text::{counted, grouped, some_of};
+use crate::compare::Action as GateAction;
+use crate::compare::Comparison;
+use crate::explorer::input::intent::Intent;
+use crate::explorer::session::Session;
+use crate::explorer::widgets::canvas::{Canvas, indented, take_top, wrap_all};
+use crate::explorer::widgets::text::line_width;
+use crate::explorer::widgets::theme::{self, ACCENT, BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG};
+use crate::policy::{Loosening, State, loosenings};
+use crate::report::Notation;
+use crate::report::questions::NO_SCORE;
+
+/// Takes the rows that it needs from the top of `area`.
+pub fn draw(canvas: &mut Canvas, chrome: &Chrome, area: &mut Rect) {
+    let session = chrome.session;
+    let mut top = take_top(area, 1);
+    canvas.right(&mut top, gate(session));
+    let in_full = line_width(&runs(session, true)) + 2 <= top.width.into();
+    canvas.line(indented(top), runs(session, in_full));
+
+    let mut tabs = take_top(area, 1);
+    for (index, title) in chrome.titles.iter().enumerate() {
+        let number = index + 1;
+        let label = match index == session.place.screen {
+            true => Line::from(Span::styled(format!(" {number} {title} "), ACCENT.bold().reversed())),
+            false => vec![Span::styled(format!(" {number} "), FAINT), format!("{title} ").into()].into(),
+        };
+        let taken = canvas.left(&mut tabs, label);
+        canvas.on_click(taken, Intent::Show(index));
+    }
+    let mut rest = indented(tabs);
+    canvas.right(&mut rest, policy_status(session));
+    let notes = session.comparison.as_ref().map_or(0, |comparison| comparison.notes.len() as u64);
+    if notes > 0 && rest.width >= 10 {
+        let taken = canvas
+            .right(&mut rest, vec![Span::styled("i ", ACCENT.bold()), format!("{} ", counted(notes, "note")).into()]);
+        canvas.on_click(taken, Intent::Notes);
+    }
+    if let Some(tally) = [true, false]
+        .map(|in_words| tally(session, in_words))
+        .into_iter()
+        .find(|tally| line_width(tally) <= rest.width.into())
+    {
+        canvas.right(&mut rest, tally);
+    }
+
+    for (banner, most_rows) in banners(session) {
+        let rows = wrap_all(std::slice::from_ref(&banner), area.width.saturating_sub(2)).len().min(most_rows);
+        let rows = take_top(area, (rows as u16).min(area.height / 3));
+        canvas.paragraphs(indented(rows), vec![banner]);
+    }
+}
+
+/// The gate's badge. It is never green while the result on screen is out of date.
+pub fn gate(session: &Session) -> Span<'static> {
+    let decided = session.comparison.as_ref().filter(|comparison| !comparison.policy.is_absent());
+    let (text, style) = match (decided.map(|comparison| comparison.gate), session.problem()) {
+        (Some(gate), Some(_)) => (format!("STALE · was {}", gate.action.code()), DOUBT),
+        (None, Some(_)) => ("NOT DECIDED".into(), BAD),
+        (None, None) if session.comparison.is_some() => ("NO POLICY".into(), PLAIN),
+        (None, None) => ("READING".into(), PLAIN),
+        (Some(gate), None) => {
+            let style =
+                match (gate.action, State::NOT_PASSING.into_iter().find(|state| state.exit_code() == gate.exit_code)) {
+                    (_, Some(state)) => theme::of_state(state),
+                    (GateAction::Allow, _) => GOOD,
+                    _ => DOUBT,
+                };
+            (format!("{} · exit {}", gate.action.code(), gate.exit_code), style)
+        }
+    };
+    Span::styled(format!(" {text} "), style.bold().reversed())
+}
+
+fn runs(session: &Session, in_full: bool) -> Line<'static> {
+    let describe = |side: Side| {
+        let (name, cases) = match &session.comparison {
+            Some(comparison) => (comparison.runs()[side].name().into(), Some(comparison.runs()[side].cases.len())),
+            None => (session.setup.runs[side].display().to_string(), None),
+        };
+        let role = in_full.then(|| Span::styled(format!("{} ", side.word()), FAINT));
+        let cases = match cases {
+            Some(cases) if in_full => Some(Span::styled(format!(" ({})", grouped(cases as u64)), FAINT)),
+            _ => None,
+        };
+        [role, Some(Span::styled(name, STRONG)), cases].into_iter().flatten()
+    };
+    describe(Side::Candidate).chain([Span::styled("  vs  ", FAINT)]).chain(describe(Side::Baseline)).collect()
+}
+
+fn policy_status(session: &Session) -> Line<'static> {
+    let Some(path) = &session.setup.policy else { return Line::styled("--no-policy", FAINT) };
+    let status = match session.problem() {
+        Some(_) => Span::styled("stale", BAD.bold()),
+        None if session.draft.is_unsaved() => Span::styled("unsaved", DOUBT.bold()),
+        None if session.draft.file.is_none() => Span::styled("absent", FAINT),
+        None => Span::styled("live", GOOD),
+    };
+    let name = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
+    vec![name.into(), Span::styled(" · ", FAINT), status].into()
+}
+
+fn tally(session: &Session, in_words: bool) -> Line<'static> {
+    let decisions = session.comparison.iter().flat_map(|comparison| &comparison.decisions);
+    let counted = [State::Fail, State::Review, State::Open, State::Pass].into_iter().filter_map(|state| {
+        let count = decisions.clone().filter(|decision| decision.state == state).count();
+        let label = match in_words {
+            true => format!("{count} {}  ", theme::state_word(state).to_lowercase()),
+            false => format!("{}{count} ", theme::state_glyph(state)),
+        };
+        (count > 0).then(|| Span::styled(label, theme::of_state(state)))
+    });
+    counted.collect()
+}
+
+/// The warnings under the tabs, each with the most rows that it may take.
+fn banners(session: &Session) -> Vec<(Line<'static>, usize)> {
+    let mut banners = Vec::new();
+    if let Some(problem) = session.problem() {
+        let short_name = |file: &String| std::path::Path::new(file).file_name().map(|name| name.display().to_string());
+        let mut brief = crate::base::problem::Details::clone(problem);
+        brief.file = brief.file.as_ref().and_then(short_name);
+        banners.push((Line::styled(format!("✗ {}", brief.headline()), BAD.bold()), 2));
+        banners.push((Line::from(format!("→ {}", problem.mend)), 3));
+    }
+    let Some(comparison) = &session.comparison else { return banners };
+    if session.draft.is_blank() && session.setup.policy.is_some() {
+        let key = |key| Span::styled(key, ACCENT.bold());
+        banners.push((
+            vec![
+                "No policy yet. ".into(),
+                key("w"),
+                " writes one that fits these runs; ".into(),
+                key("a"),
+                " adds a single rule.".into(),
+            ]
+            .into(),
+            2,
+        ));
+    }
+    let questions = &comparison.questions;
+    if !questions.undecided.is_empty() {
+        let names =
+            Span::styled(format!("! Undecided, so the gate blocks: {}. ", some_of(&questions.undecided, 3)), DOUBT);
+        banners.push((vec![names, Span::styled("d", ACCENT.bold()), " answers.".into()].into(), 2));
+    } else if questions.lacks_a_score {
+        banners.push((Line::styled(format!("! {NO_SCORE}"), DOUBT), 3));
+    }
+    if session.loading.is_swapped {
+        banners
+            .push((Line::styled("! Swapped: the baseline is being judged as the candidate. S swaps back.", DOUBT), 1));
+    }
+    for (_, role) in comparison.runs().with_sides().filter(|(run, _)| run.origin.unfinished) {
+        banners.push((Line::styled(format!("… The {role} is still being written."), DOUBT), 1));
+    }
+    let looser = loosened(session);
+    if !looser.is_empty() {
+        let label =
+            if looser.len() == 1 { "! Loosened: ".into() } else { format!("! Loosened in {} ways: ", looser.len()) };
+        banners.push((vec![Span::styled(label, DOUBT.bold()), Span::styled(looser.join(", "), DOUBT)].into(), 2));
+    }
+    banners
+}
+
+/// Each way in which the policy on screen is looser than when it was opened.
+pub fn loosened(session: &Session) -> Vec<String> {
+    let Some((before, comparison)) = session.loading.opened_with.as_ref().zip(session.comparison.as_ref()) else {
+        return Vec::new();
+    };
+    let describe = |looser: Loosening| margin_in_its_unit(&looser, comparison).unwrap_or_else(|| looser.to_string());
+    loosenings(before, &comparison.policy).into_iter().map(describe).collect()
+}
+
+fn margin_in_its_unit(looser: &Loosening, comparison: &Comparison) -> Option<String> {
+    if !looser.key.ends_with("margin") {
+        return None;
+    }
+    let rule = looser.owner.as_ref()?;
+    let notation = Notation::plain(&comparison.decisions.iter().find(|decision| decision.rule.id == *rule)?.difference);
+    let (from, to) = (notation.margin(looser.from.parse().ok()?), notation.margin(looser.to.parse().ok()?));
+    Some(format!("{rule} margin {from} → {to}{}", notation.suffix()))
+}

@@ -1,0 +1,95 @@
+//! Everything that a key or a click can ask for.
+
+use crate::cases::{Filter, SortKey};
+
+/// Names anything with rows to move through. A screen declares the lists that only it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ListId(pub &'static str);
+
+impl ListId {
+    /// The rules, whose selection all screens share.
+    pub const RULES: Self = Self("rules");
+    /// The lines of an open case.
+    pub const PAGE: Self = Self("page");
+    /// The lines of the help or of the notes.
+    pub const SHEET: Self = Self("sheet");
+    pub const CHOICES: Self = Self("choices");
+}
+
+/// A row in a list, and how many rows the list has.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    pub position: usize,
+    pub length: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    Rows(isize),
+    Pages(isize),
+    To(usize),
+}
+
+impl Motion {
+    /// The row that it leads to, in a list of which `page` rows fit on screen.
+    pub fn from(self, Cursor { position, length }: Cursor, page: usize) -> usize {
+        let last = length.saturating_sub(1);
+        last.min(match self {
+            Self::Rows(rows) => position.min(last).saturating_add_signed(rows),
+            Self::Pages(pages) => position.saturating_add_signed(pages * page.max(1) as isize),
+            Self::To(position) => position,
+        })
+    }
+}
+
+/// An `isize` is a step: 1 forward or -1 back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Intent {
+    /// Shows the screen at this place among the tabs.
+    Show(usize),
+    Tab(isize),
+    Move(Motion),
+    MoveIn(ListId, Motion),
+    /// Selects a row, or opens it if it is selected already.
+    Click(ListId, usize),
+    Sideways(isize),
+    NextRule(isize),
+    Enter,
+    /// Lists the cases behind the selected rule or slice.
+    OpenCases,
+    Back,
+    StepMargin(isize),
+    TypeMargin,
+    BreakEven,
+    AddRule,
+    Decide,
+    Undo,
+    Save,
+    Edit,
+    Reload,
+    NextFilter(isize),
+    Filter(Filter),
+    NextSort,
+    SortBy(SortKey),
+    Reverse,
+    NextKey(isize),
+    Key(String),
+    /// Asks what to search for.
+    Search,
+    SearchFor(String),
+    NextMatch(isize),
+    Copy,
+    Export,
+    Swap,
+    Notes,
+    Help,
+    Repaint,
+    Suspend,
+    Quit,
+}
+
+/// The item `step` places after `current`, going round.
+pub fn cycled<T: PartialEq + Clone>(items: &[T], current: &T, step: isize) -> Option<T> {
+    let position = items.iter().position(|item| item == current).unwrap_or(0) as isize;
+    items.get((position + step).checked_rem_euclid(items.len() as isize)? as usize).cloned()
+}

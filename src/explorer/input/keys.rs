@@ -1,0 +1,159 @@
+//! The one table of keys, from which dispatch, the footer and the help are all made.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use super::intent::Intent::{self, *};
+use super::intent::Motion;
+use KeyGroup::*;
+
+/// Keys that a screen takes or leaves together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KeyGroup {
+    Everywhere,
+    /// Left and right, with whatever meaning the screen gives them.
+    Across,
+    /// Left and right in an open case.
+    CaseToCase,
+    Opening,
+    Sorting,
+    Matches,
+    MetadataKey,
+    /// Copying and exporting the ids of cases.
+    CaseIds,
+}
+
+pub struct Binding {
+    /// Each key, by the name that [`name_of`] gives it.
+    pub keys: &'static [(&'static str, Intent)],
+    group: KeyGroup,
+    /// How the help and the footer write the keys.
+    pub label: &'static str,
+    pub help: &'static str,
+}
+
+const fn bind(
+    label: &'static str,
+    help: &'static str,
+    group: KeyGroup,
+    keys: &'static [(&'static str, Intent)],
+) -> Binding {
+    Binding { keys, group, label, help }
+}
+
+/// The keys that work on one screen, and those that its footer shows.
+pub struct Keymap {
+    /// The groups that it takes besides [`KeyGroup::Everywhere`].
+    pub groups: &'static [KeyGroup],
+    /// The name of each key in the footer, with the word beside it.
+    pub hints: &'static [(&'static str, &'static str)],
+}
+
+impl Keymap {
+    /// It applies in place of the screen's own while a case is open.
+    pub const OPEN_CASE: Self = Self {
+        groups: &[CaseToCase, Matches, CaseIds],
+        hints: &[("up", "move"), ("left", "case"), ("esc", "back"), ("y", "copy id")],
+    };
+    /// For whatever has a list to choose from and nothing else.
+    pub const LIST: Self = Self { groups: &[Opening], hints: &[] };
+
+    fn bindings(&self) -> impl Iterator<Item = &'static Binding> {
+        let all = SECTIONS.iter().flat_map(|(_, bindings)| *bindings);
+        all.filter(|binding| binding.group == Everywhere || self.groups.contains(&binding.group))
+    }
+
+    pub fn binding(&self, name: &str) -> Option<&'static Binding> {
+        self.bindings().find(|binding| binding.keys.iter().any(|(bound, _)| *bound == name))
+    }
+
+    /// A digit shows the screen with that number, so screens need no row in the table.
+    pub fn intent(&self, key: KeyEvent) -> Option<Intent> {
+        let name = name_of(key);
+        if let Ok(number @ 1..=9) = name.parse::<usize>() {
+            return Some(Show(number - 1));
+        }
+        let mut keys = self.bindings().flat_map(|binding| binding.keys);
+        keys.find(|(bound, _)| *bound == name).map(|(_, intent)| intent.clone())
+    }
+
+    #[cfg(test)]
+    pub fn assert_is_coherent(&self) {
+        let mut seen = std::collections::HashSet::new();
+        for (key, _) in self.bindings().flat_map(|binding| binding.keys) {
+            assert!(seen.insert(key), "{key} is bound twice");
+        }
+        for (key, _) in self.hints {
+            assert!(seen.contains(key), "the footer hints at {key}, which does nothing here");
+        }
+    }
+}
+
+const UP: Intent = Move(Motion::Rows(-1));
+const DOWN: Intent = Move(Motion::Rows(1));
+const TOP: Intent = Move(Motion::To(0));
+const END: Intent = Move(Motion::To(usize::MAX));
+const SIDEWAYS: &[(&str, Intent)] =
+    &[("left", Sideways(-1)), ("h", Sideways(-1)), ("right", Sideways(1)), ("l", Sideways(1))];
+
+#[rustfmt::skip]
+pub const SECTIONS: [(&str, &[Binding]); 4] = [
+    ("Move", &[
+        bind("tab", "next pane or view; shift goes back", Everywhere, &[("tab", Tab(1)), ("backtab", Tab(-1))]),
+        bind("↑↓", "row; also k and j", Everywhere, &[("up", UP), ("k", UP), ("down", DOWN), ("j", DOWN)]),
+        bind("pgup pgdn", "a screenful", Everywhere, &[("pgup", Move(Motion::Pages(-1))), ("pgdn", Move(Motion::Pages(1))), (" ", Move(Motion::Pages(1)))]),
+        bind("g G", "first row, last row", Everywhere, &[("g", TOP), ("home", TOP), ("G", END), ("end", END)]),
+        bind("←→", "pane, filter or key; also h and l", Across, SIDEWAYS),
+        bind("←→", "previous or next case, in a case", CaseToCase, SIDEWAYS),
+        bind("[ ]", "previous or next rule, in any view", Everywhere, &[("[", NextRule(-1)), ("]", NextRule(1))]),
+        bind("enter", "go in: rule, its cases, one case", Opening, &[("enter", Enter)]),
+        bind("esc", "go back", Everywhere, &[("esc", Back), ("backspace", Back)]),
+    ]),
+    ("Tune the policy", &[
+        bind("+/-", "widen or narrow the margin", Everywhere, &[("+", StepMargin(1)), ("=", StepMargin(1)), ("-", StepMargin(-1)), ("_", StepMargin(-1))]),
+        bind("m", "type a margin", Everywhere, &[("m", TypeMargin)]),
+        bind("b", "snap to the first step that passes", Everywhere, &[("b", BreakEven)]),
+        bind("a", "add a rule on this metric or slice", Everywhere, &[("a", AddRule)]),
+        bind("d", "answer for undecided columns", Everywhere, &[("d", Decide)]),
+        bind("w", "save the tuning to the policy file", Everywhere, &[("w", Save)]),
+        bind("u", "undo one step", Everywhere, &[("u", Undo)]),
+        bind("e", "open the policy in $EDITOR", Everywhere, &[("e", Edit)]),
+    ]),
+    ("Cases", &[
+        bind("f", "next filter; F goes back", Everywhere, &[("f", NextFilter(1)), ("F", NextFilter(-1))]),
+        bind("s", "sort by the next column", Sorting, &[("s", NextSort)]),
+        bind("o", "reverse the order", Sorting, &[("o", Reverse)]),
+        bind("/", "search ids, texts and metadata", Everywhere, &[("/", Search)]),
+        bind("n N", "next or previous match", Matches, &[("n", NextMatch(1)), ("N", NextMatch(-1))]),
+        bind("c", "next metadata key", MetadataKey, &[("c", NextKey(1))]),
+        bind("y", "copy the case's id, over ssh too", CaseIds, &[("y", Copy)]),
+        bind("x", "export the listed cases", CaseIds, &[("x", Export)]),
+    ]),
+    ("Session", &[
+        bind("i", "notes, method and files", Everywhere, &[("i", Notes)]),
+        bind("S", "swap candidate and baseline", Everywhere, &[("S", Swap)]),
+        bind("r", "read everything again", Everywhere, &[("r", Reload)]),
+        bind("ctrl-l", "repaint", Everywhere, &[("ctrl-l", Repaint)]),
+        bind("ctrl-z", "suspend", Everywhere, &[("ctrl-z", Suspend)]),
+        bind("?", "this help", Everywhere, &[("?", Help)]),
+        bind("q", "quit; asks if tuning is unsaved", Everywhere, &[("q", Quit), ("ctrl-c", Quit)]),
+    ]),
+];
+
+pub fn name_of(key: KeyEvent) -> String {
+    let name = match key.code {
+        KeyCode::Char(letter) => letter.to_string(),
+        KeyCode::PageUp => "pgup".into(),
+        KeyCode::PageDown => "pgdn".into(),
+        other => format!("{other:?}").to_lowercase(),
+    };
+    match key.modifiers - KeyModifiers::SHIFT {
+        KeyModifiers::CONTROL => format!("ctrl-{name}"),
+        KeyModifiers::ALT => format!("alt-{name}"),
+        _ => name,
+    }
+}
+
+/// Whether the key might give the terminal to another program, which must then get all the input.
+pub fn may_hand_over(key: KeyEvent) -> bool {
+    matches!(Keymap::LIST.intent(key), Some(Edit | Suspend))
+}

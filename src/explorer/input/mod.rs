@@ -1,0 +1,4 @@
+//! What keys and clicks ask for.
+
+pub mod intent;
+pub mod keys;

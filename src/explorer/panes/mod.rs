@@ -1,0 +1,4 @@
+//! Parts that more than one screen shows.
+
+pub mod advice;
+pub mod cases;

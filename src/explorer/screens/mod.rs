@@ -1,0 +1,101 @@
+//! The screens. Each has a folder with its state, its keys, its tasks and its drawing, and a line in [`all`].
+
+mod cases;
+mod judges;
+mod overview;
+mod plan;
+mod slices;
+
+use ratatui::layout::Rect;
+
+use crate::explorer::input::intent::{Cursor, Intent, ListId};
+use crate::explorer::input::keys::Keymap;
+use crate::explorer::panes::cases::CaseList;
+use crate::explorer::session::{Focus, Session, Whereabouts};
+use crate::explorer::task::Scheduler;
+use crate::explorer::widgets::canvas::Canvas;
+
+/// The screen that the explorer opens on, and that Esc leads back to.
+pub const HOME: usize = 0;
+
+/// In the order of the tabs. The digit keys, the Tab key and the help all follow this list.
+pub fn all() -> Vec<Box<dyn Screen>> {
+    vec![
+        Box::new(overview::OverviewScreen::default()),
+        Box::new(cases::CasesScreen::default()),
+        Box::new(slices::SlicesScreen),
+        Box::new(plan::PlanScreen::default()),
+        Box::new(judges::JudgesScreen::default()),
+    ]
+}
+
+/// What never changes about a screen.
+pub struct ScreenSpec {
+    pub title: &'static str,
+    /// The lists that Tab stops at, of which there is at least one. The first has the cursor when the screen opens.
+    pub lists: &'static [ListId],
+    pub focus: Focus,
+    pub keymap: Keymap,
+    /// Whether it needs `Session::planning`, which is worked out only while such a screen is on show.
+    pub shows_advice: bool,
+}
+
+impl ScreenSpec {
+    /// Where the user is on arriving at this screen, which is at `index` among the tabs.
+    pub fn start(&self, index: usize) -> Whereabouts {
+        Whereabouts { screen: index, list: self.lists[0], focus: self.focus, page: None, came_from: HOME }
+    }
+}
+
+/// No method may do I/O or slow work. That belongs in a task, started from [`Screen::request`].
+pub trait Screen {
+    fn spec(&self) -> &'static ScreenSpec;
+
+    fn draw(&self, canvas: &mut Canvas, session: &Session, area: Rect);
+
+    /// Draws in place of [`Screen::draw`] while a case is open, from its line `top` on.
+    fn draw_page(&self, _: &mut Canvas, _: &Session, _area: Rect, _top: usize) {}
+
+    /// Tells each of the screen's tasks what is wanted of it. It is called after every event, for hidden screens too,
+    /// so that they cancel their work.
+    fn request(&mut self, _: &mut Session, _: &mut Scheduler, _is_shown: bool) {}
+
+    /// Carries out an intent while the screen is on show. Returns false to leave it to the explorer.
+    fn handle(&mut self, _: &Intent, _: &mut Session) -> bool {
+        false
+    }
+
+    /// Carries out an intent that another screen left alone. Returns true to be shown.
+    fn open_for(&mut self, _: &Intent, _: &mut Session) -> bool {
+        false
+    }
+
+    /// The cursor in one of the screen's own lists.
+    fn cursor(&self, _: ListId, _: &Session) -> Cursor {
+        Cursor::default()
+    }
+
+    fn move_to(&mut self, _: ListId, _row: usize, _: &mut Session) {}
+
+    /// The list of cases on the screen, if it has one. The explorer previews their inputs, and can export them.
+    fn case_list(&self) -> Option<&CaseList> {
+        None
+    }
+
+    /// The id that the copy key sends to the clipboard.
+    fn selected_case_id(&self, _: &Session) -> Option<String> {
+        let (difference, case) = self.case_list()?.selected()?;
+        Some(difference.pairing.id(case).to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_means_two_things_on_one_screen_and_every_hint_works() {
+        all().iter().for_each(|screen| screen.spec().keymap.assert_is_coherent());
+        Keymap::OPEN_CASE.assert_is_coherent();
+    }
+}

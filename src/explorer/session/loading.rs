@@ -1,0 +1,180 @@
+//! Keeps the comparison up to date with the files and the draft, by running the [`Loader`] in the background.
+
+use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{RowId, Session};
+use crate::base::pairs::Sides;
+use crate::base::problem::Problem;
+use crate::compare::Comparison;
+use crate::explorer::task::{Activity, KeyedTask, Lane, Same, Scheduler};
+use crate::explorer::{Effect, Setup};
+use crate::judge::AttachedEvidence;
+use crate::load::Loader;
+use crate::load::{self, Decided, LoadedEvidence};
+use crate::policy::{Declaration, Judging, Policy, State};
+use crate::run::Run;
+
+/// The policy's `judges:` and `metrics:`, and the number of the reading that they are for.
+type EvidenceKey = (Judging, BTreeMap<String, Declaration>, u64);
+type ComparisonKey = (Sides<Same<Run>>, Policy, AttachedEvidence);
+
+#[derive(Default)]
+pub struct Loading {
+    loader: Arc<Loader>,
+    /// How many changes to the files have been reported, and how many of them the latest reading covers.
+    changes: u64,
+    reading: u64,
+    read_runs: KeyedTask<u64, Result<Sides<Arc<Run>>, Problem>>,
+    read_evidence: KeyedTask<EvidenceKey, LoadedEvidence>,
+    decide: KeyedTask<ComparisonKey, Decided>,
+    /// The files named by the policy that the shell has been told to watch.
+    watched: BTreeSet<PathBuf>,
+
+    /// The last runs that could be read, never swapped.
+    pub runs: Option<Sides<Arc<Run>>>,
+    pub is_swapped: bool,
+    /// Why the runs as they are now cannot be read.
+    unreadable: Option<Problem>,
+    /// Why the files that the policy's `judges:` names cannot be read.
+    unattached: Option<Problem>,
+    /// Why the runs cannot be compared under the policy.
+    refused: Option<Problem>,
+    /// The first policy that decided anything, which "loosened" is measured against.
+    pub opened_with: Option<Policy>,
+    /// The rules whose state the last comparison changed, each with the state that it had.
+    pub earlier_states: HashMap<String, State>,
+}
+
+impl Loading {
+    pub fn new(setup: &Setup) -> Self {
+        let loader = Arc::new(Loader::new(setup.runs.clone(), setup.options.clone()));
+        Self { loader, opened_with: setup.base_policy.clone(), ..Self::default() }
+    }
+
+    pub fn files_changed(&mut self) {
+        self.changes += 1;
+    }
+}
+
+impl Session {
+    /// What keeps the result on screen from being the present one.
+    pub fn problem(&self) -> Option<&Problem> {
+        let Loading { unreadable, unattached, refused, .. } = &self.loading;
+        [unreadable, &self.draft.problem, unattached, refused].into_iter().flatten().next()
+    }
+
+    /// Why there is nothing at all to show, if the first reading or comparison of the runs failed.
+    pub fn failure(&self) -> Option<&Problem> {
+        if self.comparison.is_some() {
+            return None;
+        }
+        self.loading.unreadable.as_ref().or(self.loading.refused.as_ref())
+    }
+
+    /// Reads even the files that look unchanged, since the user asks for this when a change went unnoticed.
+    pub fn reload_everything(&mut self) {
+        self.loading.loader = Arc::new(Loader::new(self.setup.runs.clone(), self.setup.options.clone()));
+        self.loading.files_changed();
+        self.effects.extend(self.setup.policy.clone().map(Effect::ReadPolicy));
+        self.say("Reading the runs and the policy again.");
+    }
+
+    pub(super) fn request_comparison(&mut self, scheduler: &mut Scheduler) {
+        let policy = self.draft.policy();
+        self.request_runs(scheduler);
+        self.request_evidence(scheduler, &policy);
+
+        let loading = &mut self.loading;
+        let wanted = match &loading.runs {
+            Some(runs) if self.draft.is_read() && !loading.read_evidence.is_running() => {
+                let runs = Sides::from_fn(|side| Same::of(&runs[if loading.is_swapped { side.other() } else { side }]));
+                // Evidence that cannot be read is left off, and then its rules block.
+                let evidence = loading.read_evidence.current().and_then(|loaded| loaded.evidence.clone().ok());
+                Some((runs, policy, evidence.unwrap_or_default()))
+            }
+            _ => None,
+        };
+        let earlier = self.comparison.clone();
+        let decided = loading.decide.want(scheduler, (Activity::Comparing, Lane::Deciding), wanted, move |key, _| {
+            let (runs, policy, evidence) = key.clone();
+            Decided::new(&runs.map(|run| run.0), policy, evidence, earlier.as_deref())
+        });
+        if let Some(decided) = decided {
+            loading.refused = decided.refusal.clone().map(|refusal| load::locate(refusal, self.draft.file.as_ref()));
+            if let Some(comparison) = &decided.comparison {
+                self.show(comparison.clone());
+            }
+        }
+    }
+
+    fn request_runs(&mut self, scheduler: &mut Scheduler) {
+        let loading = &mut self.loading;
+        // A read is never cancelled for a newer one, or a large run that keeps growing would never be shown.
+        if !loading.read_runs.is_running() {
+            loading.reading = loading.changes;
+        }
+        let (loader, wanted) = (loading.loader.clone(), Some(loading.reading));
+        let read =
+            loading.read_runs.want(scheduler, (Activity::ReadingRuns, Lane::Reading), wanted, move |_, progress| {
+                loader.runs(progress)
+            });
+        match read.as_deref() {
+            Some(Ok(runs)) => (loading.runs, loading.unreadable) = (Some(runs.clone()), None),
+            Some(Err(problem)) => loading.unreadable = Some(problem.clone()),
+            None => {}
+        }
+    }
+
+    fn request_evidence(&mut self, scheduler: &mut Scheduler, policy: &Policy) {
+        let loading = &mut self.loading;
+        let names_judges = !policy.judges.metrics.is_empty();
+        let wanted = names_judges.then(|| (policy.judges.clone(), policy.metrics.clone(), loading.reading));
+        let (loader, file) = (loading.loader.clone(), self.draft.file.clone());
+        let read = loading.read_evidence.want(
+            scheduler,
+            (Activity::ReadingRuns, Lane::Reading),
+            wanted,
+            move |key, progress| {
+                let (judges, metrics, _) = key.clone();
+                let policy = Policy { judges, metrics, ..Policy::default() };
+                loader.evidence(&policy, &file.expect("only a file can name judges"), progress)
+            },
+        );
+        if let Some(loaded) = read {
+            loading.unattached = loaded.evidence.as_ref().err().cloned();
+            let new: Vec<_> =
+                loaded.paths.iter().filter(|&path| loading.watched.insert(path.clone())).cloned().collect();
+            if !new.is_empty() {
+                self.effects.push(Effect::Watch(new));
+            }
+        }
+        if !names_judges {
+            loading.unattached = None;
+        }
+    }
+
+    fn show(&mut self, comparison: Arc<Comparison>) {
+        let position = self.row_position();
+        let earlier = self.comparison.replace(comparison.clone());
+        let states =
+            earlier.iter().flat_map(|earlier| &earlier.decisions).map(|decision| (&decision.rule.id, decision.state));
+        let states: HashMap<_, _> = states.collect();
+        let changed = comparison.decisions.iter().filter_map(|decision| {
+            Some((decision.rule.id.clone(), *states.get(&decision.rule.id).filter(|&&state| state != decision.state)?))
+        });
+        self.loading.earlier_states = changed.collect();
+        if self.loading.opened_with.is_none() && !comparison.policy.is_absent() && !self.draft.is_unsaved() {
+            self.loading.opened_with = Some(comparison.policy.clone());
+        }
+        // When the selected rule is gone or renamed, the cursor stays where it was.
+        if matches!(&self.selection.row, Some(RowId::Rule(id)) if self.draft.policy().rule(id).is_none()) {
+            let rows = self.rows();
+            self.selection.row = rows.get(position).or(rows.last()).map(|row| row.id());
+        } else if self.selection.row.is_none() {
+            self.selection.row = comparison.decisions.first().map(|decision| RowId::Rule(decision.rule.id.clone()));
+        }
+    }
+}
