@@ -1,4 +1,4 @@
-//! What the outputs show: the attempts that both runs answered alike, and failed requests that a tool scored as answers.use super::doubts::drift::Drift;
+//! What the outputs show: the attempts that both runs answered alike, and failed requests that a tool scored as answers.
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
