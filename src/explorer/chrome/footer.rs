@@ -15,7 +15,7 @@ use crate::report::Notation;
 pub fn draw(canvas: &mut Canvas, chrome: &Chrome, row: Rect) {
     let session = chrome.session;
     let mut area = indented(row);
-    // Work that is over within a tick or two is not worth a flash.
+    // Work is shown only after two ticks, so that short jobs do not make the footer flicker.
     if let Some((activity, share)) = chrome.activity
         && chrome.ticks > 1
         && session.comparison.is_some()

@@ -27,7 +27,7 @@ struct Choice {
 }
 
 enum ChoiceSource {
-    /// Its place among the picker's summaries.
+    /// A stored run, by its index among the picker's summaries.
     Stored(usize),
     File {
         modified: SystemTime,

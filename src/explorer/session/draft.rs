@@ -21,7 +21,7 @@ pub struct Draft {
     /// The last file that parsed.
     pub file: Option<PolicyFile>,
     saved: Policy,
-    /// Why `file` is not what is on disk.
+    /// Why the file on disk could not be used, so that `file` is an older one.
     pub problem: Option<Problem>,
     edits: Vec<Edit>,
     /// Rules that were tuned here and changed on disk too.
@@ -67,7 +67,7 @@ impl Draft {
         undone
     }
 
-    /// Takes in what the path holds. False if that is nothing new.
+    /// Takes in what the policy's path holds. Returns false if that has not changed.
     pub fn read(&mut self, on_disk: OnDisk) -> bool {
         if self.on_disk.as_ref() == Some(&on_disk) {
             return false;
@@ -89,7 +89,7 @@ impl Draft {
     }
 
     fn rebase(&mut self, now: Policy) {
-        // Edits that cancel out must not come back to life over a new value.
+        // Edits that added up to no change are dropped, or they would override a new value from the file.
         let (tuned, before) = (self.policy(), std::mem::replace(&mut self.saved, now));
         self.edits.retain(|edit| {
             let Some(id) = edit.rule_id() else {
@@ -127,7 +127,7 @@ impl Draft {
         })
     }
 
-    /// There is no file, there never was, and no rule has been added.
+    /// Whether there has never been a policy file and no rule has been added.
     pub fn is_blank(&self) -> bool {
         self.file.is_none() && self.on_disk == Some(Ok(None)) && self.edits.is_empty()
     }
@@ -148,7 +148,7 @@ impl Draft {
 
 #[derive(Clone, PartialEq)]
 pub struct Saving {
-    /// What must still be on disk.
+    /// The file as it was last read. If the disk holds anything else by now, nothing is written.
     expected: Option<PolicyFile>,
     /// The comparison to propose a first policy for, if there is no policy yet. Proposing is too slow for the UI thread.
     first_for: Option<Same<Comparison>>,

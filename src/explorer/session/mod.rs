@@ -74,7 +74,7 @@ pub struct Whereabouts {
 /// Which cases of the selected metric a screen is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Focus {
-    /// Those that the selected rule covers.
+    /// The cases that the selected rule covers.
     SelectedRule,
     /// The slice under the cursor, with all the others to choose from.
     EverySlice,
@@ -89,7 +89,7 @@ pub enum TextField {
     Export,
 }
 
-/// What has the keyboard.
+/// Which prompt or dialog, if any, gets the keys.
 pub enum Mode {
     Browse,
     Typing(TextField, tui_input::Input),

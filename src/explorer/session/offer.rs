@@ -16,7 +16,7 @@ pub struct Offer {
     /// Each edit, with the words that describe it.
     pub choices: Vec<(String, Edit)>,
     pub selected: usize,
-    /// It is about an undecided column, and the next such column follows it.
+    /// Whether it asks about an undecided column. If so, answering it brings up the next such column.
     is_question: bool,
 }
 

@@ -10,7 +10,7 @@ use crate::pairing::{Case, Pairing};
 
 const PREVIEW_LENGTH: usize = 300;
 
-/// Some cases of a pairing.
+/// The cases to preview, with the pairing that they are from.
 pub type PreviewKey = (Same<Pairing>, Vec<Case>);
 
 #[derive(Default)]

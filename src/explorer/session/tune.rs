@@ -8,7 +8,7 @@ use crate::metric::Unit;
 use crate::policy::{Direction, Edit, Rule, State};
 use crate::report::Notation;
 
-/// Half a point, on a rate.
+/// One key press moves the margin of a rate by half a percentage point.
 const RATE_STEP: f64 = 0.005;
 
 /// The step that suits a margin of this size: about a tenth of it, on a round number.

@@ -46,7 +46,7 @@ trait App {
         false
     }
 
-    /// Why it cannot go on.
+    /// Why the app cannot go on, in which case the shell ends it.
     fn failure(&self) -> Option<&Problem> {
         None
     }

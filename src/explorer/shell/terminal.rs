@@ -61,7 +61,7 @@ impl Terminal {
         Ok(result)
     }
 
-    /// By OSC 52, which reaches the user's own clipboard through ssh.
+    /// Copies by the OSC 52 escape sequence, which reaches the user's own clipboard through ssh.
     pub fn copy(&mut self, text: &str) -> io::Result<()> {
         execute!(self.0.backend_mut(), CopyToClipboard::to_clipboard_from(text))
     }

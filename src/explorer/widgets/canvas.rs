@@ -174,7 +174,7 @@ impl<'a> Canvas<'a> {
         rows
     }
 
-    /// Lines with no cursor, from `top` on.
+    /// Draws text that scrolls without a cursor, from its line `top` on.
     pub fn scrolled(&mut self, list: ListId, area: Rect, lines: &[Line], top: usize) {
         self.map.scrolled_lines = lines.len();
         let window = self.window(list, area, 1, lines.len(), top..top + usize::from(area.height));
@@ -195,7 +195,7 @@ pub fn wrap_all(paragraphs: &[Line], width: u16) -> Vec<Line<'static>> {
     paragraphs.iter().flat_map(wrap).collect()
 }
 
-/// One cell in from the left and the right.
+/// `area` without its leftmost and rightmost columns.
 pub fn indented(area: Rect) -> Rect {
     area.inner(Margin::new(1, 0))
 }

@@ -12,7 +12,7 @@ use super::theme::FAINT;
 pub struct TableColumn {
     title: Span<'static>,
     is_right_aligned: bool,
-    /// Blank cells before it.
+    /// The number of blank cells before the column.
     gap: usize,
     least: usize,
     most: usize,

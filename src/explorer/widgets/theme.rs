@@ -16,7 +16,7 @@ pub const SELECTED: Style = Style::new().reversed();
 pub const ACCENT: Style = Style::new().fg(Color::Cyan);
 pub const GOOD: Style = Style::new().fg(Color::Green);
 pub const BAD: Style = Style::new().fg(Color::Red);
-/// Amber, because many terminals' yellow cannot be read on white.
+/// This is amber, because many terminals' yellow cannot be read on white.
 pub const DOUBT: Style = Style::new().fg(Color::Indexed(172));
 pub const REVIEW: Style = Style::new().fg(Color::Magenta);
 
@@ -47,7 +47,7 @@ pub fn state_glyph(state: State) -> &'static str {
     }
 }
 
-/// A glyph and a word, so that it needs no colour.
+/// A state as a glyph and a word, so that it can be read without colour.
 pub fn badge(state: State) -> Span<'static> {
     Span::styled(format!("{} {}", state_glyph(state), state_word(state)), of_state(state).bold())
 }

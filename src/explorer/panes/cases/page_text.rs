@@ -225,7 +225,7 @@ impl<'a> CasePage<'a> {
         }
     }
 
-    /// Each name with its value, under the two outputs.
+    /// Adds a row for each field, with each run's value in that run's column.
     fn fields(&mut self, rows: Vec<(String, Style, Sides<String>)>) {
         let column = diff::column_width(self.width);
         let names = rows.iter().map(|(name, ..)| width(name)).max().unwrap_or(0).min(column / 2);

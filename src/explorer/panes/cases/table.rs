@@ -130,7 +130,7 @@ fn columns(session: &Session, difference: &Difference, room: u16) -> Vec<CaseCol
     columns
 }
 
-/// A verdict is a tick when it is the good one, whichever that is.
+/// A verdict shows as a tick when it is the better outcome, which is `false` where lower is better.
 fn value(difference: &Difference, pair: &Pair, side: Side) -> Span<'static> {
     match pair.sides[side] {
         Observation::Observed(reading)

@@ -23,7 +23,7 @@ use crate::explorer::widgets::theme::{self, FAINT, PLAIN, STRONG};
 use crate::explorer::widgets::{charts, phrases};
 use crate::report::{Notation, advice, wording};
 
-/// The rows that the lower panes need to be of use.
+/// The least height at which the lower panes are of use.
 const LOWER_PANES: u16 = 9;
 
 pub fn draw(canvas: &mut Canvas, screen: &OverviewScreen, session: &Session, mut area: Rect) {
