@@ -14,6 +14,7 @@ mod groups;
 mod init;
 mod judge_guards;
 mod layers;
+mod load;
 mod methods;
 mod outages;
 mod policy;
