@@ -23,36 +23,40 @@
 //! For runs that are already in memory, fill a [`run::Rows`] and call [`Comparison::new`], which does no I/O. The
 //! names on this page and the reports' `render` functions are the stable interface; the rest may change.
 
-pub mod base;
-pub mod cases;
-#[doc(hidden)]
-pub mod cli;
+mod base;
+mod cases;
+mod cli;
 pub mod compare;
+mod explorer;
+mod grading;
 #[doc(hidden)]
-pub mod explorer;
-pub mod grading;
-pub mod judge;
-pub mod load;
-pub mod metric;
-pub mod pairing;
+pub mod internals;
+mod judge;
+mod load;
+mod metric;
+mod pairing;
 pub mod plan;
 pub mod policy;
 pub mod read;
 pub mod report;
 pub mod run;
-pub mod starter;
-pub mod stats;
-pub mod store;
-pub mod write;
+mod starter;
+mod stats;
+mod store;
+mod write;
 
 use std::path::Path;
 
+pub use base::pairs::{Changes, Side, Sides};
 pub use base::problem::Problem;
 pub use base::progress::Progress;
+#[doc(hidden)]
+pub use cli::main;
 pub use compare::{Comparison, Decision, Difference, Gate};
 pub use plan::Plan;
 pub use policy::{Policy, PolicyFile, State};
 pub use report::Report;
+pub use stats::Interval;
 
 /// Reads the candidate and the baseline, in any known format, and decides them under `policy`. With no policy every
 /// difference is computed, and the gate blocks.

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    marginal::cli::main()
+    marginal::main()
 }

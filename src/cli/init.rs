@@ -7,8 +7,8 @@ use super::output;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::compare::Comparison;
+use crate::load::Loader;
 use crate::policy::{Columns, Policy, PolicyFile};
-use crate::read;
 use crate::report::starter as report;
 use crate::starter::{Answers, Proposal};
 use crate::stats::Interval;
@@ -65,10 +65,8 @@ pub fn run(args: InitArgs) -> Result<(), Problem> {
 
 /// Gives the proposal, and the runs compared under it. That comparison comes first, so that what is written fits.
 fn first(inputs: &Inputs, answers: &Answers, path: &Path) -> Result<(Proposal, Comparison), Problem> {
-    let ([candidate, baseline], progress) = (inputs.run_paths()?.into_array(), Progress::default());
-    let runs = output::with_progress("Reading", &progress, || {
-        read::runs([&candidate, &baseline], &inputs.options(), &progress)
-    })?;
+    let (loader, progress) = (Loader::new(inputs.run_paths()?, inputs.options()), Progress::default());
+    let runs = output::with_progress("Reading", &progress, || loader.runs(&progress))?;
     let paired = |on_input| {
         let mut policy = Policy { columns: Some(Columns::default()), ..Policy::default() };
         policy.pairing.on_input = on_input;

@@ -16,7 +16,7 @@ mod verdict;
 pub use audit::agreement::{Agreement, AuditNote, Disagreement, VerdictCounts, family_of};
 pub use audit::decide::{Audit, FamilyAudit};
 pub use audit::measure::{Terms, measure};
-pub use check::{GradedFamily, JudgeCheck, JudgeMismatch};
+pub use check::{JudgeCheck, JudgeMismatch};
 pub use evidence::{AttachedEvidence, JudgeEvidence};
 pub use grades::{Grades, check_family_key, check_same_output};
 pub use identity::{FieldChange, SERVED_MODEL, judge_changes};

@@ -16,19 +16,19 @@ mod table;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::base::limits;
-use crate::base::pairs::Sides;
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::policy::PolicyFile;
 use crate::run::Run;
 use input::suite::SuiteIds;
 use input::{Input, ReadContext, split_selector};
-pub use pair::{check_different_files, check_id, paired};
+
+pub use pair::paired;
+pub(crate) use pair::{check_different_files, check_id};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -69,13 +69,6 @@ pub fn run_each(paths: &[&Path], options: &Options, progress: &Progress) -> Resu
     };
     // All the results are gathered first, so that the problem reported is the first path's and not the quickest.
     paths.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
-}
-
-/// The candidate and the baseline, read at the same time and [`paired`].
-pub fn runs(paths: [&Path; 2], options: &Options, progress: &Progress) -> Result<Sides<Arc<Run>>, Problem> {
-    check_different_files(paths.into())?;
-    let mut runs = run_each(&paths, options, progress)?.into_iter().map(Arc::new);
-    paired(Sides::from_fn(|_| runs.next().expect("there is a run for each path")), options)
 }
 
 /// `None` if there is no such file.

@@ -1,26 +1,26 @@
 //! A comparison in every format. The explorer shares the wording, so the two cannot disagree.
 
 pub(crate) mod advice;
-pub mod axis;
+pub(crate) mod axis;
 mod causes;
-pub mod history;
+pub(crate) mod history;
 pub mod html;
 pub mod json;
-pub mod judges;
+pub(crate) mod judges;
 pub mod junit;
-pub mod listing;
+pub(crate) mod listing;
 pub mod markdown;
 mod notation;
 mod notes;
-pub mod plan;
-pub mod questions;
+pub(crate) mod plan;
+pub(crate) mod questions;
 mod sheet;
-pub mod starter;
+pub(crate) mod starter;
 pub mod text;
-pub mod wording;
+pub(crate) mod wording;
 
-pub use causes::counted_causes;
-pub use notation::Notation;
+pub(crate) use causes::counted_causes;
+pub(crate) use notation::Notation;
 
 use std::sync::Arc;
 

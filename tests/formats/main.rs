@@ -14,10 +14,9 @@ mod tool_quirks;
 
 use std::path::{Path, PathBuf};
 
-use marginal::base::problem::Problem;
-use marginal::base::progress::Progress;
 use marginal::read::{self, Options};
 use marginal::run::{CaseTexts, Cell, Row, Run};
+use marginal::{Problem, Progress};
 use serde_json::Value;
 use tempfile::TempDir;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use marginal::base::pairs::Sides;
+use marginal::Sides;
 use serde_json::json;
 
 use super::*;

@@ -279,8 +279,9 @@ fn no_secret_is_stored_and_a_new_key_is_no_new_scorer() {
             edited(file, |document| document.pointer_mut(place).unwrap()["more"] = json!([credentials(word), others]))
         };
         let run = with("hunter2");
-        let mut stored = marginal::write::header_line(marginal::write::header(&run.header)).into_bytes();
-        marginal::write::cases(&run, &mut stored, &Progress::default(), |_, case| Some(case)).unwrap();
+        let mut stored =
+            marginal::internals::write::header_line(marginal::internals::write::header(&run.header)).into_bytes();
+        marginal::internals::write::cases(&run, &mut stored, &Progress::default(), |_, case| Some(case)).unwrap();
         let stored = String::from_utf8(stored).unwrap();
         assert!(stored.contains("vault") && !stored.contains("hunter2") && !stored.contains(KEY), "{file} {place}");
         assert!(!blocks(&with("rotated"), &run, metric), "{file} {place}");

@@ -65,7 +65,10 @@ fn promptfoo_columns_are_picked_or_listed() {
     assert_refused(open(&fixture("promptfoo.json#1")), &["fits no column"]);
     assert_refused(open(&fixture("ragas.csv#1")), &["nothing to pick"]);
     assert_eq!(read::location(&fixture("promptfoo.json#2")), fixture("promptfoo.json"));
-    let both = |a, b| read::runs([&fixture(a), &fixture(b)], &Options::default(), &Progress::default());
+    let both = |a, b| {
+        marginal::internals::load::Loader::new([&fixture(a), &fixture(b)].map(Into::into).into(), Options::default())
+            .runs(&Progress::default())
+    };
     assert!(both("promptfoo.json#2", "promptfoo.json#0").is_ok());
     assert!(both("promptfoo.json#2", "promptfoo.json#candidate").unwrap_err().what.contains("the same run"));
 }

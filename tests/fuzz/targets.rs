@@ -3,11 +3,9 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use marginal::base::pairs::Sides;
 use marginal::policy::{Edit, Kind, Rule, Scope};
 use marginal::run::{Cell, Row, Run};
-use marginal::stats::Interval;
-use marginal::{Comparison, Policy, PolicyFile, Problem, Report, read, report};
+use marginal::{Comparison, Interval, Policy, PolicyFile, Problem, Report, Sides, read, report};
 
 pub type Target = (&'static str, fn(&[u8]));
 
@@ -58,8 +56,9 @@ fn reader(bytes: &[u8]) {
         Err(problem) => return assert!(problem.file.is_some() && !problem.mend.is_empty(), "{problem}"),
     };
     (0..run.rows.len() as Row).for_each(|row| _ = run.transcript_of(row));
-    let mut stored = marginal::write::header_line(marginal::write::header(&run.header)).into_bytes();
-    marginal::write::cases(&run, &mut stored, &Default::default(), |_, case| Some(case)).unwrap();
+    let mut stored =
+        marginal::internals::write::header_line(marginal::internals::write::header(&run.header)).into_bytes();
+    marginal::internals::write::cases(&run, &mut stored, &Default::default(), |_, case| Some(case)).unwrap();
     let again = open(&stored, false).unwrap_or_else(|problem| panic!("it cannot be read once stored: {problem}"));
     if let Ok(comparison) = Comparison::new(&[run, again], Policy::default(), None) {
         assert!(comparison.differences.iter().all(|difference| difference.counts.discordant() == 0));
@@ -142,13 +141,13 @@ fn policy(bytes: &[u8]) {
 fn reply(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (reply, material) = text.split_once('\0').unwrap_or((&text, ""));
-    marginal::judge::reply::only_quotes(reply, material);
-    if let Ok(verdict) = marginal::judge::reply::read(reply, None, material) {
+    marginal::internals::judge::only_quotes(reply, material);
+    if let Ok(verdict) = marginal::internals::judge::read(reply, None, material) {
         assert!(verdict.is_boolean() && reply.contains(&verdict.to_string()));
         let contradicted = format!("{reply} {{\"pass\": {}}}", verdict != true);
-        assert_ne!(marginal::judge::reply::read(&contradicted, None, material), Ok(verdict));
+        assert_ne!(marginal::internals::judge::read(&contradicted, None, material), Ok(verdict));
     }
-    if let Ok(score) = marginal::judge::reply::read(reply, Some(Interval::new(1.0, 5.0)), material) {
+    if let Ok(score) = marginal::internals::judge::read(reply, Some(Interval::new(1.0, 5.0)), material) {
         assert!(score.as_f64().is_some_and(|score| (1.0..=5.0).contains(&score)));
     }
 }

@@ -52,7 +52,7 @@ fn an_ungraded_case_counts_both_ways_and_an_unlabelled_one_not_at_all() {
     let family = first_family(&of(&judged, &reference), "");
     assert_eq!([&family["cases"], &family["disagreements"], &family["ungraded"]], [49, 0, 4]);
     assert_eq!((&family["lower"], &family["state"]), (&json!(0.0), &json!("INSUFFICIENT_EVIDENCE")));
-    assert_near(&family["upper"], marginal::stats::clopper_pearson(4, 49, 0.05).upper);
+    assert_near(&family["upper"], marginal::internals::stats::clopper_pearson(4, 49, 0.05).upper);
 }
 
 #[test]

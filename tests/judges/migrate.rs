@@ -141,13 +141,13 @@ fn an_imagined_suite_across_judges_keeps_the_measured_shift() {
     let folder = swapped(RULE);
     folder.replace_in("candidate.jsonl", "true", "false");
     let difference = folder.decided().differences[0].clone();
-    let (sample, marginal::stats::Interval { lower, upper }) = (&difference.sample, difference.interval);
+    let (sample, marginal::Interval { lower, upper }) = (&difference.sample, difference.interval);
     assert_near(&json!(sample.estimate()), -0.001);
     assert_eq!((sample.size(), sample.rounds_to_whole_cases()), (SIZE as u64, true));
     for (below, above) in [(1e-6, 1e-6), (-1e-6, 1e-6), (1e-6, -1e-6)] {
-        let region = marginal::stats::Interval::new(lower - below, upper + above);
+        let region = marginal::Interval::new(lower - below, upper + above);
         assert_eq!(sample.would_show(region, SIZE as u64, 0.05), below > 0.0 && above > 0.0);
     }
-    let chance = sample.chance_to_show(marginal::stats::Interval::at_least(lower - 1e-6), SIZE as u64, 0.05);
+    let chance = sample.chance_to_show(marginal::Interval::at_least(lower - 1e-6), SIZE as u64, 0.05);
     assert!((0.45..0.58).contains(&chance), "{chance}");
 }

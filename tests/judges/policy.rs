@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use marginal::base::progress::Progress;
 use marginal::compare::{Comparison, Reason};
 use marginal::policy::{Policy, PolicyFile, State, loosenings};
-use marginal::read;
+use marginal::{Progress, read};
 
 use crate::runs::{AUDIT, RULE, audited, passing};
 use crate::support::Folder;
@@ -104,13 +103,16 @@ fn the_id_follows_the_audit_and_not_its_path() {
 fn evidence_that_was_not_attached_blocks_and_tuning_reuses_or_redecides_the_audit() {
     let (folder, progress) = (trusted(""), Progress::default());
     let paths = ["candidate.jsonl", "baseline.jsonl"].map(|name| folder.path(name));
-    let runs = read::runs([&paths[0], &paths[1]], &Default::default(), &progress).unwrap();
+    let runs =
+        marginal::internals::load::Loader::new([&paths[0], &paths[1]].map(Into::into).into(), Default::default())
+            .runs(&progress)
+            .unwrap();
     let file = read::policy(&folder.path("compare.yaml")).unwrap().unwrap();
     let bare = Comparison::new(&runs, file.parse().unwrap(), None).unwrap();
     assert_eq!(bare.decisions[0].reasons, [Reason::EvaluatorNotValidated]);
 
     let mut policy = file.parse().unwrap();
-    let evidence = marginal::grading::read_evidence(&policy, &file, &progress).unwrap();
+    let evidence = marginal::internals::grading::read_evidence(&policy, &file, &progress).unwrap();
     let attached = Comparison::with_evidence(&runs, policy.clone(), evidence, Some(&bare)).unwrap();
     assert_eq!(attached.decisions[0].state, State::Pass);
     policy.rules[0].kind = policy.rules[0].kind.with_margin(0.2);

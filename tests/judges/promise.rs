@@ -4,10 +4,11 @@
 
 use std::sync::Arc;
 
-use marginal::base::pairs::{JudgeSwap, Sides};
+use marginal::Sides;
 use marginal::compare::Comparison;
-use marginal::grading::migrate::{self, Request};
-use marginal::judge::JudgeEvidence;
+use marginal::internals::base::JudgeSwap;
+use marginal::internals::grading::{Request, note};
+use marginal::internals::judge::JudgeEvidence;
 use marginal::policy::{PolicyFile, State};
 use marginal::run::{CaseSample, CaseTexts, Digest, Header, Judge, Origin, Rows, Run, Score, Span};
 use rand::RngExt;
@@ -97,8 +98,7 @@ fn passes(rng: &mut ChaCha8Rng, draw: Draw, design: Design, margin: f64) -> bool
         wrong_decision_cost: None,
     };
     let policy = file.parse().unwrap();
-    let evidence =
-        JudgeEvidence { migration: Some(migrate::note(&request).unwrap().into()), ..JudgeEvidence::default() };
+    let evidence = JudgeEvidence { migration: Some(note(&request).unwrap().into()), ..JudgeEvidence::default() };
     let evidence = [("x".into(), evidence.into())].into();
     let baseline = if ignores_the_shift { whole("new", 2) } else { baseline };
     let decision =

@@ -1,10 +1,10 @@
 //! Advice comes true: suites are built at the sizes that it gives, and compared.
-use marginal::base::progress::Progress;
+use marginal::Progress;
 use marginal::compare::Criterion;
+use marginal::internals::stats::{FlipCounts, MeanMethod};
 use marginal::plan::{Outlook, Plan, RulePlan, Unrun};
 use marginal::policy::{Kind, State};
 use marginal::run::Better;
-use marginal::stats::{FlipCounts, MeanMethod};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde_json::json;

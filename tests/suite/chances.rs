@@ -1,6 +1,6 @@
 //! What each kind of sample says of imagined suites, against suites that are really drawn and decided.
-use marginal::base::pairs::Sides;
-use marginal::stats::*;
+use marginal::Sides;
+use marginal::internals::stats::*;
 use rand::seq::IndexedRandom;
 use rand_distr::{Distribution, StandardNormal};
 

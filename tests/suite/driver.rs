@@ -1,7 +1,7 @@
 //! The explorer without a terminal: keys in, a screen out, with every job run on the spot.
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use marginal::explorer::{Effect, Explorer, ExplorerEvent, Setup, Theme};
+use marginal::internals::explorer::{Effect, Explorer, ExplorerEvent, Setup, Theme};
 use marginal::read;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -15,7 +15,7 @@ pub struct Driver {
     pub copied: Option<String>,
     pub has_quit: bool,
     /// While set, jobs wait here instead of running.
-    pub held: Option<Vec<marginal::explorer::Job>>,
+    pub held: Option<Vec<marginal::internals::explorer::Job>>,
     explorer: Explorer,
 }
 
@@ -55,7 +55,7 @@ impl Driver {
     }
 
     pub fn release_jobs(&mut self) -> &mut Self {
-        self.held.take().into_iter().flatten().for_each(marginal::explorer::Job::run);
+        self.held.take().into_iter().flatten().for_each(marginal::internals::explorer::Job::run);
         self.send(ExplorerEvent::Woken)
     }
 

@@ -1,8 +1,7 @@
 //! The counts and lookups of a comparison that no report shows in full.
 
-use marginal::base::pairs::{Changes, Side, Sides};
 use marginal::compare::Counts;
-use marginal::{Comparison, PolicyFile};
+use marginal::{Changes, Comparison, PolicyFile, Side, Sides};
 use serde_json::json;
 
 use crate::builders::{decided, rule, with_errors};

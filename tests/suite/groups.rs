@@ -1,7 +1,8 @@
 //! Repeated inputs, conversations, and how groups and replicates enter each kind of interval.
-use marginal::stats::{
-    Fraction, Interval, MeanMethod, Observations, QuantileSample, RelativeSample, Replicates, Sample,
-    ScoreSampleBuilder, ShiftSample, WeightedQuantileSample, WeightedShiftSample,
+use marginal::Interval;
+use marginal::internals::stats::{
+    Fraction, MeanMethod, Observations, QuantileSample, RelativeSample, Replicates, Sample, ScoreSampleBuilder,
+    ShiftSample, WeightedQuantileSample, WeightedShiftSample,
 };
 use rand::RngExt;
 use serde_json::{Value, json};

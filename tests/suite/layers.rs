@@ -30,7 +30,7 @@ fn no_module_uses_one_above_it_and_the_engine_does_no_io() {
         let found = Regex::new(&barred).unwrap().find(&text).map(|found| found.as_str());
         assert_eq!(found, None, "in `{layer}`");
     }
-    assert_eq!(source().read_dir().unwrap().count(), layers.len() + ["lib.rs", "main.rs"].len());
+    assert_eq!(source().read_dir().unwrap().count(), layers.len() + ["internals.rs", "lib.rs", "main.rs"].len());
 }
 
 /// Fails if the files and folders directly in `module`, or in any folder below it, import one another in a circle.

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use marginal::base::pairs::Sides;
-use marginal::load::Loader;
-use marginal::{Comparison, Problem, Progress, State, read};
+use marginal::internals::load::Loader;
+use marginal::{Comparison, Problem, Progress, Sides, State, read};
 
 use crate::support::{Folder, NOT_WORSE, cases, ok};
 

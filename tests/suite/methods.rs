@@ -1,7 +1,7 @@
 //! Which method reads which metric, and where each one stops.
 
 use marginal::compare::Reason;
-use marginal::stats::Method;
+use marginal::internals::stats::Method;
 use serde_json::json;
 
 use crate::builders::{bounds, decided, rule, with_errors};

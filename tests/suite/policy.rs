@@ -1,6 +1,6 @@
 //! Refusals, edits in place, and what counts as looser.
+use marginal::Interval;
 use marginal::policy::{Edit, Kind, Policy, PolicyFile, Rule, Scope, loosenings};
-use marginal::stats::Interval;
 use serde_json::json;
 
 use crate::support::{Folder, cases};

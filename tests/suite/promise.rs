@@ -1,8 +1,9 @@
 //! The promise: a rule that is false PASSes at most α/2 of the time, whatever the missing cases would have been.
 //!
 //! `TRIALS=4000 cargo test promise -- --nocapture` runs the simulations at length and prints their rates.
+use marginal::Interval;
+use marginal::internals::stats::{FlipCounts, MeanMethod, RateSample, Sample};
 use marginal::policy::State;
-use marginal::stats::{FlipCounts, Interval, MeanMethod, RateSample, Sample};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use marginal::Interval;
 use marginal::compare::Comparison;
 use marginal::policy::{Edit, State};
-use marginal::stats::Interval;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::seq::SliceRandom;

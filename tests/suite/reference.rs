@@ -1,6 +1,6 @@
 //! Every method against values computed elsewhere.
-use marginal::base::pairs::Sides;
-use marginal::stats::*;
+use marginal::Sides;
+use marginal::internals::stats::*;
 use serde_json::Value;
 
 fn cases(kind: &str) -> Vec<Value> {

@@ -1,8 +1,8 @@
 //! A case that was run several times counts once, and what it lost is bounded.
 
+use marginal::Interval;
 use marginal::compare::Reason;
-use marginal::pairing::Unknowns;
-use marginal::stats::Interval;
+use marginal::internals::pairing::Unknowns;
 use serde_json::{Value, json};
 
 use crate::builders::{FAIL, PASS, bounds, decided, rule};

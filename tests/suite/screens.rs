@@ -1,7 +1,7 @@
 //! What the explorer shows, and that nothing a user does can make it panic.
 
 use crossterm::event::{MouseButton, MouseEventKind};
-use marginal::explorer::{ExplorerEvent, Theme};
+use marginal::internals::explorer::{ExplorerEvent, Theme};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use ratatui::style::{Color, Modifier};

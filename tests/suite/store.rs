@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use marginal::store::Store;
+use marginal::internals::store::Store;
 use marginal::{Comparison, Policy, read};
 use serde_json::{Value, json};
 

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::{metadata_key, not_negative, range};
-use crate::base::pairs::JudgeSwap;
+use crate::base::pairs::{JudgeSwap, Sides};
 use crate::base::problem::Problem;
 use crate::base::progress::Progress;
 use crate::cli::inputs::{locate_run, named_policy};
 use crate::cli::output;
 use crate::cli::reading::ReadingArgs;
 use crate::grading::migrate::{self, Request};
+use crate::load::Loader;
 use crate::read;
 use crate::report::judges;
 use crate::run::CaseSample;
@@ -61,7 +62,8 @@ pub fn run(args: &MigrateArgs) -> Result<(), Problem> {
     let policy = args.policy.as_deref().map(named_policy).transpose()?;
     let options = read::Options { may_be_copies: true, ..args.reading.options() };
     let both_ways = |paths: &[PathBuf]| {
-        read::runs([&paths[0], &paths[1]], &options, &Progress::default())
+        Loader::new(Sides { candidate: paths[0].clone(), baseline: paths[1].clone() }, options.clone())
+            .runs(&Progress::default())
             .map(|runs| JudgeSwap { new: runs.candidate, old: runs.baseline })
     };
     let baseline = both_ways(&inputs)?;
