@@ -17,5 +17,6 @@ pub use groups::{GroupSizes, Groups, each_weighed};
 pub use matching::{Case, counterparts};
 pub use paired::Pairing;
 pub use slicing::Slice;
-pub use values::pairs::{MissingReason, Observation, Outcome, Pair, Pairs};
+pub use values::pair::{MissingReason, Observation, Outcome, Pair};
+pub use values::pairs::Pairs;
 pub use values::unit::{UnitDifference, Unknowns, weighted_mean};

@@ -1,7 +1,7 @@
 //! Files in, runs out. Nothing downstream knows what format a run came from.
 //!
-//! An argument is opened as an [`input::Input`], and the first of [`formats`] that recognises it reads it. The run
-//! format and [`table`]s go straight into columns, and other tools' records go through [`attempts`]. Then [`pair`]
+//! An argument is opened as an `input::Input`, and the first of `formats` that recognises it reads it. The run
+//! format and `table`s go straight into columns, and other tools' records go through `attempts`. Then `pair`
 //! checks two runs against each other. Each folder uses only those before it in this list: `bytes`, `json`, `input`,
 //! `attempts`, `table`, `formats`, `pair`.
 

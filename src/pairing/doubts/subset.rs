@@ -3,7 +3,8 @@
 //! A system that is run again on only the failures of another looks better than it, however bad it is.
 
 use crate::base::pairs::Side;
-use crate::pairing::values::pairs::{Observation, Pairs};
+use crate::pairing::values::pair::Observation;
+use crate::pairing::values::pairs::Pairs;
 
 /// A random subset leans as far as a chosen one less often than this.
 const CHANCE: f64 = 0.001;

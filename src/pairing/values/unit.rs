@@ -1,6 +1,6 @@
 //! What is known of the difference on one independent unit: a case, or a group.
 
-use super::pairs::Pair;
+use super::pair::Pair;
 use crate::stats::{Interval, ScoreSampleBuilder};
 
 /// What to make of whatever was not observed. Only the first ever decides; the rest show what missing cases cost.
