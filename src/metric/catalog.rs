@@ -259,7 +259,7 @@ impl<'a> Catalog<'a> {
         let unrecorded =
             Usage::ALL.into_iter().find(|usage| name.starts_with(usage.stem()) && self.usage(usage.stem()).is_none());
         let mut known = self.all();
-        known.extend(self.recorded().map(|usage| format!("{}_mean", usage.stem())));
+        known.extend(self.recorded().map(Usage::mean_name));
         known.extend(
             self.policy.metrics.iter().filter(|(_, declared)| declared.ranking.is_some()).map(|(name, _)| name.clone()),
         );

@@ -6,9 +6,7 @@ use fixedbitset::FixedBitSet;
 use super::matching::{Case, Matching};
 use crate::base::pairs::{Side, Sides};
 use crate::run::Row;
-use crate::stats::sign_test;
-
-const SIGNIFICANCE: f64 = 0.01;
+use crate::stats::leans_one_way;
 
 /// The cases on which only the baseline has an empty output. None, unless it has plainly more than the candidate.
 pub fn in_baseline(matching: &Matching) -> FixedBitSet {
@@ -37,5 +35,5 @@ pub fn in_baseline(matching: &Matching) -> FixedBitSet {
     };
     let (ours, theirs) = (only_in(Side::Candidate).count_ones(..) as u64, only_in(Side::Baseline));
     let count = theirs.count_ones(..) as u64;
-    if count > ours && sign_test(count, ours) <= SIGNIFICANCE { theirs } else { FixedBitSet::new() }
+    if count > ours && leans_one_way(count, ours) { theirs } else { FixedBitSet::new() }
 }

@@ -17,7 +17,7 @@ pub use mean::relative::RelativeSample;
 pub use mean::score::{ScoreSample, ScoreSampleBuilder};
 pub use mean::student::StudentSample;
 pub use method::{MeanMethod, Method, RankingMethod};
-pub use numeric::binomial::{clopper_pearson, share_ceiling, share_floor, share_floor_reaches, sign_test};
+pub use numeric::binomial::{clopper_pearson, leans_one_way, share_ceiling, share_floor, share_floor_reaches};
 pub use numeric::normal::normal_quantile;
 pub use numeric::search::first_false;
 pub use quantile::differences::QuantileSample;

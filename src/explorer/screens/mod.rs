@@ -10,7 +10,7 @@ use ratatui::layout::Rect;
 
 use crate::explorer::input::intent::{Cursor, Intent, ListId};
 use crate::explorer::input::keys::Keymap;
-use crate::explorer::panes::cases::CaseList;
+use crate::explorer::panes::cases::{CaseBrowser, CaseList};
 use crate::explorer::session::{Focus, Session, Whereabouts};
 use crate::explorer::task::Scheduler;
 use crate::explorer::widgets::canvas::Canvas;
@@ -54,7 +54,11 @@ pub trait Screen {
     fn draw(&self, canvas: &mut Canvas, session: &Session, area: Rect);
 
     /// Draws in place of [`Screen::draw`] while a case is open, from its line `top` on.
-    fn draw_page(&self, _: &mut Canvas, _: &Session, _area: Rect, _top: usize) {}
+    fn draw_page(&self, canvas: &mut Canvas, _: &Session, area: Rect, top: usize) {
+        if let Some(browser) = self.browser() {
+            browser.draw_page(canvas, area, top);
+        }
+    }
 
     /// Tells each of the screen's tasks what is wanted of it. It is called after every event, for hidden screens too,
     /// so that they cancel their work.
@@ -72,14 +76,27 @@ pub trait Screen {
 
     /// The cursor in one of the screen's own lists.
     fn cursor(&self, _: ListId, _: &Session) -> Cursor {
-        Cursor::default()
+        self.case_list().map(CaseList::cursor).unwrap_or_default()
     }
 
-    fn move_to(&mut self, _: ListId, _row: usize, _: &mut Session) {}
+    fn move_to(&mut self, _: ListId, row: usize, _: &mut Session) {
+        if let Some(browser) = self.browser_mut() {
+            browser.list.position = row;
+        }
+    }
+
+    /// The screen's browser of cases, if it has one. It supplies the cursor and the open case.
+    fn browser(&self) -> Option<&CaseBrowser> {
+        None
+    }
+
+    fn browser_mut(&mut self) -> Option<&mut CaseBrowser> {
+        None
+    }
 
     /// The list of cases on the screen, if it has one. The explorer previews their inputs, and can export them.
     fn case_list(&self) -> Option<&CaseList> {
-        None
+        Some(&self.browser()?.list)
     }
 
     /// The id that the copy key sends to the clipboard.

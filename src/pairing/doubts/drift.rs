@@ -7,7 +7,7 @@ use crate::metric::naming::TRANSCRIPTS;
 use crate::pairing::outputs::Twins;
 use crate::pairing::values::pairs::Pairs;
 use crate::run::{Cell, Row, Run};
-use crate::stats::sign_test;
+use crate::stats::leans_one_way;
 
 /// A transcript that only one run records is no difference.
 fn transcripts_differ(runs: Sides<&Run>, rows: Sides<Row>) -> bool {
@@ -30,8 +30,6 @@ pub struct Drift {
 }
 
 impl Drift {
-    const SIGNIFICANCE: f64 = 0.01;
-
     /// Each unit counts once, by its first twins that differ. That choice does not look at which way they differ.
     pub fn of(pairs: Pairs) -> Option<Self> {
         let (pairing, mut drift) = (pairs.pairing, Self { rose: 0, fell: 0 });
@@ -52,6 +50,6 @@ impl Drift {
                 *(if ours > theirs { &mut drift.rose } else { &mut drift.fell }) += 1;
             }
         }
-        (sign_test(drift.rose, drift.fell) <= Self::SIGNIFICANCE).then_some(drift)
+        leans_one_way(drift.rose, drift.fell).then_some(drift)
     }
 }

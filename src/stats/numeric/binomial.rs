@@ -17,9 +17,9 @@ pub fn at_least(count: u64, trials: u64, chance: f64) -> f64 {
     }
 }
 
-/// The exact two-sided chance of a split at least this uneven between two equally likely outcomes.
-pub fn sign_test(one_way: u64, other_way: u64) -> f64 {
-    (2.0 * at_least(one_way.max(other_way), one_way + other_way, 0.5)).min(1.0)
+/// Whether two outcomes are too uneven to be equally likely, by the exact two-sided sign test at 0.01.
+pub fn leans_one_way(one_way: u64, other_way: u64) -> bool {
+    2.0 * at_least(one_way.max(other_way), one_way + other_way, 0.5) <= 0.01
 }
 
 /// The lowest share at which this many successes or more still have a chance of `tail`.

@@ -10,10 +10,9 @@ use crate::base::pairs::Side;
 use crate::base::text::grouped;
 use crate::cases::{Filter, Order, SortKey};
 use crate::compare::{Comparison, Difference};
-use crate::explorer::input::intent::Cursor;
 use crate::explorer::input::intent::{Intent, ListId, cycled};
 use crate::explorer::input::keys::{KeyGroup, Keymap};
-use crate::explorer::panes::cases::{CaseBrowser, CaseList, Query};
+use crate::explorer::panes::cases::{CaseBrowser, Query};
 use crate::explorer::session::{Focus, Mode, Session};
 use crate::explorer::task::{Activity, KeyedTask, Lane, Same, Scheduler};
 use crate::explorer::widgets::canvas::Canvas;
@@ -140,20 +139,12 @@ impl Screen for CasesScreen {
         true
     }
 
-    fn draw_page(&self, canvas: &mut Canvas, _: &Session, area: Rect, top: usize) {
-        self.cases.draw_page(canvas, area, top);
+    fn browser(&self) -> Option<&CaseBrowser> {
+        Some(&self.cases)
     }
 
-    fn cursor(&self, _: ListId, _: &Session) -> Cursor {
-        self.cases.list.cursor()
-    }
-
-    fn move_to(&mut self, _: ListId, row: usize, _: &mut Session) {
-        self.cases.list.position = row;
-    }
-
-    fn case_list(&self) -> Option<&CaseList> {
-        Some(&self.cases.list)
+    fn browser_mut(&mut self) -> Option<&mut CaseBrowser> {
+        Some(&mut self.cases)
     }
 }
 

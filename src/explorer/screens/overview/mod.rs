@@ -7,10 +7,9 @@ use ratatui::layout::Rect;
 
 use super::{Screen, ScreenSpec};
 use crate::cases::{Filter, Order};
-use crate::explorer::input::intent::Cursor;
 use crate::explorer::input::intent::{Intent, ListId};
 use crate::explorer::input::keys::{KeyGroup, Keymap};
-use crate::explorer::panes::cases::{CaseBrowser, CaseList, Query};
+use crate::explorer::panes::cases::{CaseBrowser, Query};
 use crate::explorer::session::{Focus, Session};
 use crate::explorer::task::{Same, Scheduler};
 use crate::explorer::widgets::canvas::Canvas;
@@ -73,19 +72,11 @@ impl Screen for OverviewScreen {
         true
     }
 
-    fn draw_page(&self, canvas: &mut Canvas, _: &Session, area: Rect, top: usize) {
-        self.cases.draw_page(canvas, area, top);
+    fn browser(&self) -> Option<&CaseBrowser> {
+        Some(&self.cases)
     }
 
-    fn cursor(&self, _: ListId, _: &Session) -> Cursor {
-        self.cases.list.cursor()
-    }
-
-    fn move_to(&mut self, _: ListId, row: usize, _: &mut Session) {
-        self.cases.list.position = row;
-    }
-
-    fn case_list(&self) -> Option<&CaseList> {
-        Some(&self.cases.list)
+    fn browser_mut(&mut self) -> Option<&mut CaseBrowser> {
+        Some(&mut self.cases)
     }
 }
