@@ -16,11 +16,10 @@ pub fn in_baseline(matching: &Matching) -> FixedBitSet {
             rows.output(row).is_none_or(|output| output.is_of_nothing())
                 && rows.errors.get(row).or(rows.exclusions.get(row)).is_none()
         };
-        (0..rows.len() as Row).filter(is_blank).map(|row| row as usize).collect()
+        // A run that records no outputs at all has no empty ones.
+        let recorded = if rows.has_outputs() { rows.len() } else { 0 };
+        (0..recorded as Row).filter(is_blank).map(|row| row as usize).collect()
     };
-    if !matching.runs.iter().all(|run| run.rows.has_outputs()) {
-        return FixedBitSet::new();
-    }
     let theirs = blank_rows(Side::Baseline);
     if theirs.is_clear() {
         return theirs;

@@ -236,8 +236,9 @@ fn the_explorer_asks_each_question_and_saves_the_answers() {
     driver.shows("NO POLICY").press("j").hides("improved").press("w").shows("BLOCK · exit 4").shows("Undecided");
     driver.press("d").shows("Is has_pii a score?");
     insta::assert_snapshot!("question", driver.screen());
-    driver.press("d").shows("Is mood a score?").press("\n").shows("Is has_pii a score? (1 undecided)");
-    driver.press("j\n").shows("BLOCK · exit 1").hides("Undecided").press("u").shows("BLOCK · exit 4").press("dj\nw");
+    driver.press("d").shows("Is mood a score?").press("\n").shows("Is has_pii a score? (2 undecided)");
+    driver.press("d").press("j\n").shows("Is has_pii a score? (1 undecided)");
+    driver.press("jj\n").shows("BLOCK · exit 1").hides("Undecided").press("u").shows("BLOCK · exit 4").press("djj\nw");
     driver
         .shows("Saved")
         .folder

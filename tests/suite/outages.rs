@@ -70,3 +70,18 @@ fn a_scorer_fails_under_any_name_for_an_error() {
     compared_with(&passing, &with("status", json!("error")), "").says("400 missing").exits(3);
     compared_with(&passing, &with("status", json!("failed")), "").exits(0);
 }
+
+#[test]
+fn empty_outputs_are_heeded_with_no_range_and_beside_a_run_with_no_outputs() {
+    let worse = cases(2000, |_| json!({"scores": {"reward": 8.5}}));
+    let outage = cases(2000, |index| match index {
+        ..500 => json!({"output": "", "scores": {"reward": 0}}),
+        _ => json!({"output": "text", "scores": {"reward": 10.5}}),
+    });
+    for margin in ["relative_margin: 0.05", "margin: 0.5"] {
+        let rules =
+            format!("rules: [{{id: r, kind: non_inferiority, metric: reward, {margin}, allow_approximate: true}}]");
+        Folder::with(&worse, &outage, &rules).compare().says("possible_outage").exits(4);
+        Folder::with(&worse, &outage, &format!("accept_empty_outputs: true\n{rules}")).compare().exits(0);
+    }
+}

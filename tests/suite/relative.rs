@@ -73,3 +73,12 @@ fn it_is_tuned_in_percent_and_saved_under_its_own_key() {
     driver.press("m40\nw");
     assert!(driver.folder.read("compare.yaml").ends_with("# relative_margin was 0.25, then 0.35\n"));
 }
+
+#[test]
+fn every_repeat_of_an_input_is_paid_for() {
+    let run = |repeat_cost: f64| {
+        cases(600, |index| json!({"input": index.min(500), "cost_usd": if index < 500 { 0.01 } else { repeat_cost }}))
+    };
+    Folder::with(&run(0.2), &run(0.01), RULE).compare().says("cost_mean: +316.7%").exits(3);
+    Folder::with(&run(0.01), &run(0.01), RULE).compare().exits(0);
+}

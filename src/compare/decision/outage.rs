@@ -11,11 +11,14 @@ use crate::stats::Interval;
 pub fn pass_rests_on_blanks(difference: &Difference, criterion: Criterion) -> bool {
     let (metric, blanks) = (&difference.metric, &difference.pairing.blanks_in_baseline);
     let passes = |interval: Interval| interval.lies_within(criterion.pass_region());
-    let is_averaged = matches!(metric.statistic, Statistic::Rate { on_error: None } | Statistic::Score { .. });
-    let Some(range) = metric.range else { return false };
-    if blanks.is_clear() || !is_averaged || metric.is_relative || !passes(difference.interval) {
+    let counts_failures = matches!(metric.statistic, Statistic::Rate { on_error: Some(_) });
+    if blanks.is_clear() || !metric.is_mean() || !metric.is_quality() || counts_failures || !passes(difference.interval)
+    {
         return false;
     }
+    // A score with no range could have been as good as the baseline ever was.
+    let seen = metric.measure.column(&difference.pairing.runs.baseline).and_then(|column| column.extremes);
+    let Some(range) = metric.range.or(seen.map(|seen| Interval::new(seen.least, seen.greatest))) else { return false };
     let best = if metric.better == Better::Higher { range.upper } else { range.lower };
     let in_scope: Vec<Case> = match &difference.slice {
         Some(slice) => slice.cases.iter().copied().filter(|&case| blanks.contains(case as usize)).collect(),
@@ -24,5 +27,12 @@ pub fn pass_rests_on_blanks(difference: &Difference, criterion: Criterion) -> bo
     let pairs =
         in_scope.into_iter().map(|case| difference.pairs().get(case)).filter(|pair| pair.difference().is_some());
     let forgone: f64 = pairs.filter_map(|pair| Some(best - pair.sides.baseline.value()?)).sum();
-    !passes(difference.interval.minus(Interval::point(forgone / difference.counts.paired.max(1) as f64)))
+    let (rise, interval) = (forgone / difference.counts.paired.max(1) as f64, difference.interval);
+    !passes(match difference.levels {
+        Some(levels) if metric.is_relative && rise != 0.0 => {
+            let rebased = |share: f64| (1.0 + share) * levels.baseline / (levels.baseline + rise) - 1.0;
+            Interval::new(rebased(interval.lower), rebased(interval.upper))
+        }
+        _ => interval.minus(Interval::point(rise)),
+    })
 }

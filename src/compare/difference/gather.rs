@@ -149,11 +149,19 @@ impl<F: FnMut(&Pair)> Gatherer<'_, F> {
     }
 
     fn relative(&mut self) -> Box<dyn Sample> {
+        // Every repeat of an input is paid for, so in latency and cost each has a whole case's weight.
+        let counts_every_case = !self.pairs.metric.is_quality() && !self.pairs.pairing.rules.equal_group_weight;
         let mut units = Vec::with_capacity(self.pairs.len());
         self.each_group(
             |pair| pair.difference().map(|_| pair.sides.map(|side| side.value().unwrap_or_default())),
             |members, weight| {
-                let sum = |side: Side| Some(weight * weighted_mean(members, |values| Some(values?[side]))?);
+                let sum = |side: Side| {
+                    if counts_every_case {
+                        members.iter().filter_map(|(values, _)| Some((*values)?[side])).reduce(|sum, value| sum + value)
+                    } else {
+                        Some(weight * weighted_mean(members, |values| Some(values?[side]))?)
+                    }
+                };
                 units.extend(Sides::from_fn(sum).transpose());
             },
         );

@@ -137,7 +137,11 @@ fn choices(canvas: &mut Canvas, area: Rect, offer: &Offer) {
 }
 
 fn details(edit: &Edit) -> String {
-    let Edit::AddRule { rule, scale } = edit else { return "it goes under ignored".into() };
+    let (rule, scale) = match edit {
+        Edit::AddRule { rule, scale } => (rule, scale),
+        Edit::Ignore { .. } => return "it goes under ignored".into(),
+        Edit::Ask { .. } | Edit::Margin { .. } => return "the gate stays blocked".into(),
+    };
     wording::dotted([
         Some(rule.id.clone()),
         rule.min_support.map(|least| format!("min_support {least}")),

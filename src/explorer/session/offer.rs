@@ -56,6 +56,8 @@ impl Session {
         let Some(comparison) = &self.comparison else { return };
         let mut about = vec![questions::glimpse(comparison, column)];
         let mut choices = answers_as_a_score(comparison, &self.draft.policy(), column, &mut about);
+        // The first choice is the one that a hurried Enter takes, so it must allow nothing.
+        choices.insert(0, ("leave it undecided".into(), Edit::Ask { column: column.into(), scale: Scale::default() }));
         choices.push(("it is no score".into(), Edit::Ignore { column: column.into() }));
         let title = format!("Is {column} a score? ({} undecided)", self.undecided().len());
         self.mode = Mode::Choosing(Offer { title, about, choices, selected: 0, is_question: true });
